@@ -4,6 +4,7 @@ project(kerngauge VERSION 0.1.0 DESCRIPTION "Verified microbenchmarks" LANGUAGES
 option(KERNGAUGE_TESTS "Define the tests; the target 'tests' builds them" OFF)
 option(KERNGAUGE_CUDA "Build the CUDA module if there is a toolkit" ON)
 option(KERNGAUGE_OPENCL "Build the OpenCL module if there are headers" ON)
+option(KERNGAUGE_OPENCV "Build the modules that need OpenCV if it is there" ON)
 option(KERNGAUGE_VART "Build the DPU modules if there are VART and XIR" ON)
 option(KERNGAUGE_WERROR "Make compiler warnings errors" OFF)
 
@@ -22,6 +23,7 @@ find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
+find_package(TIFF 4.1 REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
@@ -41,9 +43,9 @@ add_subdirectory(models)
 
 # A kernel file whose name starts with a module's goes into that module. The rest is for the host.
 file(GLOB host_kernel_sources CONFIGURE_DEPENDS kernels/*/*.cpp)
-list(FILTER host_kernel_sources EXCLUDE REGEX "/(cpu|cuda|dpu|images|opencl|vart)[^/]*$")
+list(FILTER host_kernel_sources EXCLUDE REGEX "/(cpu|cuda|dpu|images|opencl|opencv|umat|vart)[^/]*$")
 add_library(kerngauge_kernels STATIC ${host_kernel_sources})
-target_link_libraries(kerngauge_kernels PUBLIC kerngauge_models PRIVATE PNG::PNG)
+target_link_libraries(kerngauge_kernels PUBLIC kerngauge_models Boost::headers PRIVATE PNG::PNG TIFF::TIFF)
 
 file(GLOB program_sources CONFIGURE_DEPENDS benchmarks/*.cpp cli/*.cpp)
 add_executable(kerngauge ${program_sources})
@@ -56,6 +58,7 @@ install(TARGETS kerngauge kerngauge_library RUNTIME DESTINATION bin LIBRARY DEST
 add_subdirectory(devices/cpu)
 add_subdirectory(devices/opencl)
 add_subdirectory(devices/vart)
+include(cmake/opencv.cmake)
 include(devices/cuda/toolkit.cmake)  # A language can be enabled only at the top.
 add_subdirectory(devices/cuda)
 

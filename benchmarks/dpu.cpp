@@ -87,7 +87,7 @@ Workload<P> workload(Model (*by_name)(const std::string&),
 
 Workload<OnHost> host_workload() {
   Workload<OnHost> host = workload<OnHost>(from_zoo, names_of(models::zoo()));
-  host.layout.modules = {{"cpu", {"vart"}}};
+  host.layout.modules = {{.backend = "cpu", .variant = "vart", .module = "vart"}};
   return host;
 }
 

@@ -81,7 +81,7 @@ std::string measure(const Problem& problem, const Variant& variant, const Device
 
 template <class P>
 void run_on(Workload<P> workload, const Device& device, const DpuOptions& options) {
-  workload.layout.load_modules(backend_of(device.name));
+  workload.layout.load_module_of(backend_of(device.name), "vart");
   workload.input = [&](const P& sizes) {
     return dpu::frames_of(sizes, read_image_list(options.list, *sizes.model));
   };

@@ -23,6 +23,8 @@ const Needs& needs_of(const std::string& name) {
       {"dpu", vart},
       {"images", {"libopencv-imgcodecs-dev", "OpenCV's imgcodecs library"}},
       {"opencl", {"ocl-icd-opencl-dev and opencl-clhpp-headers", "ocl-icd-libopencl1"}},
+      {"opencv", {"libopencv-imgproc-dev", "OpenCV's core and imgproc libraries"}},
+      {"umat", {"libopencv-core-dev", "OpenCV's core library"}},
       {"vart", vart}};
   return needs.at(name);
 }

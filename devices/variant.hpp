@@ -21,7 +21,7 @@ struct Cost {
   double bytes = 0;     ///< The least traffic to memory.
   std::string ceiling;  ///< The `peak` that bounds it: "f32", "copy".
   double input_bytes = 0;
-  /// Working memory beside input and output, for the variant that needs most.
+  /// Working memory beside input and output. `Workload::scratch` adds a variant's own.
   double scratch_bytes = 0;
   double largest_buffer = 0;
 };

@@ -17,6 +17,10 @@ struct Processor {
 
 const Processor& processor();
 
+/// Whether a kernel that touches so many bytes finds few of them in the caches the next time. It
+/// then gains by storing past the caches, which saves reading each line that it overwrites.
+inline bool outgrows_caches(std::size_t bytes) { return bytes > processor().cache_of_all_cores; }
+
 }  // namespace kerngauge::cpu
 
 // Compilers that know AVX512-FP16.

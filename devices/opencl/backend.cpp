@@ -91,6 +91,7 @@ const bool added = add_backend({.name = Queue::backend,
                                 .open = open,
                                 .uncached_environment = {{"CUDA_CACHE_DISABLE", "1"},
                                                          {"POCL_KERNEL_CACHE", "0"},
+                                                         {"OPENCV_OPENCL_CACHE_ENABLE", "0"},
                                                          {"NEO_CACHE_PERSISTENT", "0"},
                                                          {"AMD_COMGR_CACHE", "0"},
                                                          {"MESA_SHADER_CACHE_DISABLE", "true"}}});

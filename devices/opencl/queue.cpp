@@ -93,8 +93,18 @@ void Queue::throttle() {
   if (++enqueued_ % most_pending == 0) finish();
 }
 
+void Queue::adopt(cl::CommandQueue other) {
+  finish();
+  handle_ = std::move(other);
+}
+
 bool Queue::is_processor() const {
   return (device().getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+}
+
+bool Queue::is_nvidia() const {
+  return device().getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") !=
+         std::string::npos;
 }
 
 std::size_t Queue::compute_units() const { return device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(); }

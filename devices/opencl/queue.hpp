@@ -65,10 +65,15 @@ class Queue final : public kerngauge::Queue {
 
   [[nodiscard]] const cl::Device& device() const { return context_.device; }
   [[nodiscard]] bool is_processor() const;
+  /// Its compiler takes PTX in `asm` statements.
+  [[nodiscard]] bool is_nvidia() const;
   [[nodiscard]] std::size_t compute_units() const;
   /// A size in bytes that leaves the caches behind and that the device can allocate twice.
   [[nodiscard]] std::size_t beyond_caches() const;
   [[nodiscard]] const cl::CommandQueue& handle() const { return handle_; }
+
+  /// Goes on with a library's queue, which must be on this device and have profiling on.
+  void adopt(cl::CommandQueue other);
 
   void run(const Action& action) override;
   double time(const Action& action) override;

@@ -1,4 +1,4 @@
-# vart.so reads models and runs frames, dpu.so adds a board, and images.so decodes pictures.
+# vart.so reads models and runs frames, and dpu.so adds a board.
 # libvart-kerngauge-runner.so is the plugin that runs a subgraph on the host.
 set(runner_file "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libvart-kerngauge-runner.so")
 set(without_vart "")
@@ -18,7 +18,7 @@ else()
   endif()
 endif()
 if(without_vart)
-  foreach(module vart dpu images)
+  foreach(module vart dpu)
     kerngauge_leave_out_module(${module} "${without_vart}")
   endforeach()
   file(REMOVE "${runner_file}")
@@ -50,16 +50,3 @@ add_library(kerngauge_board INTERFACE)
 target_link_libraries(kerngauge_board INTERFACE vart::runner vart::dpu-controller)
 kerngauge_add_module(dpu)
 target_link_libraries(kerngauge_dpu PRIVATE kerngauge_vart kerngauge_board)
-
-# Debian's separate OpenCV packages have no CMake configuration.
-find_path(OPENCV_INCLUDE_DIR opencv2/imgcodecs.hpp PATH_SUFFIXES opencv4)
-find_library(OPENCV_CORE opencv_core)
-find_library(OPENCV_IMGPROC opencv_imgproc)
-find_library(OPENCV_IMGCODECS opencv_imgcodecs)
-if(OPENCV_INCLUDE_DIR AND OPENCV_CORE AND OPENCV_IMGPROC AND OPENCV_IMGCODECS)
-  kerngauge_add_module(images KERNELS_ONLY)
-  target_include_directories(kerngauge_images SYSTEM PRIVATE "${OPENCV_INCLUDE_DIR}")
-  target_link_libraries(kerngauge_images PRIVATE "${OPENCV_IMGCODECS}" "${OPENCV_IMGPROC}" "${OPENCV_CORE}")
-else()
-  kerngauge_leave_out_module(images "install libopencv-imgcodecs-dev")
-endif()

@@ -1,0 +1,34 @@
+// What the readers of arrays share. Every failure is a std::invalid_argument that names the file.
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <span>
+#include <string>
+
+namespace kerngauge::arrays {
+
+[[noreturn]] void refuse(const std::filesystem::path& path, const std::string& cause);
+
+class RawFile {
+ public:
+  explicit RawFile(std::filesystem::path path);
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  /// Refuses a file that ends before `length` bytes from `start`, which hold `what`.
+  void require(std::size_t start, double length, const std::string& what) const;
+  void read(std::size_t start, std::span<std::byte> bytes);
+  /// Shorter if the file ends first.
+  std::string text(std::size_t start, std::size_t length);
+  /// An unsigned number of up to eight bytes.
+  std::size_t number(std::size_t start, std::size_t bytes, bool big_endian);
+
+ private:
+  std::filesystem::path path_;
+  std::size_t size_;
+  std::ifstream stream_;
+};
+
+void swap_byte_order(std::span<std::byte> values, std::size_t element_size);
+
+}  // namespace kerngauge::arrays

@@ -1,0 +1,68 @@
+// The plain kernels, with a work-item for each voxel.
+
+/// Rows and slices are summed apart, which keeps a float's rounding small.
+kernel void convolve(global const VOXEL* restrict input, global const SUM* restrict weights,
+                     global VOXEL* restrict output, int4 size, int4 reach, SUM box_count) {
+  const int4 at = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);
+  if (at.x >= size.x) return;
+  const int4 first = IS_BOX ? -reach : -min(reach, at);
+  const int4 last = IS_BOX ? reach : min(reach, size - 1 - at);
+  SUM sum = 0, count = 0;
+  for (int dz = first.z; dz <= last.z; ++dz) {
+    SUM of_slice = 0;
+    for (int dy = first.y; dy <= last.y; ++dy) {
+      const long row =
+          (long)clamp(at.z + dz, 0, size.z - 1) * size.y + clamp(at.y + dy, 0, size.y - 1);
+      const long taps = (dz + reach.z) * (2 * reach.y + 1) + dy + reach.y;
+      SUM of_row = 0;
+      for (int dx = first.x; dx <= last.x; ++dx) {
+        const SUM weight = weights[taps * (2 * reach.x + 1) + dx + reach.x];
+        const SUM term = AS_TERM(input[row * size.x + clamp(at.x + dx, 0, size.x - 1)]);
+        if (IS_BOX || weight != 0) of_row += weight * term;
+        count += weight;
+      }
+      of_slice += of_row;
+    }
+    sum += of_slice;
+  }
+  output[((long)at.z * size.y + at.y) * size.x + at.x] = mean_of(sum, IS_BOX ? box_count : count);
+}
+
+// Sums TERM(value) along one axis of `from`. Offsets beyond the reach all find an edge.
+#define SUM_ALONG(TERM, index, centre, extent, stride)                                    \
+  const int reach = min(radius, (extent) - 1);                                            \
+  SUM sum = 0;                                                                            \
+  for (int at = (centre) - reach; at <= (centre) + reach; ++at) {                         \
+    sum += TERM(from[(index) + (clamp(at, 0, (extent) - 1) - (centre)) * (stride)]);      \
+  }                                                                                       \
+  if (radius > reach) {                                                                   \
+    sum += (SUM)(radius - reach) * (TERM(from[(index) - (centre) * (stride)]) +           \
+                                    TERM(from[(index) + (reach - (centre)) * (stride)])); \
+  }
+
+// The passes take a slab of slices, which starts at the volume's slice `first`.
+#define FIND_VOXEL                                                            \
+  const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2); \
+  if (x >= size.x) return;                                                    \
+  const long slice = (long)size.x * size.y, index = z * slice + (long)y * size.x + x;
+
+kernel void pass_z(global const VOXEL* restrict from, global SUM* restrict to, int first, int4 size,
+                   int radius) {
+  FIND_VOXEL
+  SUM_ALONG(AS_TERM, first * slice + index, first + z, size.z, slice)
+  to[index] = sum;
+}
+
+kernel void pass_y(global const SUM* restrict from, global SUM* restrict to, int4 size,
+                   int radius) {
+  FIND_VOXEL
+  SUM_ALONG((SUM), index, y, size.y, (long)size.x)
+  to[index] = sum;
+}
+
+kernel void pass_x(global const SUM* restrict from, global VOXEL* restrict to, int first, int4 size,
+                   int radius, SUM count) {
+  FIND_VOXEL
+  SUM_ALONG((SUM), index, x, size.x, 1)
+  to[first * slice + index] = mean_of(sum, count);
+}
