@@ -52,6 +52,7 @@ add_executable(kerngauge ${program_sources})
 target_link_libraries(kerngauge PRIVATE kerngauge_kernels CLI11::CLI11)
 
 kerngauge_precompile(kerngauge_library kerngauge)
+kerngauge_precompile_headers(kerngauge_kernels)
 set_target_properties(kerngauge PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 install(TARGETS kerngauge kerngauge_library RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 

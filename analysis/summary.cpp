@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/break_even.hpp"
 #include "analysis/frame_table.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/table.hpp"
@@ -131,7 +132,8 @@ std::string timing_tables(std::span<const CaseResult> results, bool colour) {
   }
   std::string text;
   for (const auto& [name, members] : workloads) {
-    text += workload_table(members, medians, colour) + '\n' + frame_table(members, colour);
+    text += workload_table(members, medians, colour) + '\n' + frame_table(members, colour) +
+            break_even_text(members);
   }
   return text;
 }

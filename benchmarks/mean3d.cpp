@@ -112,7 +112,8 @@ Workload<P> workload() {
               },
           .inspect_file = inspect,
           .variants = {"convolve", "separable", "opencv", "tuned"},
-          .layout = {.modules = std::vector<ExtraModule>(
+          .layout = {.brute_force = "convolve",
+                     .modules = std::vector<ExtraModule>(
                          P::is_box ? 1 : 0,
                          {.backend = "cpu", .variant = "opencv", .module = "opencv"})}};
 }

@@ -19,12 +19,20 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wconversion;-Wpedantic>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${nvcc_warnings}>")
 
-# For code that is never timed: it optimises less, and reads the common headers once.
+# Reads the common headers once for all of a target's C++ files.
+function(kerngauge_precompile_headers)
+  foreach(target IN LISTS ARGN)
+    foreach(header algorithm any chrono cmath filesystem functional map memory optional set span
+        string variant vector fmt/core.h)
+      target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+    endforeach()
+  endforeach()
+endfunction()
+
+# For code that is never timed: it also optimises less.
 function(kerngauge_precompile)
   foreach(target IN LISTS ARGN)
     target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O1>")
-    target_precompile_headers(${target} PRIVATE
-      <algorithm> <any> <chrono> <filesystem> <functional> <map> <memory> <optional> <set> <span>
-      <string> <variant> <vector> <fmt/core.h>)
   endforeach()
+  kerngauge_precompile_headers(${ARGN})
 endfunction()

@@ -15,7 +15,7 @@ target_link_libraries(example_suite PRIVATE benchmark::benchmark)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kerngauge_tests ${test_sources})
-target_link_libraries(kerngauge_tests PRIVATE kerngauge_kernels PNG::PNG GTest::gmock GTest::gtest_main)
+target_link_libraries(kerngauge_tests PRIVATE kerngauge_kernels PNG::PNG TIFF::TIFF GTest::gmock GTest::gtest_main)
 target_compile_options(kerngauge_tests PRIVATE -O0)
 set(test_headers <gmock/gmock.h> <gtest/gtest.h> <filesystem> <fstream> <fmt/format.h>)
 target_precompile_headers(kerngauge_tests PRIVATE ${test_headers})

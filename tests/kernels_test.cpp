@@ -1,7 +1,5 @@
 // Every variant passes `verify`, on each device of this machine and each instruction set.
-#include <sstream>
-
-#include "tests/support.hpp"
+#include "tests/devices.hpp"
 
 namespace kerngauge::test {
 namespace {
@@ -10,24 +8,8 @@ namespace {
 constexpr const char* awkward_sizes =
     " --set bodies=1,2,3,15,17,31,33,63,65,127,129,255,257,511,512,513,1024,1025,1537,2049";
 
-Json device(const std::string& name) {
-  const Json found = kerngauge("devices --json -").json();
-  for (const Json& each : found["devices"].elements()) {
-    if (each["name"].text() == name) return each;
-  }
-  return {};
-}
-
-void expect_verified(const std::string& selection, const std::string& environment = "") {
-  const Outcome outcome = kerngauge("verify " + selection, environment);
-  EXPECT_EQ(outcome.status, 0) << environment << outcome;
-}
-
 TEST(Kernels, EverySimdTargetOfTheProcessor) {
-  std::istringstream names(device("cpu")["facts"]["simd_targets"].text());
-  const Words targets{std::istream_iterator<std::string>(names), {}};
-  ASSERT_FALSE(targets.empty());
-  for (const std::string& target : targets) {
+  for (const std::string& target : simd_targets()) {
     const std::string choice = "KERNGAUGE_SIMD=" + target;
     expect_verified(std::string("^nbody --device cpu --threads 1,3") + awkward_sizes, choice);
     expect_verified("^peak --device cpu --threads 2", choice);
@@ -48,14 +30,6 @@ TEST(Kernels, AnUnknownSimdTargetIsRefused) {
 TEST(Kernels, BodiesBeyondAFullReference) {
   expect_verified("^nbody/(tiled|symmetric) --device cpu --threads max --set bodies=20011");
 }
-
-class Accelerator : public testing::TestWithParam<std::string> {
- protected:
-  void SetUp() override {
-    if (device(GetParam() + ":0").is_null()) GTEST_SKIP() << "no " << GetParam() << " device here";
-  }
-  static std::string on_device() { return " --device " + GetParam() + ":0"; }
-};
 
 TEST_P(Accelerator, NBodyAtAwkwardSizes) {
   expect_verified("^nbody" + on_device() + awkward_sizes);

@@ -30,7 +30,7 @@ TEST(Selection, PresetsChooseTheSizes) {
 
 TEST(Selection, EachFaultIsNamedInOneLine) {
   const std::map<std::string, std::string> causes{
-      {"run --set colour=red", "unknown axis 'colour'; the axes are bodies, dtype, "},
+      {"run --set colour=red", "unknown axis 'colour'; the axes are bodies, channel, "},
       {"run ^nbody --set what=f32", "no selected case has the axis 'what'"},
       {"run --set dtype=f32,f128", "dtype has no value 'f128'"},
       {"run --set bodies=0", "bodies must be a whole number from 1 up, not '0'"},

@@ -9,5 +9,6 @@ target_compile_definitions(kerngauge_simd INTERFACE
   HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 kerngauge_add_module(cpu)
+kerngauge_precompile_headers(kerngauge_cpu)
 target_link_libraries(kerngauge_cpu PUBLIC kerngauge_simd PRIVATE TBB::tbb PkgConfig::hwloc)
 target_compile_options(kerngauge_cpu PRIVATE -fno-math-errno)

@@ -9,6 +9,8 @@ elseif(NOT OpenCL_FOUND OR NOT OPENCL_HPP_INCLUDE_DIR)
 endif()
 
 kerngauge_add_module(opencl)
+kerngauge_precompile_headers(kerngauge_opencl)
+target_precompile_headers(kerngauge_opencl PRIVATE <CL/opencl.hpp>)
 target_link_libraries(kerngauge_opencl PUBLIC OpenCL::OpenCL)
 target_include_directories(kerngauge_opencl SYSTEM PUBLIC "${OPENCL_HPP_INCLUDE_DIR}")
 target_compile_definitions(kerngauge_opencl PUBLIC

@@ -200,17 +200,17 @@ struct Separable {
 /// Bands of rows whose slices stay in the second-level cache while the windows need them, and as
 /// many pieces in z as keep the threads busy.
 std::vector<Part> parts_of(const Filter& filter, std::size_t voxel_bytes, unsigned threads) {
-  const std::size_t cache_bytes = std::size_t(getenv("BAND") ? atoi(getenv("BAND")) : 384) << 10U;
+  constexpr std::size_t cache_bytes = 512U << 10U;
   const Triple reach = filter.reach();
-  const std::size_t slices_in_use = 2 * static_cast<std::size_t>(reach.z + box_block);
+  const std::size_t slices_in_use = 2 * static_cast<std::size_t>(reach.z + part_step);
   const std::size_t rows = std::max(cache_bytes / (slices_in_use * filter.width() * voxel_bytes),
                                     8 * static_cast<std::size_t>(reach.y + 1));
-  const std::size_t layers = divide_up(filter.depth(), box_block);
+  const std::size_t layers = divide_up(filter.depth(), part_step);
   const std::size_t bands = std::max(divide_up(filter.height(), rows), divide_up(threads, layers));
   const std::size_t pieces = std::min<std::size_t>(layers, threads / std::gcd(bands, threads));
   const auto cut = [](int size, std::size_t index, std::size_t parts) {
-    const auto [first, end] = part_of((size + box_block - 1) / box_block, index, parts);
-    return std::pair(first * box_block, std::min(end * box_block, size));
+    const auto [first, end] = part_of((size + part_step - 1) / part_step, index, parts);
+    return std::pair(first * part_step, std::min(end * part_step, size));
   };
   std::vector<Part> parts;
   for (std::size_t index = 0; index < bands * pieces; ++index) {

@@ -1,30 +1,15 @@
 // The ellipsoid in one pass. For each row of the input, it sums in z to every half-depth. Those
 // columns, side by side, are the ellipsoid's cut at some offset in y, which two rows of output
 // need.
-#include <array>
-
 #include "kernels/mean3d/cpu_fused.hpp"
 #include "kernels/mean3d/cpu_rows.hpp"
 
-// Highway includes this file again for each instruction set.
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/mean3d/cpu_ellipsoid.cpp"
-#include <hwy/foreach_target.h>
-// It must come second.
-#include <hwy/highway.h>
-
-HWY_BEFORE_NAMESPACE();
-namespace kerngauge::mean3d::HWY_NAMESPACE {
+namespace kerngauge::mean3d {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <class T>
 class EllipsoidKernel {
   using Sum = Narrow<T>;
-  using Tag = hn::ScalableTag<Sum>;
-  using Vector = hn::Vec<Tag>;
-  static constexpr std::size_t lanes = hn::MaxLanes(Tag()), at_once = 4;
 
  public:
   EllipsoidKernel(const Filter& filter, const HalfDepths& depths, const T* input, T* output)
@@ -33,11 +18,12 @@ class EllipsoidKernel {
         input_(input),
         output_(output),
         means_(filter, depths),
-        length_(round_up(filter.width(), at_once * lanes)),
-        margin_(round_up(static_cast<std::size_t>(reach_.x), lanes)),
+        length_(round_up(filter.width(), row_block)),
+        margin_(round_up(static_cast<std::size_t>(reach_.x), 64 / sizeof(Sum))),
         slots_((2 * static_cast<std::size_t>(reach_.y)) + 1),
         columns_(((static_cast<std::size_t>(reach_.z) + 1) * (length_ + margin_)) + margin_),
         totals_((slots_ + 1) * length_),
+        no_sums_(length_),
         zeros_(filter.width()) {
     for (int dy = 0; dy <= reach_.y; ++dy) {
       std::vector<const Sum*>& cut = cuts_.emplace_back();
@@ -77,42 +63,14 @@ class EllipsoidKernel {
       return inside ? input_ + filter_.row_start(y, slice) : zeros_.data();
     };
     const std::size_t width = filter_.width();
-    const T* const centre = row_at(z);
-    Sum* HWY_RESTRICT const first = columns_to(0);
-    for (std::size_t x = 0; x < width; ++x) first[x] = as_term<Sum>(centre[x]);
+    loops_.deepen(no_sums_.data(), row_at(z), zeros_.data(), {columns_to(0), width});
     for (int depth = 1; depth <= reach_.z; ++depth) {
-      deepen(columns_to(depth - 1), row_at(z - depth), row_at(z + depth),
-             {columns_to(depth), width});
+      loops_.deepen(columns_to(depth - 1), row_at(z - depth), row_at(z + depth),
+                    {columns_to(depth), width});
     }
     for (int dy = 0; dy <= reach_.y; ++dy) {
-      add_cut(cuts_[static_cast<std::size_t>(dy)], total_of(part, y + dy),
-              total_of(part, dy > 0 ? y - dy : -1));
-    }
-  }
-
-  static void deepen(const Sum* HWY_RESTRICT shallower, const T* HWY_RESTRICT before,
-                     const T* HWY_RESTRICT behind, std::span<Sum> columns) {
-    for (std::size_t x = 0; x < columns.size(); ++x) {
-      columns[x] = shallower[x] + (as_term<Sum>(before[x]) + as_term<Sum>(behind[x]));
-    }
-  }
-
-  void add_cut(std::span<const Sum* const> cut, Sum* below, Sum* above) const {
-    const Tag tag;
-    for (std::size_t x = 0, length = length_; x < length; x += at_once * lanes) {
-      std::array<Vector, at_once> sums;
-      sums.fill(hn::Zero(tag));
-      for (const Sum* const columns : cut) {
-#pragma GCC unroll 4
-        for (std::size_t v = 0; v < at_once; ++v)
-          sums[v] += hn::LoadU(tag, columns + x + (v * lanes));
-      }
-#pragma GCC unroll 4
-      for (std::size_t v = 0; v < at_once; ++v) {
-        const std::size_t at = x + (v * lanes);
-        hn::Store(hn::Load(tag, below + at) + sums[v], tag, below + at);
-        hn::Store(hn::Load(tag, above + at) + sums[v], tag, above + at);
-      }
+      loops_.add_to_both(cuts_[static_cast<std::size_t>(dy)], length_, total_of(part, y + dy),
+                         total_of(part, dy > 0 ? y - dy : -1));
     }
   }
 
@@ -120,37 +78,20 @@ class EllipsoidKernel {
   Triple reach_;
   const T* input_;
   T* output_;
+  RowLoops<T, Sum> loops_ = RowLoops<T, Sum>::best();
   EllipsoidMeans<T, Sum> means_;
   std::size_t length_, margin_, slots_;
-  arrays::Array<Sum> columns_, totals_;
+  arrays::Array<Sum> columns_, totals_, no_sums_;
   std::vector<T> zeros_;
   std::vector<std::vector<const Sum*>> cuts_;  // For each offset in y.
 };
 
-template <class T>
-void filter_part(const Filter& filter, const HalfDepths& depths, const T* input, const Part& part,
-                 T* output) {
-  EllipsoidKernel<T>(filter, depths, input, output).filter_part(part);
-}
-
-auto ellipsoid_kernels() {
-  return std::tuple(&filter_part<U8>, &filter_part<U16>, &filter_part<float>);
-}
-
 }  // namespace
-}  // namespace kerngauge::mean3d::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace kerngauge::mean3d {
-
-HWY_EXPORT(ellipsoid_kernels);
 
 template <class T>
 void fused_ellipsoid(const Filter& filter, const HalfDepths& depths, const T* input,
                      const Part& part, T* output) {
-  std::get<decltype(&fused_ellipsoid<T>)>(HWY_DYNAMIC_DISPATCH(ellipsoid_kernels)())(
-      filter, depths, input, part, output);
+  EllipsoidKernel<T>(filter, depths, input, output).filter_part(part);
 }
 
 template void fused_ellipsoid(const Filter&, const HalfDepths&, const U8*, const Part&, U8*);
@@ -158,4 +99,3 @@ template void fused_ellipsoid(const Filter&, const HalfDepths&, const U16*, cons
 template void fused_ellipsoid(const Filter&, const HalfDepths&, const float*, const Part&, float*);
 
 }  // namespace kerngauge::mean3d
-#endif

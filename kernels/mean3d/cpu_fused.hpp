@@ -10,8 +10,8 @@ struct Part {
   int top, bottom, front, back;
 };
 
-/// The rows and the slices that the box's kernel makes at a time.
-inline constexpr int box_block = 4;
+/// Parts suit the box's kernel best if they start on a multiple of this.
+inline constexpr int part_step = 4;
 
 template <class T>
 void fused_box(const Filter& filter, const T* input, const Part& part, T* output);

@@ -13,6 +13,8 @@ HWY_BEFORE_NAMESPACE();
 namespace kerngauge::mean3d::HWY_NAMESPACE {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
 template <class T, class Sum>
 void add_voxels(const T* HWY_RESTRICT voxels, Sum weight, std::span<Sum> sums) {
   for (std::size_t x = 0; x < sums.size(); ++x) sums[x] += weight * as_term<Sum>(voxels[x]);
@@ -59,12 +61,49 @@ void slide(const Sum* entering, const Sum* leaving, Sum* HWY_RESTRICT sums, Divi
 }
 
 template <class T, class Sum>
-constexpr RowLoops<T, Sum> loops{add_voxels<T, Sum>, add_sums<Sum>, correlate<Sum>, divide<T, Sum>,
-                                 slide<T, Sum>};
+void deepen(const Sum* HWY_RESTRICT shallower, const T* HWY_RESTRICT before,
+            const T* HWY_RESTRICT behind, std::span<Sum> sums) {
+  Sum* HWY_RESTRICT const to = sums.data();
+  for (std::size_t x = 0; x < sums.size(); ++x) {
+    to[x] = shallower[x] + (as_term<Sum>(before[x]) + as_term<Sum>(behind[x]));
+  }
+}
+
+template <class Sum>
+void add_to_both(std::span<const Sum* const> rows, std::size_t length, Sum* one, Sum* other) {
+  const hn::ScalableTag<Sum> tag;
+  constexpr std::size_t lanes = hn::MaxLanes(tag), at_once = 4;
+  for (std::size_t x = 0; x < length; x += at_once * lanes) {
+    std::array<hn::Vec<decltype(tag)>, at_once> sums;
+#pragma GCC unroll 4
+    for (auto& sum : sums) sum = hn::Zero(tag);
+    for (const Sum* const row : rows) {
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < at_once; ++v) sums[v] += hn::LoadU(tag, row + x + (v * lanes));
+    }
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < at_once; ++v) {
+      const std::size_t at = x + (v * lanes);
+      hn::Store(hn::Load(tag, one + at) + sums[v], tag, one + at);
+      hn::Store(hn::Load(tag, other + at) + sums[v], tag, other + at);
+    }
+  }
+}
+
+template <class T, class Sum>
+RowLoops<T, Sum> loops() {
+  RowLoops<T, Sum> all{add_voxels<T, Sum>, add_sums<Sum>, correlate<Sum>, divide<T, Sum>,
+                       slide<T, Sum>};
+  if constexpr (std::is_same_v<Sum, Narrow<T>>) {
+    all.deepen = deepen<T, Sum>;
+    all.add_to_both = add_to_both<Sum>;
+  }
+  return all;
+}
 
 auto all_loops() {
-  return std::tuple(loops<U8, Narrow<U8>>, loops<U16, Narrow<U16>>, loops<float, float>,
-                    loops<U8, double>, loops<U16, double>, loops<float, double>);
+  return std::tuple(loops<U8, Narrow<U8>>(), loops<U16, Narrow<U16>>(), loops<float, float>(),
+                    loops<U8, double>(), loops<U16, double>(), loops<float, double>());
 }
 
 }  // namespace

@@ -1,9 +1,12 @@
-// Loops over one row, which the plain variants on the processor are made of.
+// Loops over one row, which most variants on the processor are made of.
 #pragma once
 
 #include "kernels/mean3d/window.hpp"
 
 namespace kerngauge::mean3d {
+
+/// It is four vectors of the widest kind.
+inline constexpr std::size_t row_block = 64;
 
 /// Vectorised for the instruction set that Highway chooses.
 template <class T, class Sum>
@@ -18,6 +21,12 @@ struct RowLoops {
   /// One step of a running sum: it adds, divides and takes away.
   void (*slide)(const Sum* entering, const Sum* leaving, Sum* sums, Divider<T, Sum> divider,
                 std::span<T> means);
+
+  // These two are for narrow sums alone.
+  /// sums = shallower + before + behind
+  void (*deepen)(const Sum* shallower, const T* before, const T* behind, std::span<Sum> sums);
+  /// Adds all the rows to each of two others, which are aligned. `row_block` divides the length.
+  void (*add_to_both)(std::span<const Sum* const> rows, std::size_t length, Sum* one, Sum* other);
 
   static RowLoops best();
 };

@@ -130,7 +130,7 @@ Steps ours(Job<P> job, cpu::Queue& queue) {
   const std::size_t pixels = job.output.size();
   // A page's multiple keeps each thread's part as aligned as the whole.
   const std::size_t part = round_up(divide_up(pixels, queue.threads()), 4096);
-  const bool streaming = cpu::outgrows_caches(3 * job.output.size_bytes()) && !getenv("NOSTREAM");
+  const bool streaming = cpu::outgrows_caches(3 * job.output.size_bytes());
   const Action launch = [=, &queue] {
     queue.for_each_thread([&](std::size_t thread) {
       const std::size_t at = std::min(thread * part, pixels);
