@@ -3,6 +3,8 @@ project(kerngauge VERSION 0.1.0 DESCRIPTION "Verified microbenchmarks" LANGUAGES
 
 option(KERNGAUGE_TESTS "Define the tests; the target 'tests' builds them" OFF)
 option(KERNGAUGE_CUDA "Build the CUDA module if there is a toolkit" ON)
+option(KERNGAUGE_CUDNN "Build the cuDNN module if it is there" ON)
+option(KERNGAUGE_ONEDNN "Build the oneDNN module if it is there" ON)
 option(KERNGAUGE_OPENCL "Build the OpenCL module if there are headers" ON)
 option(KERNGAUGE_OPENCV "Build the modules that need OpenCV if it is there" ON)
 option(KERNGAUGE_VART "Build the DPU modules if there are VART and XIR" ON)
@@ -43,7 +45,7 @@ add_subdirectory(models)
 
 # A kernel file whose name starts with a module's goes into that module. The rest is for the host.
 file(GLOB host_kernel_sources CONFIGURE_DEPENDS kernels/*/*.cpp)
-list(FILTER host_kernel_sources EXCLUDE REGEX "/(cpu|cuda|dpu|images|opencl|opencv|umat|vart)[^/]*$")
+list(FILTER host_kernel_sources EXCLUDE REGEX "/(cpu|cuda|cudnn|dpu|images|onednn|opencl|opencv|umat|vart)[^/]*$")
 add_library(kerngauge_kernels STATIC ${host_kernel_sources})
 target_link_libraries(kerngauge_kernels PUBLIC kerngauge_models Boost::headers PRIVATE PNG::PNG TIFF::TIFF)
 
@@ -62,6 +64,7 @@ add_subdirectory(devices/vart)
 include(cmake/opencv.cmake)
 include(devices/cuda/toolkit.cmake)  # A language can be enabled only at the top.
 add_subdirectory(devices/cuda)
+include(cmake/peers.cmake)
 
 if(KERNGAUGE_TESTS)
   enable_testing()

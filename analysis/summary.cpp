@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analysis/break_even.hpp"
+#include "analysis/crossover.hpp"
 #include "analysis/frame_table.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/table.hpp"
@@ -133,7 +135,7 @@ std::string timing_tables(std::span<const CaseResult> results, bool colour) {
   std::string text;
   for (const auto& [name, members] : workloads) {
     text += workload_table(members, medians, colour) + '\n' + frame_table(members, colour) +
-            break_even_text(members);
+            break_even_text(members) + crossover_text(members);
   }
   return text;
 }
@@ -153,14 +155,21 @@ std::string verification_table(std::span<const CaseResult> results, bool colour)
 
 std::string closing_lines(std::span<const CaseResult> results, bool colour) {
   std::string text;
+  std::set<std::string> reasons;
   for (const CaseResult& result : results) {
     if (result.unverified()) {
       text += fmt::format("{} {} is unverified: {}\n", painted("warning:", Tone::warning, colour),
                           printable(result.id.name()), printable(result.notes.at(unverified_note)));
     }
-    if (result.status == Status::ok) continue;
-    const std::string label = result.failed() ? painted("FAILED", Tone::bad, colour) : "Left out:";
-    text += fmt::format("{} {}: {}\n", label, result.id.name(), printable(result.message));
+    if (result.failed()) {
+      text += fmt::format("{} {}: {}\n", painted("FAILED", Tone::bad, colour), result.id.name(),
+                          printable(result.message));
+    } else if (result.status == Status::unavailable && reasons.insert(result.message).second) {
+      const auto alike = std::ranges::count(results, result.message, &CaseResult::message);
+      text += fmt::format("Left out: {}{}: {}\n", result.id.name(),
+                          alike > 1 ? fmt::format(" and {} more", alike - 1) : "",
+                          printable(result.message));
+    }
   }
   const auto unverified = std::ranges::count_if(results, &CaseResult::unverified);
   const auto verified = std::ranges::count(results, Status::ok, &CaseResult::status) - unverified;

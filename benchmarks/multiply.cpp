@@ -63,7 +63,10 @@ Workload<P> workload() {
           .tolerance = {.absolute = std::is_integral_v<T> ? 0 : std::numeric_limits<float>::min()},
           .output_name =
               [](const P& problem, std::size_t index) {
-                return fmt::format("x {}, y {}", index % problem.width, index / problem.width);
+                const std::vector<std::size_t> shape = dump_shape(problem);
+                const std::size_t row = index / problem.width, rows = shape[shape.size() - 2];
+                return fmt::format("x {}, y {}, z {}", index % problem.width, row % rows,
+                                   row / rows);
               },
           .dump_shape = dump_shape<T>,
           .inspect_file = inspect};

@@ -20,7 +20,9 @@ const Needs& needs_of(const std::string& name) {
   static const std::map<std::string, Needs> needs{
       {"cpu", {"libhwy-dev, libtbb-dev and libhwloc-dev", "libhwy1, libtbb12 and libhwloc15"}},
       {"cuda", {"the CUDA toolkit, 12.0 or later", "nvidia-driver"}},
+      {"cudnn", {"cuDNN 8.1 or later", "cuDNN, or add its folder to LD_LIBRARY_PATH"}},
       {"dpu", vart},
+      {"onednn", {"libdnnl-dev", "libdnnl2"}},
       {"images", {"libopencv-imgcodecs-dev", "OpenCV's imgcodecs library"}},
       {"opencl", {"ocl-icd-opencl-dev and opencl-clhpp-headers", "ocl-icd-libopencl1"}},
       {"opencv", {"libopencv-imgproc-dev", "OpenCV's core and imgproc libraries"}},

@@ -44,6 +44,9 @@ struct Steps {
   std::map<std::string, std::string> notes;
   unsigned batch = 1;          ///< The operations in one launch.
   std::shared_ptr<Laps> laps;  ///< If `launch` keeps them, the result gets their counters.
+  /// For hardware whose accuracy is not known. A difference from the reference then leaves the case
+  /// its time, marked unverified.
+  bool advisory = false;
 };
 
 /// From verification, its message gives the index, both values and the limit. A step that checks

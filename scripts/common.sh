@@ -8,7 +8,7 @@ build_packages=(
   cmake g++ ninja-build pkg-config libbenchmark-dev libboost-dev libcli11-dev libfmt-dev
   libeigen3-dev libhwloc-dev libhwy-dev libpng-dev libtbb-dev libtiff-dev libxxhash-dev rapidjson-dev
   ocl-icd-opencl-dev opencl-clhpp-headers
-  libvart-dev libxir-dev libunilog-dev libopencv-imgcodecs-dev
+  libvart-dev libxir-dev libunilog-dev libopencv-imgcodecs-dev libdnnl-dev
 )
 # PoCL makes the processor an OpenCL device, for machines that have no other.
 if ! compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; then

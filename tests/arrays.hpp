@@ -42,7 +42,7 @@ std::map<std::string, Dump<T>> outputs_of(const std::string& selection, const fs
   EXPECT_EQ(outcome.status, 0) << outcome;
   std::map<std::string, Dump<T>> dumps;
   for (const fs::path& file : fs::directory_iterator(folder)) {
-    const arrays::NpyFile array(file, {"u8", "u16", "f32"});
+    const arrays::NpyFile array(file, {"u8", "u16", "f16", "f32"});
     Dump<T>& dump = dumps[file.filename()] = {array.shape(), std::vector<T>(array.elements())};
     array.read(std::as_writable_bytes(std::span(dump.values)));
   }

@@ -60,6 +60,13 @@ TEST_F(Multiply, AFileIsMultipliedByItselfAndSaturates) {
   }
 }
 
+TEST_F(Multiply, OpencvsOverflowIsNamedIfItHappens) {
+  const Outcome outcome =
+      kerngauge("verify ^multiply/mat --input " + write("in.npy", npy_of<U16>({1, 1}, {46647})));
+  EXPECT_THAT(outcome.out,
+              HasSubstr(outcome.status == 0 ? "0 failed" : "overflows on a product of 2^31"));
+}
+
 TEST_F(Multiply, FusedIsLabelledCountsOneMultiplyAndHasNoSpeedUp) {
   const std::string selection =
       "run ^multiply --device cpu --threads 1 --set width=100 --set height=10 --set repeats=50 "

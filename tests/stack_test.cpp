@@ -174,6 +174,7 @@ TEST_F(Stack, HyperstacksNeedAChannelAndAFrame) {
             pages_of({3, 4, 5}));
   EXPECT_EQ(read(with(R"({"shape": [3, 4, 18, 21], "axes": "CZYX"})"), 3),
             pages_of({8, 9, 10, 11}));
+  EXPECT_EQ(read(with(R"({"axes":"ZTYX","shape":[3,4,18,21,1]})"), 0, 2), pages_of({1, 5, 9}));
   EXPECT_EQ(read(with(R"({"shape": [12, 18, 21]})")).size(), 12 * slice);
   EXPECT_THAT(refusal(with(R"({"shape": [3, 4, 18, 21]})")), HasSubstr("does not say which is z"));
   EXPECT_THAT(refusal(with("ImageJ=1.53t\nimages=13\n")),
@@ -243,6 +244,7 @@ TEST_F(Stack, APictureGivesItsChannelsAsRedGreenBlue) {
        outputs_of<std::uint8_t>(selection + path("a.png") + " --set channel=1", path("out"))) {
     EXPECT_THAT(dump.values, ElementsAre(1, 16));
   }
+  EXPECT_TRUE(refused(kerngauge("verify " + selection + fresh("P5 9 9 255 abc")), "cut short"));
   const std::string whole = read_file(path("a.png"));
   EXPECT_TRUE(refused(kerngauge("verify " + selection + fresh(whole.substr(0, whole.size() - 1))),
                       "cut short"));

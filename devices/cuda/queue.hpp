@@ -69,6 +69,20 @@ class Queue final : public kerngauge::Queue {
     check(cudaLaunchKernelEx(&shape, kernel, arguments...), "launching a kernel");
   }
 
+  /// In clusters of so many blocks, which need compute capability 9.
+  template <class... Parameters>
+  void launch_clusters(void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
+                       unsigned in_cluster, std::type_identity_t<Parameters>... arguments) {
+    cudaLaunchAttribute cluster{.id = cudaLaunchAttributeClusterDimension};
+    cluster.val.clusterDim = {in_cluster, 1, 1};
+    const cudaLaunchConfig_t shape{.gridDim = blocks,
+                                   .blockDim = threads,
+                                   .stream = stream_,
+                                   .attrs = &cluster,
+                                   .numAttrs = 1};
+    check(cudaLaunchKernelEx(&shape, kernel, arguments...), "launching a kernel");
+  }
+
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
   [[nodiscard]] int attribute(cudaDeviceAttr which) const;
   [[nodiscard]] unsigned multiprocessors() const {

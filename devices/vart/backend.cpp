@@ -68,6 +68,7 @@ std::vector<Device> devices() {
                   .largest_buffer = host_memory(),
                   .facts = {{"cores", std::to_string(cores.size())},
                             {"fingerprints", fmt::format("{}", fmt::join(fingerprints, " "))}}};
+    device.lacks["upload"] = device.lacks["download"] = "each call makes its own transfers";
     if (!board.empty()) device.facts["board"] = board;
     found.push_back(device);
   }

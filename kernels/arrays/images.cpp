@@ -1,5 +1,7 @@
 #include "kernels/arrays/images.hpp"
 
+#include <boost/io/ios_state.hpp>
+#include <iostream>
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
@@ -10,6 +12,8 @@ namespace {
 Picture decode(std::string_view file) {
   cv::setNumThreads(0);
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  // OpenCV writes some of its complaints straight to that stream.
+  const boost::io::ios_rdbuf_saver silenced(std::cerr, nullptr);
   try {
     cv::Mat image = cv::imdecode(
         cv::_InputArray(reinterpret_cast<const uchar*>(file.data()), static_cast<int>(file.size())),

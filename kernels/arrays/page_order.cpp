@@ -12,6 +12,7 @@ namespace kerngauge::arrays {
 namespace {
 
 using Path = std::filesystem::path;
+constexpr std::string_view shape_key = "\"shape\":";
 constexpr std::size_t npos = std::string_view::npos;
 
 /// The text after the key and any quote, or nothing.
@@ -81,15 +82,19 @@ PageOrder of_ome(const Path& path, std::string_view description, std::size_t sam
 
 /// Such as {"shape": [5, 2, 15, 6], "axes": "TCYX"}. Without "axes", one before y is taken for z.
 PageOrder of_tifffile(const Path& path, std::string_view description, std::size_t pages,
-                      std::size_t samples) {
+                      double values_in_page) {
   std::vector<std::size_t> shape;
-  std::string_view rest = description.substr(0, description.find(']'));
+  std::string_view rest = after(description, shape_key);
+  rest = rest.substr(0, rest.find(']'));
   for (std::size_t at = rest.find('['); at != npos; at = rest.find(',')) {
     rest.remove_prefix(std::min(rest.find_first_not_of(' ', at + 1), rest.size()));
     std::from_chars(rest.data(), rest.data() + rest.size(), shape.emplace_back());
   }
-  const std::string_view axes = after(description, "\"axes\": ");
-  const std::size_t paged = shape.size() - std::min<std::size_t>(shape.size(), samples > 1 ? 3 : 2);
+  std::string_view axes = after(description, "\"axes\":");
+  axes.remove_prefix(std::min(axes.find_first_not_of(" \""), axes.size()));
+  std::size_t paged = shape.size();
+  for (double values = 1; paged > 0 && values < values_in_page;)
+    values *= static_cast<double>(shape[--paged]);
   std::string letters;
   std::size_t channels = 1, frames = 1, slices = 1;
   for (std::size_t axis = paged; axis-- > 0;) {
@@ -114,10 +119,12 @@ PageOrder of_tifffile(const Path& path, std::string_view description, std::size_
 }  // namespace
 
 PageOrder page_order(const Path& path, std::string_view description, std::size_t pages,
-                     std::size_t samples) {
+                     double pixels, std::size_t samples) {
   if (description.starts_with("ImageJ=")) return of_imagej(path, description, pages);
   if (description.find("DimensionOrder=") != npos) return of_ome(path, description, samples);
-  if (description.starts_with("{\"shape\":")) return of_tifffile(path, description, pages, samples);
+  if (description.starts_with('{') && description.find(shape_key) != npos) {
+    return of_tifffile(path, description, pages, pixels * static_cast<double>(samples));
+  }
   return in_order("Z", 1, pages, 1);
 }
 

@@ -19,8 +19,9 @@ struct PageOrder {
 };
 
 /// Knows the descriptions of ImageJ, OME-TIFF and tifffile. With any other, the file's `pages` are
-/// slices. The result may count more pages than the file has. `samples` are those of one pixel.
+/// slices. The result may count more pages than the file has. A page has `pixels`, of `samples`
+/// each.
 PageOrder page_order(const std::filesystem::path& path, std::string_view description,
-                     std::size_t pages, std::size_t samples);
+                     std::size_t pages, double pixels, std::size_t samples);
 
 }  // namespace kerngauge::arrays

@@ -43,6 +43,9 @@ StackFile open_picture(const Path& path, const std::string& content) {
                        : content.starts_with("\x89PNG") &&
                              content.rfind("IEND\xAE\x42\x60\x82") == std::string::npos;
   if (cut) refuse(path, "the file is cut short: the picture has no end");
+  if (content.starts_with("\x89PNG") && content.find("acTL") < content.find("IDAT")) {
+    refuse(path, "it is an animation; save one frame, or a TIFF stack");
+  }
   Picture picture;
   try {
     picture = module_export<DecodePicture>("images", "kerngauge_decode_picture")(content);

@@ -38,6 +38,7 @@ struct PageFormat {
 
   bool operator==(const PageFormat&) const = default;
   [[nodiscard]] std::string dtype() const {
+    if (bits % 8 != 0) return fmt::format("{}-bit", bits);
     if (kind == SAMPLEFORMAT_UINT || kind == SAMPLEFORMAT_VOID) return fmt::format("u{}", bits);
     if (kind == SAMPLEFORMAT_INT) return fmt::format("i{}", bits);
     return fmt::format("{}{}", kind == SAMPLEFORMAT_IEEEFP ? "f" : "complex", bits);
@@ -60,7 +61,8 @@ class Tiff {
     const std::string description =
         TIFFGetField(tiff(), TIFFTAG_IMAGEDESCRIPTION, &text) != 0 ? text : "";
     find_pages();
-    order_ = page_order(path, description, pages_.size(), format_.samples);
+    order_ = page_order(path, description, pages_.size(), 1.0 * format_.width * format_.height,
+                        format_.samples);
     if (order_.pages() != pages_.size()) find_contiguous_pages();
   }
 

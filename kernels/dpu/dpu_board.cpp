@@ -1,36 +1,19 @@
 // `vart` on a board, through the vendor's runner.
 #include <fmt/core.h>
 
-#include <cmath>
-#include <xir/sfm_controller.hpp>
-
 #include "devices/isolated.hpp"
 #include "devices/vart/queue.hpp"
 #include "kernels/dpu/vart_frames.hpp"
+#include "kernels/softmax/dpu_unit.hpp"
 #include "models/boards.hpp"
 #include "models/published.hpp"
 
 namespace kerngauge::dpu {
 namespace {
 
-/// The controller pads the rows and divides them into runs itself.
-softmax::Unit softmax_unit() {
-  const std::shared_ptr<xir::SfmController> unit = xir::SfmController::get_instance();
-  return {.takes =
-              [unit](std::size_t classes, int fix_point) {
-                return unit && unit->supported(std::ldexp(1.0F, -fix_point),
-                                               static_cast<unsigned>(classes), 1);
-              },
-          .run =
-              [unit](std::span<const std::int8_t> logits, int fix_point, float* probabilities) {
-                unit->run(logits.data(), std::ldexp(1.0F, -fix_point),
-                          static_cast<unsigned>(logits.size()), 1, probabilities);
-              }};
-}
-
 Steps open_steps(const Job<OnBoard>& job, const vart_device::Queue& queue) {
   Placement placement{.runner_library = "libvart-dpu-runner.so", .core = queue.core()};
-  if (job.problem.model->classifier) placement.softmax_unit = softmax_unit();
+  if (job.problem.model->classifier) placement.softmax_unit = softmax::board_unit();
   return frame_steps(job.input, job.output, placement);
 }
 

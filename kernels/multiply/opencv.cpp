@@ -1,9 +1,25 @@
 // `mat`: OpenCV on the processor.
+#include <fmt/core.h>
+
 #include "devices/cpu/queue.hpp"
 #include "kernels/multiply/cv_image.hpp"
 
 namespace kerngauge::multiply {
 namespace {
+
+/// Verification would find it too, but could not say why.
+template <class T>
+void blame_overflow(const Job<Multiply<T>>& job) {
+  for (std::size_t i = 0; i < job.output.size(); ++i) {
+    const double exact = 1.0 * job.input.first[i] * job.input.factor[i];
+    if (exact >= 0x1p31 && job.output[i] != std::numeric_limits<T>::max()) {
+      throw WrongAnswer(fmt::format(
+          "output {} is {}, but {} times {} saturates to 65535: OpenCV {} overflows on a product "
+          "of 2^31 or more",
+          i, job.output[i], job.input.first[i], job.input.factor[i], cv::getVersionString()));
+    }
+  }
+}
 
 /// cv::multiply is serial whatever cv::setNumThreads says, so each thread gets a band of rows.
 template <class T>
@@ -14,15 +30,24 @@ Steps mat(Job<Multiply<T>> job, cpu::Queue& queue) {
   const auto band_start = [rows = job.problem.height, bands = queue.threads()](std::size_t band) {
     return static_cast<int>(band * rows / bands);
   };
-  return {.launch =
-              [=, &queue] {
-                queue.for_each_thread([&](std::size_t band) {
-                  const cv::Range rows(band_start(band), band_start(band + 1));
-                  if (rows.empty()) return;
-                  cv::multiply(first.rowRange(rows), factor.rowRange(rows), product.rowRange(rows));
-                });
-              },
-          .notes = {{"opencv", cv::getVersionString()}}};
+  Steps steps{.launch =
+                  [=, &queue] {
+                    queue.for_each_thread([&](std::size_t band) {
+                      const cv::Range rows(band_start(band), band_start(band + 1));
+                      if (rows.empty()) return;
+                      cv::multiply(first.rowRange(rows), factor.rowRange(rows),
+                                   product.rowRange(rows));
+                    });
+                  },
+              .notes = {{"opencv", cv::getVersionString()}}};
+  if constexpr (std::is_same_v<T, U16>) {
+    if (!job.problem.source.file.empty()) {
+      steps.download = [job, checks = std::make_shared<int>(0)] {
+        if ((*checks)++ == 0) blame_overflow(job);  // Later calls may be timed.
+      };
+    }
+  }
+  return steps;
 }
 
 const bool added = add_variant("mat", mat<U8>, mat<U16>, mat<float>);

@@ -5,16 +5,12 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "kernels/softmax/plain.hpp"
+
 namespace kerngauge::softmax {
 
 void plain(std::span<const std::int8_t> logits, int fix_point, float* probabilities) {
-  const std::int8_t largest = std::ranges::max(logits);
-  const float scale = std::ldexp(1.0F, -fix_point);
-  double sum = 0;
-  for (std::size_t i = 0; i < logits.size(); ++i) {
-    sum += probabilities[i] = std::exp(static_cast<float>(logits[i] - largest) * scale);
-  }
-  for (float& each : std::span(probabilities, logits.size())) each = static_cast<float>(each / sum);
+  plain_row(logits, std::ldexp(1.0F, -fix_point), probabilities);
 }
 
 const char* way_name(Way way) {
@@ -22,7 +18,7 @@ const char* way_name(Way way) {
 }
 
 Way automatic_way(std::size_t classes, int fix_point, const Unit* unit) {
-  const char* const forced = std::getenv("XLNX_ENABLE_C_SOFTMAX");
+  const char* const forced = std::getenv(forcing_variable);
   if (forced != nullptr && std::strtol(forced, nullptr, 0) != 0) return Way::c;
   constexpr std::array<std::size_t, 9> neon_classes{2, 3, 4, 6, 8, 12, 16, 24, most_simd_classes};
   if (std::ranges::count(neon_classes, classes) > 0 && fix_point != 0 && std::abs(fix_point) <= 8) {

@@ -12,8 +12,9 @@ using Int8Function = void(std::span<const std::int8_t> logits, int fix_point, fl
 
 /// The scalar loop, with the maximum subtracted and the sum in double.
 Int8Function plain;
-/// In the `cpu` module, for up to `most_simd_classes`.
+/// In the `cpu` module.
 Int8Function simd;
+/// That Vitis AI gives to Neon.
 inline constexpr std::size_t most_simd_classes = 32;
 
 /// The DPU's softmax unit.
@@ -21,6 +22,8 @@ struct Unit {
   std::function<bool(std::size_t classes, int fix_point)> takes;
   std::function<Int8Function> run;
 };
+
+inline constexpr const char* forcing_variable = "XLNX_ENABLE_C_SOFTMAX";
 
 enum class Way : std::uint8_t { simd, hardware, c };
 const char* way_name(Way way);

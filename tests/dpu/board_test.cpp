@@ -52,6 +52,49 @@ TEST_F(Board, IsProbedOnlyWhenItIsNamed) {
   EXPECT_TRUE(refused(verb("--device dpu"), "VART found no DPU"));
 }
 
+TEST_F(Board, TheSoftmaxUnitGetsRunsThatFitWithTheirPadding) {
+  const auto runs = [&](const std::string& shape) {
+    fs::remove(path("cores"));
+    const Outcome outcome =
+        kerngauge("verify ^softmax/hardware --device dpu " + shape, playing("log_softmax"));
+    EXPECT_THAT(outcome.out, HasSubstr("1 case verified, 0 failed")) << outcome;
+    return read_file(path("cores"));
+  };
+  // Verification launches twice.
+  EXPECT_EQ(runs("--set classes=2 --set rows=65537"), "65535 2 65535 2 ");
+  EXPECT_EQ(runs("--set classes=21 --set rows=50000"), "43622 6378 43622 6378 ");
+  EXPECT_EQ(runs("--set classes=1023 --set rows=1"), "1 1 ");
+}
+
+TEST_F(Board, TheSoftmaxUnitIsNotTimedBeyondItsLimits) {
+  const auto hardware = [&](const std::string& behaviour, const std::string& more) {
+    return kerngauge("run ^softmax/hardware --device dpu --rounds 1 --set rows=2 " + more,
+                     playing(behaviour))
+        .out;
+  };
+  EXPECT_THAT(hardware("", "--set classes=1024"),
+              AllOf(HasSubstr("up to 1023 classes"), HasSubstr("0 cases verified")));
+  EXPECT_THAT(hardware("", "--set fix_point=1"), HasSubstr("a fix point from 2 up"));
+  EXPECT_THAT(hardware("no_softmax", ""), HasSubstr("has no softmax unit"));
+  EXPECT_THAT(hardware("coarse_softmax", ""), HasSubstr("3 unverified"));
+}
+
+TEST_F(Board, AutoTakesSimdThenTheUnitThenC) {
+  const auto ways = [&](const std::string& environment) {
+    const Json result = kerngauge(
+                            "run ^softmax/auto --device dpu --rounds 1 --min-time 1e-4 --set "
+                            "rows=3 --set classes=4,1000,1024 --out -",
+                            playing("") + environment)
+                            .json();
+    Words ran;
+    for (const Json& each : iteration_rows(result, "softmax"))
+      ran.push_back(each["notes"]["ran"].text());
+    return ran;
+  };
+  EXPECT_THAT(ways(""), ElementsAre("tuned", "hardware", "c"));
+  EXPECT_THAT(ways(" XLNX_ENABLE_C_SOFTMAX=1"), ElementsAre("c", "c", "c"));
+}
+
 TEST_F(Board, RunsInstalledModelsWithARunnerForEachThreadAndTheCoresInTurn) {
   const Outcome outcome = run("", "--threads 4");
   EXPECT_EQ(outcome.status, 0) << outcome;

@@ -40,16 +40,25 @@ const bool registered = [] {
   return true;
 }();
 
+/// It aborts on a run that the real controller would abort on, or would have to cut up.
 struct SoftmaxUnit final : xir::SfmController {
-  void run(const std::int8_t* input, float scale, unsigned classes, unsigned /*rows*/,
+  void run(const std::int8_t* input, float scale, unsigned classes, unsigned rows,
            float* output) override {
-    kerngauge::softmax::plain({input, classes}, -std::ilogb(scale), output);
+    const std::size_t padded = std::size_t{(classes + 3) / 4 * 4} * rows;
+    const auto pages = [](std::size_t bytes) { return (bytes + 4095) / 4096 * 4096; };
+    CHECK(supported(scale, classes, rows) && rows <= 65535 &&
+          pages(padded) + pages(4 * padded) <= (5U << 20U));
+    if (plays("log_softmax"))
+      std::ofstream(std::getenv("PRETEND_LOG"), std::ios::app) << rows << ' ';
+    for (std::size_t at = 0; at < std::size_t{rows} * classes; at += classes) {
+      kerngauge::softmax::plain({input + at, classes}, -std::ilogb(scale), output + at);
+    }
     if (plays("coarse_softmax")) output[0] += 0.01F;
   }
   void run_xrt_cu(std::size_t, std::uint64_t, unsigned, unsigned, int, std::uint64_t,
                   std::uint32_t) override {}
   [[nodiscard]] bool supported(float scale, unsigned classes, unsigned /*rows*/) const override {
-    return scale <= 0.25F && classes <= 1023;
+    return !plays("no_softmax") && scale <= 0.25F && classes <= 1023;
   }
 };
 

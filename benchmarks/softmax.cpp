@@ -1,0 +1,114 @@
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "fixtures/workload.hpp"
+#include "kernels/arrays/npy.hpp"
+#include "kernels/softmax/reference.hpp"
+
+namespace kerngauge::softmax {
+namespace {
+
+using Path = std::filesystem::path;
+
+arrays::NpyFile open(const Path& file) { return {file, {"f32", "f16", "i8"}}; }
+
+Point inspect(const Path& path) {
+  const arrays::NpyFile file = open(path);
+  if (file.shape().empty())
+    throw std::invalid_argument(path.string() + ": it holds one number, and no axis of classes");
+  const std::size_t classes = file.shape().back();
+  return {{{"dtype", file.dtype()},
+           {"rows", std::to_string(file.elements() / classes)},
+           {"classes", std::to_string(classes)}}};
+}
+
+template <class T>
+arrays::Array<T> read(const Path& path) {
+  const arrays::NpyFile file = open(path);
+  arrays::Array<T> logits(file.elements());
+  file.read(std::as_writable_bytes(std::span(logits)));
+  return logits;
+}
+
+int parse_fix_point(const std::string& text) {
+  constexpr int limit = 64;
+  int value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || text != std::to_string(value) || value < -limit || value > limit) {
+    throw std::invalid_argument(
+        fmt::format("fix_point must be a whole number from -{0} to {0}, not '{1}'", limit, text));
+  }
+  return value;
+}
+
+template <class T>
+Softmax<T> problem_at(const Point& at) {
+  const std::size_t rows = at.size("rows"), classes = at.size("classes");
+  require_countable({rows, classes});
+  if (classes > most_classes)
+    throw std::invalid_argument(
+        fmt::format("classes is {}; the limit is {}", classes, most_classes));
+  return {rows, classes, at.has("fix_point") ? parse_fix_point(at.text("fix_point")) : 0,
+          !at.input.empty()};
+}
+
+template <class T>
+Cost cost(const Softmax<T>& problem) {
+  const auto logits = static_cast<double>(problem.outputs());
+  return {.items = logits,
+          .unit = "logits",
+          .operations = 5 * logits,
+          .bytes = logits * (sizeof(T) + sizeof(Probability<T>)),
+          .ceiling = "copy",
+          .input_bytes = logits * sizeof(T),
+          .largest_buffer = logits * sizeof(Probability<T>)};
+}
+
+/// A 16-bit result may be off by one in its last place. A device may flush a float's denormals.
+template <class T>
+Tolerance tolerance() {
+  constexpr double least_normal = std::numeric_limits<float>::min();
+  if (std::is_same_v<T, Half>) return {.relative = 0x1p-10, .absolute = 0x1p-24};
+  return {.relative = std::is_same_v<T, BFloat16> ? 0x1p-7 : 1e-5, .absolute = 2 * least_normal};
+}
+
+template <class T>
+Workload<Softmax<T>> workload(const char* dtype) {
+  Workload<Softmax<T>> made{
+      .axes = {Axis::only("dtype", dtype, sizeof(T) != 2),
+               {.name = "rows", .quick = {4096}, .full = {1, 1024}, .published = {4096, 65536}},
+               {.name = "classes",
+                .quick = {4, 21, 1000},
+                .full = {2, 4, 21, 128, 1000, 8192, 131072},
+                .published = {2, 4, 21, 1000}}},
+      .problem = problem_at<T>,
+      .cost = cost<T>,
+      .input = seeded_logits<T>,
+      .reference = reference<T>,
+      .tolerance = tolerance<T>(),
+      .sample = [](const Softmax<T>& problem) { return sampled_runs(problem.outputs(), 0x1p22); },
+      .output_name =
+          [](const Softmax<T>& problem, std::size_t index) {
+            return fmt::format("row {}, class {}", index / problem.classes,
+                               index % problem.classes);
+          },
+      .dump_shape =
+          [](const Softmax<T>& problem) { return std::vector{problem.rows, problem.classes}; },
+      .inspect_file = inspect,
+      .read_file = read<T>,
+      .variants = {"c", "hardware", "auto", "onednn", "cudnn", "tuned"}};
+  if (std::is_same_v<T, I8>) {
+    made.axes.push_back({.name = "fix_point", .quick = {4}});
+  } else {
+    made.layout.modules = {{.backend = "cpu", .variant = "onednn", .module = "onednn"},
+                           {.backend = "cuda", .variant = "cudnn", .module = "cudnn"}};
+  }
+  return made;
+}
+
+const bool added = add_workload("softmax", workload<float>("f32"), workload<Half>("f16"),
+                                workload<BFloat16>("bf16"), workload<I8>("i8"));
+
+}  // namespace
+}  // namespace kerngauge::softmax

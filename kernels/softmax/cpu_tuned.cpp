@@ -1,0 +1,173 @@
+#include "kernels/softmax/cpu_tuned.hpp"
+
+#include "kernels/softmax/int8.hpp"
+
+namespace kerngauge::softmax {
+namespace {
+
+/// A piece's logits and weights together stay in the first-level cache.
+constexpr std::size_t longest_piece = 2048;
+static_assert(longest_piece >= widest_vector * most_narrow_classes);
+
+struct alignas(64) Buffer {
+  std::array<float, longest_piece + widest_vector> values;
+};
+
+template <class T>
+constexpr bool outputs_floats = std::is_same_v<Probability<T>, float>;
+
+}  // namespace
+
+template <class T>
+Tuned<T>::Tuned(const Softmax<T>& problem, const T* logits, Probability<T>* probabilities)
+    : problem_(problem),
+      logits_(logits),
+      probabilities_(probabilities),
+      pieces_(divide_up(problem.classes, longest_piece)) {
+  if (!std::is_same_v<T, I8> || problem.classes <= most_narrow_classes) return;
+  for (std::size_t d = 0; d < table_.size(); ++d)
+    table_[d] = std::exp(-static_cast<float>(d) * problem.scale());
+}
+
+template <class T>
+void Tuned<T>::widen(std::size_t start, std::span<float> to) const {
+  if constexpr (std::is_same_v<T, I8>) loops_.widen_bytes(logits_ + start, problem_.scale(), to);
+  if constexpr (std::is_same_v<T, Half>) loops_.widen_halves(logits_ + start, to);
+  if constexpr (std::is_same_v<T, BFloat16>) loops_.widen_bfloats(logits_ + start, to);
+  if constexpr (std::is_same_v<T, float>) std::copy_n(logits_ + start, to.size(), to.begin());
+}
+
+template <class T>
+void Tuned<T>::store(std::span<const float> from, std::size_t start) const {
+  if constexpr (std::is_same_v<T, Half>) loops_.round_to_halves(from, probabilities_ + start);
+  if constexpr (std::is_same_v<T, BFloat16>) loops_.round_to_bfloats(from, probabilities_ + start);
+  if constexpr (outputs_floats<T>) std::ranges::copy(from, probabilities_ + start);
+}
+
+template <class T>
+void Tuned<T>::run_narrow(std::size_t first, std::size_t end) const {
+  const std::size_t classes = problem_.classes, spilled_into = divide_up(widest_vector, classes);
+  if constexpr (std::is_same_v<T, float>) {
+    const std::size_t direct =
+        (end - first - std::min(end - first, spilled_into)) / widest_vector * widest_vector;
+    loops_.narrow_rows(logits_ + (first * classes), direct, classes,
+                       probabilities_ + (first * classes));
+    first += direct;
+  }
+  Buffer wide, done;
+  const std::size_t at_once = longest_piece / classes / widest_vector * widest_vector;
+  for (; first < end; first += at_once) {
+    const std::size_t rows = std::min(at_once, end - first), padded = round_up(rows, widest_vector);
+    widen(first * classes, {wide.values.data(), rows * classes});
+    std::fill_n(&wide.values[rows * classes], ((padded - rows) * classes) + widest_vector, 0.0F);
+    loops_.narrow_rows(wide.values.data(), padded, classes, done.values.data());
+    store({done.values.data(), rows * classes}, first * classes);
+  }
+}
+
+template <class T>
+std::size_t Tuned<T>::start_of(std::size_t row, std::size_t piece) const {
+  if (piece == 0 || piece == pieces_) return (row + (piece == 0 ? 0 : 1)) * problem_.classes;
+  return (row * problem_.classes) + (problem_.classes * piece / pieces_);
+}
+
+/// Floats wait in the output for their factor. Other types would be rounded twice there.
+template <class T>
+std::span<float> Tuned<T>::place_for(std::size_t row, std::size_t piece, float* buffer) const {
+  const std::size_t start = start_of(row, piece);
+  if constexpr (outputs_floats<T>) buffer = probabilities_ + start;
+  return {buffer, start_of(row, piece + 1) - start};
+}
+
+template <class T>
+Partial Tuned<T>::weigh(std::size_t row, std::size_t piece, float* buffer) const {
+  const std::size_t start = start_of(row, piece);
+  const std::span weights = place_for(row, piece, buffer);
+  if constexpr (std::is_same_v<T, I8>) {
+    return loops_.weigh_bytes(logits_ + start, table_, weights);
+  } else if constexpr (std::is_same_v<T, float>) {
+    return loops_.weigh(logits_ + start, weights);
+  } else {
+    widen(start, weights);
+    return loops_.weigh(weights.data(), weights);
+  }
+}
+
+template <class T>
+void Tuned<T>::finish(std::size_t row, std::size_t piece, float factor, float* buffer) const {
+  if (!outputs_floats<T> && pieces_ > 1) weigh(row, piece, buffer);
+  const std::span weights = place_for(row, piece, buffer);
+  loops_.scale(factor, weights);
+  if (!outputs_floats<T>) store(weights, start_of(row, piece));
+}
+
+template <class T>
+void Tuned<T>::combine(std::span<Partial> pieces) const {
+  if (pieces.size() == 1) {
+    pieces[0].sum = 1 / pieces[0].sum;
+    return;
+  }
+  const double largest = std::ranges::max(pieces, {}, &Partial::largest).largest,
+               scale = problem_.scale();
+  const auto share = [&](const Partial& piece) {
+    return std::exp((piece.largest - largest) * scale);
+  };
+  double sum = 0;
+  for (const Partial& piece : pieces) sum += share(piece) * piece.sum;
+  for (Partial& piece : pieces) piece.sum = static_cast<float>(share(piece) / sum);
+}
+
+template <class T>
+void Tuned<T>::run_rows(std::size_t first, std::size_t end) const {
+  if (problem_.classes <= most_narrow_classes) {
+    run_narrow(first, end);
+    return;
+  }
+  Buffer buffer;
+  std::vector<Partial> partials(pieces_);
+  for (std::size_t row = first; row < end; ++row) {
+    for (std::size_t piece = 0; piece < pieces_; ++piece)
+      partials[piece] = weigh(row, piece, buffer.values.data());
+    combine(partials);
+    for (std::size_t piece = 0; piece < pieces_; ++piece)
+      finish(row, piece, partials[piece].sum, buffer.values.data());
+  }
+}
+
+template <class T>
+void Tuned<T>::run(const cpu::Queue& queue) const {
+  // Wide rows that do not go round the threads evenly are shared out in pieces.
+  const std::size_t rows = problem_.rows, odd_rows = pieces_ > 1 ? rows % queue.threads() : 0;
+  const std::size_t first_odd = rows - odd_rows;
+  share_out(queue, first_odd, first_odd * problem_.classes,
+            std::bind_front(&Tuned::run_rows, this));
+  if (odd_rows == 0) return;
+  std::vector<Partial> partials(odd_rows * pieces_);
+  const auto for_pieces = [&](const auto& function) {
+    share_out(queue, partials.size(), odd_rows * problem_.classes,
+              [&](std::size_t first, std::size_t end) {
+                Buffer buffer;
+                for (std::size_t i = first; i < end; ++i)
+                  function(first_odd + (i / pieces_), i % pieces_, partials[i],
+                           buffer.values.data());
+              });
+  };
+  for_pieces([&](std::size_t row, std::size_t piece, Partial& partial, float* buffer) {
+    partial = weigh(row, piece, buffer);
+  });
+  for (std::size_t row = 0; row < odd_rows; ++row) combine({&partials[row * pieces_], pieces_});
+  for_pieces([&](std::size_t row, std::size_t piece, const Partial& partial, float* buffer) {
+    finish(row, piece, partial.sum, buffer);
+  });
+}
+
+template class Tuned<float>;
+template class Tuned<Half>;
+template class Tuned<BFloat16>;
+template class Tuned<I8>;
+
+void simd(std::span<const I8> logits, int fix_point, float* probabilities) {
+  Tuned<I8>({1, logits.size(), fix_point}, logits.data(), probabilities).run_rows(0, 1);
+}
+
+}  // namespace kerngauge::softmax
