@@ -61,7 +61,7 @@ void expect_constant(T value, const std::string& file, const std::string& more,
                      const fs::path& folder) {
   write_file(file, npy_of({3, 4, 9}, std::vector<T>(108, value)));
   for (const auto& [name, dump] :
-       outputs_of<T>("^mean3d --threads 1 --input " + file + more, folder)) {
+       outputs_of<T>(fmt::format("^mean3d --threads 1 --input {}{}", file, more), folder)) {
     EXPECT_THAT(dump.values, testing::Each(value)) << name;
   }
 }
@@ -90,7 +90,7 @@ TEST_F(Mean3d, TheLargestValuesNeverOverflow) {
 
 // scipy/scipy#7818
 TEST_F(Mean3d, ANanOrAnInfinitySpoilsOnlyItsWindows) {
-  std::vector<float> voxels(20 * 21 * 40, 2);
+  std::vector<float> voxels(20UL * 21 * 40, 2);
   voxels[(((5 * 21) + 6) * 40) + 7] = std::nanf("");
   voxels[(((14 * 21) + 13) * 40) + 30] = std::numeric_limits<float>::infinity();
   const std::string file = write("in.npy", npy_of({20, 21, 40}, voxels));
@@ -105,7 +105,7 @@ TEST_F(Mean3d, ANanOrAnInfinitySpoilsOnlyItsWindows) {
 }
 
 TEST_F(Mean3d, AHugeFloatLeavesNothingBehindItsWindows) {
-  std::vector<float> voxels(12 * 13 * 14, 0.1F);
+  std::vector<float> voxels(12UL * 13 * 14, 0.1F);
   voxels[200] = 1e30F;
   expect_verified("^mean3d --device cpu --input " + write("in.npy", npy_of({12, 13, 14}, voxels)));
 }

@@ -77,8 +77,8 @@ class Stack : public InFolder {
       if (how.tiles) TIFFSetField(out, TIFFTAG_TILEWIDTH, 16);
       if (page == 0 && !how.description.empty())
         TIFFSetField(out, TIFFTAG_IMAGEDESCRIPTION, how.description.c_str());
-      for (U16 plane = 0; plane < (how.planes ? how.samples : 1); ++plane)
-        write_pixels(out, how, page, plane);
+      const U16 planes = how.planes ? how.samples : 1;
+      for (U16 plane = 0; plane < planes; ++plane) write_pixels(out, how, page, plane);
       TIFFWriteDirectory(out);
     }
     TIFFClose(out);

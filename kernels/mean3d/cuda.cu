@@ -17,8 +17,8 @@ __device__ void for_own_voxels(const Triple& size, int slices, const auto& funct
   const std::ptrdiff_t slice = std::ptrdiff_t{size.x} * size.y;
   if (in_slice >= slice) return;
   const auto x = static_cast<int>(in_slice % size.x), y = static_cast<int>(in_slice / size.x);
-  for (unsigned z = blockIdx.y; static_cast<int>(z) < slices; z += gridDim.y) {
-    function(Triple{x, y, static_cast<int>(z)}, (z * slice) + in_slice);
+  for (auto z = static_cast<int>(blockIdx.y); z < slices; z += static_cast<int>(gridDim.y)) {
+    function(Triple{x, y, z}, (z * slice) + in_slice);
   }
 }
 

@@ -8,29 +8,30 @@
 namespace kerngauge::mean3d {
 
 /// sums[i] is that of the terms from i to i + length - 1.
-template <int length, class Sum, int count>
-__device__ __forceinline__ void window_sums(const Sum* terms, Sum (&sums)[count]) {
-  if constexpr (std::is_integral_v<Sum>) {
-    sums[0] = 0;
+template <int length, int count>
+__device__ __forceinline__ void window_sums(const unsigned* terms, unsigned (&sums)[count]) {
+  sums[0] = 0;
 #pragma unroll
-    for (int i = 0; i < length; ++i) sums[0] += terms[i];
+  for (int i = 0; i < length; ++i) sums[0] += terms[i];
 #pragma unroll
-    for (int i = 1; i < count; ++i) sums[i] = sums[i - 1] + terms[i + length - 1] - terms[i - 1];
-  } else {
-    // Cut the terms into blocks of `length`. A window is one's suffix and the next one's prefix.
+  for (int i = 1; i < count; ++i) sums[i] = sums[i - 1] + terms[i + length - 1] - terms[i - 1];
+}
+
+/// Cut the terms into blocks of `length`. A window is one's suffix and the next one's prefix.
+template <int length, int count>
+__device__ __forceinline__ void window_sums(const float* terms, float (&sums)[count]) {
 #pragma unroll
-    for (int block = 0; block < count; block += length) {
-      Sum suffix = terms[block + length - 1], prefix = 0;
+  for (int block = 0; block < count; block += length) {
+    float suffix = terms[block + length - 1], prefix = 0;
 #pragma unroll
-      for (int i = length - 1; i >= 0; --i) {
-        if (i < length - 1) suffix += terms[block + i];
-        if (block + i < count) sums[block + i] = suffix;
-      }
+    for (int i = length - 1; i >= 0; --i) {
+      if (i < length - 1) suffix += terms[block + i];
+      if (block + i < count) sums[block + i] = suffix;
+    }
 #pragma unroll
-      for (int i = 1; i < length && block + i < count; ++i) {
-        prefix = i == 1 ? terms[block + length] : prefix + terms[block + length + i - 1];
-        sums[block + i] += prefix;
-      }
+    for (int i = 1; i < length && block + i < count; ++i) {
+      prefix = i == 1 ? terms[block + length] : prefix + terms[block + length + i - 1];
+      sums[block + i] += prefix;
     }
   }
 }
@@ -174,6 +175,12 @@ struct BoxKernel {
     }
   }
 
+  /// The input is laid out as the output is.
+  __device__ __forceinline__ static void ask_cache_for(const March<T>& march, int at, int z) {
+    if (tiling.ahead > 0 && z >= 0 && z < march.size.z)
+      prefetch(stepped(march.input + at, z, march.input_slice_bytes));
+  }
+
   __device__ __forceinline__ static void march_through(const March<T>& march,
                                                        const Divider<T>& divide) {
     __shared__ alignas(16) Tile tile;
@@ -185,7 +192,6 @@ struct BoxKernel {
     const int column = thread / paired % runs * run;
     const int first_row = (thread / paired / runs * paired * rows) + (thread % paired);
     const int x = origin.x + column, y = origin.y + first_row;
-    const int slice_bytes = march.output_slice_bytes;  // The input is laid out alike.
     const int in_slice = (y * march.output_pitch) + x;
 
     Column mine(march, origin, thread);
@@ -209,16 +215,11 @@ struct BoxKernel {
         const int at = in_slice + (row * paired * march.output_pitch);
 #pragma unroll
         for (int step = 0; step < 2; ++step) {
-          if (const int coming = z + step + tiling.ahead;
-              tiling.ahead > 0 && starts_line<T>(x) && coming >= 0 && coming < size.z) {
-            prefetch(stepped(march.input + at, coming, slice_bytes));
-          }
+          if (starts_line<T>(x)) ask_cache_for(march, at, z + step + tiling.ahead);
           const int done = z + step - radius_z;
           if (done < origin.z || done >= end) continue;
-          Pack<T, run> means;
-#pragma unroll
-          for (int i = 0; i < run; ++i) means.at[i] = divide(sums[step][i]);
-          store(stepped(march.output + at, done, slice_bytes), means);
+          store(stepped(march.output + at, done, march.output_slice_bytes),
+                divided(sums[step], divide));
         }
       }
       __syncthreads();

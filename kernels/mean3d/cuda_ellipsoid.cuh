@@ -4,6 +4,8 @@
 
 #include "kernels/mean3d/cuda_discs.cuh"
 
+// Offsets are small, and quicker in 32 bits.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace kerngauge::mean3d {
 
 template <class T, int most>
@@ -56,6 +58,22 @@ struct EllipsoidKernel {
     }
   }
 
+  __device__ __forceinline__ static void write_means(const March<T>& march,
+                                                     const EllipsoidTables<T>& tables,
+                                                     const Triple& at, bool whole,
+                                                     const Sum (&sums)[rows]) {
+    const RunClasses classes{march.size, march.radius, 1};
+    T* const output = stepped(march.output + ((at.y * march.output_pitch) + at.x), at.z,
+                              march.output_slice_bytes);
+#pragma unroll
+    for (int i = 0; i < rows; ++i) {
+      if (at.y + i >= march.size.y) break;
+      Divider<T> divide = tables.whole;
+      if (!whole) divide = tables.dividers[classes.first_divider({at.x, at.y + i, at.z})];
+      store(output + (i * march.output_pitch), Pack<T, 1>{divide(sums[i])});
+    }
+  }
+
   __device__ __forceinline__ static void march_through(const March<T>& march,
                                                        const EllipsoidTables<T>& tables) {
     __shared__ Tile tile;
@@ -70,7 +88,6 @@ struct EllipsoidKernel {
     const int end = min(origin.z + march.grid.slices, size.z);
     const bool uncut =
         x >= radius.x && x + radius.x < size.x && y >= radius.y && y + rows + radius.y <= size.y;
-    const RunClasses classes{size, radius, 1};
 
     Gathering<T, most, rows> gathering;
     for (int z = max(origin.z - radius.z, 0); z < end + most; ++z) {
@@ -97,17 +114,10 @@ struct EllipsoidKernel {
       const int done = z - most;
       if (done < origin.z || !has_voxels) continue;
       const bool whole = uncut && done >= radius.z && done + radius.z < size.z;
-      T* const output =
-          stepped(march.output + ((y * march.output_pitch) + x), done, march.output_slice_bytes);
-#pragma unroll
-      for (int i = 0; i < rows; ++i) {
-        if (y + i >= size.y) break;
-        Divider<T> divide = tables.whole;
-        if (!whole) divide = tables.dividers[classes.first_divider({x, y + i, done})];
-        store(output + (i * march.output_pitch), Pack<T, 1>{divide(sums[i])});
-      }
+      write_means(march, tables, {x, y, done}, whole, sums);
     }
   }
 };
 
 }  // namespace kerngauge::mean3d
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

@@ -57,7 +57,8 @@ __device__ __forceinline__ Triple block_origin(int width, int height, const Grid
 /// it and what it replaces in registers.
 template <class Sum>
 __device__ __forceinline__ void settle(Sum& value) {
-  if constexpr (std::is_integral_v<Sum>) {
+  if constexpr (std::is_integral_v<Sum>) {  // NOLINT(bugprone-branch-clone): the constraints
+                                            // differ.
     asm volatile("" : "+r"(value));
   } else {
     asm volatile("" : "+f"(value));
@@ -70,6 +71,15 @@ template <class T>
 __device__ __forceinline__ T* stepped(T* base, int index, int bytes) {
   asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(base) : "r"(index), "r"(bytes));
   return base;
+}
+
+template <class T, int length>
+__device__ __forceinline__ Pack<T, length> divided(const Narrow<T> (&sums)[length],
+                                                   const Divider<T>& divide) {
+  Pack<T, length> means;
+#pragma unroll
+  for (int i = 0; i < length; ++i) means.at[i] = divide(sums[i]);
+  return means;
 }
 
 /// After `stepped`, the compiler no longer knows it.

@@ -108,8 +108,7 @@ struct SphereKernel {
       if (done < origin.z) continue;
       Pack<T, run> means;
       if (uncut && done >= radius && inside) {
-#pragma unroll
-        for (int i = 0; i < run; ++i) means.at[i] = tables.whole(sums[i]);
+        means = divided(sums, tables.whole);
       } else {
         const Divider<T>* const dividers = tables.dividers + classes.first_divider({x, y, done});
 #pragma unroll

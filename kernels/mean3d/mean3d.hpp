@@ -20,7 +20,7 @@ inline constexpr int largest_extent = 1 << 30;
 struct Triple {
   int x = 0, y = 0, z = 0;
 
-  [[nodiscard]] constexpr int largest() const { return std::max(x, std::max(y, z)); }
+  [[nodiscard]] constexpr int largest() const { return std::max({x, y, z}); }
   bool operator==(const Triple&) const = default;
 };
 

@@ -69,11 +69,11 @@ std::optional<Steps> marching(const Job<P>& job, opencl::Queue& queue, const Til
                         as_words(divider), further...);
   };
   cl::Kernel kernel;
-  cl::Buffer table;
+  const cl::Buffer table =
+      P::is_box ? cl::Buffer() : on_device(ellipsoid_dividers<T>(problem, tiling.run), queue);
   if constexpr (P::is_box) {
     kernel = bind(box_divider<T>(problem));
   } else {
-    table = on_device(ellipsoid_dividers<T>(problem, tiling.run), queue);
     kernel = bind(whole_ellipsoid_divider<T>(problem.radius), table, as_int(placements.input.start),
                   as_int(placements.input.pitch), as_int(placements.input.rows));
   }

@@ -30,7 +30,7 @@ class Band {
  public:
   Band(const Job<Box<T>>& job, std::pair<int, int> slices, bool running)
       : job_(job),
-        slices_(slices),
+        slices_(std::move(slices)),
         running_(running),
         total_(job.problem.slice()),
         ring_(std::min((2 * static_cast<std::size_t>(job.problem.radius.z)) + 1,

@@ -29,7 +29,9 @@ template <class T>
 __device__ void store_passing(const Pack<T>& pack, Pack<T>* to) {
   uint4 words;
   memcpy(&words, &pack, sizeof words);
-  __stcs(reinterpret_cast<uint4*>(to), words);
+  asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};"
+               :
+               : "l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w));
 }
 
 template <class T, bool once>

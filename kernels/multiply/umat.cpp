@@ -85,7 +85,7 @@ Steps on_device(const Job<Multiply<T>>& job, opencl::Queue& queue, cv::UMatUsage
   product.copyTo(held->product);  // The poison.
 
   // OpenCV's choice of device belongs to a thread, and steps may come on any.
-  const auto bound = [held](auto step) {
+  const auto bound = [held](const auto& step) {
     return [held, step] {
       held->context.bind();
       step(*held);

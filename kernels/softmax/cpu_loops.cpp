@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numbers>
 
 // Highway includes this file again for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -27,11 +28,12 @@ constexpr float lowest = std::numeric_limits<float>::lowest();
 HWY_INLINE Vector exp_of(Vector x) {
   // Adding it rounds to a whole number, and leaves that in the lowest bits as a float's exponent.
   const Vector shifter = hn::Set(tag, 0x1.8p23F + 127);
-  const Vector shifted = hn::MulAdd(x, hn::Set(tag, 1.44269504F), shifter);
+  const Vector shifted = hn::MulAdd(x, hn::Set(tag, std::numbers::log2e_v<float>), shifter);
   const Vector twos = shifted - shifter;
   // The first part of ln 2 is short enough for an exact product.
-  Vector rest = hn::NegMulAdd(twos, hn::Set(tag, 0.693115234375F), x);
-  rest = hn::NegMulAdd(twos, hn::Set(tag, 3.19461849e-5F), rest);
+  constexpr float coarse = 2839.0F / 4096;
+  Vector rest = hn::NegMulAdd(twos, hn::Set(tag, coarse), x);
+  rest = hn::NegMulAdd(twos, hn::Set(tag, static_cast<float>(std::numbers::ln2 - coarse)), rest);
   // A least-squares fit of the relative error, for |rest| up to ln 2 / 2.
   Vector power = hn::Set(tag, 0.008261531F);
 #pragma GCC unroll 5

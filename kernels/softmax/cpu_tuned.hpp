@@ -1,6 +1,8 @@
 // `tuned` on the processor: which loops a width takes, and how threads share the work.
 #pragma once
 
+#include <algorithm>
+
 #include "devices/cpu/queue.hpp"
 #include "kernels/softmax/cpu_loops.hpp"
 

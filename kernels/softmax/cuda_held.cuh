@@ -2,10 +2,10 @@
 // logits before a row's first whole vector and after its last go to one thread each.
 #pragma once
 
-#include <cooperative_groups.h>
-
 #include "kernels/softmax/cuda_vectors.cuh"
 
+// Offsets are small, and quicker in 32 bits.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace kerngauge::softmax {
 
 /// Each warp weighs its logits against its own maximum. This is how a row's warps then meet.
@@ -29,16 +29,16 @@ struct Teams {
 };
 
 /// Over a power of two of neighbouring threads, up to a warp.
-__device__ __forceinline__ float maximum_of(float value, unsigned threads) {
+__device__ __forceinline__ float maximum_of(float value, int threads) {
 #pragma unroll
-  for (unsigned step = warp / 2; step > 0; step /= 2) {
+  for (int step = warp / 2; step > 0; step /= 2) {
     if (step < threads) value = fmaxf(value, __shfl_xor_sync(~0U, value, step));
   }
   return value;
 }
-__device__ __forceinline__ float sum_of(float value, unsigned threads) {
+__device__ __forceinline__ float sum_of(float value, int threads) {
 #pragma unroll
-  for (unsigned step = warp / 2; step > 0; step /= 2) {
+  for (int step = warp / 2; step > 0; step /= 2) {
     if (step < threads) value += __shfl_xor_sync(~0U, value, step);
   }
   return value;
@@ -71,15 +71,16 @@ __device__ __forceinline__ Partial of_cluster(const Partial& own,
                                               [[maybe_unused]] float to_base_two) {
 #if __CUDA_ARCH__ >= 900
   __shared__ Partial of_warps[largest_cluster * largest_team / warp];
-  const auto cluster = cooperative_groups::this_cluster();
-  const unsigned warps = blockDim.x / warp, lane = threadIdx.x % warp;
+  const unsigned warps = blockDim.x / warp, lane = threadIdx.x % warp,
+                 blocks = __clusterSizeInBlocks();
   asm volatile("barrier.cluster.wait.aligned;");  // All have started, and so have shared memory.
-  if (lane < cluster.num_blocks()) {
-    *cluster.map_shared_rank(of_warps + (cluster.block_rank() * warps) + (threadIdx.x / warp),
-                             lane) = own;
+  if (lane < blocks) {
+    const Partial* const place =
+        of_warps + (__clusterRelativeBlockRank() * warps) + (threadIdx.x / warp);
+    *static_cast<Partial*>(__cluster_map_shared_rank(place, lane)) = own;
   }
   asm volatile("barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;" : : : "memory");
-  return combined(of_warps, cluster.num_blocks() * warps, to_base_two);
+  return combined(of_warps, blocks * warps, to_base_two);
 #else
   return {own.largest, NAN};
 #endif
@@ -94,7 +95,7 @@ class Held {
   /// Its vectors are `stride` apart, from the row's `first` on.
   __device__ __forceinline__ Held(std::size_t row_start, unsigned classes, unsigned first,
                                   unsigned stride)
-      : stride_(stride) {
+      : stride_(static_cast<int>(stride)) {
     const unsigned head = min(classes, static_cast<unsigned>(-row_start % length));
     const unsigned whole = (classes - head) / length;
     left_ = static_cast<int>(whole - first);
@@ -130,34 +131,32 @@ class Held {
     for (int v = 0; v < vectors; ++v) {
       float of_vector = -0.0F;
 #pragma unroll
-      for (float& value : values_[v]) of_vector += value = weight_of(value, largest, to_base_two);
+      for (unsigned i = 0; i < length; ++i)
+        of_vector += values_[v][i] = weight_of(values_[v][i], largest, to_base_two);
       if (has(v)) sum += of_vector;
     }
     return sum;
   }
 
   __device__ __forceinline__ void store(float factor, Probability<T>* probabilities) {
-    probabilities += start_;
+    Probability<T>* const own = probabilities + start_;
 #pragma unroll
     for (int v = 0; v < vectors; ++v) {
 #pragma unroll
       for (float& value : values_[v]) value *= factor;
-      if (has(v)) store_vector<T>(values_[v], probabilities + (v * stride_ * length));
+      if (has(v)) store_vector<T>(values_[v], own + (v * stride_ * length));
     }
     if (has_stray_) {
       const Floats<T> alone{stray_ * factor};
-      probabilities[to_stray_] = rounded<T>(alone).at[0];
+      own[to_stray_] = rounded<T>(alone).at[0];
     }
   }
 
  private:
-  [[nodiscard]] __device__ __forceinline__ bool has(int v) const {
-    return static_cast<int>(v * stride_) < left_;
-  }
+  [[nodiscard]] __device__ __forceinline__ bool has(int v) const { return v * stride_ < left_; }
 
   std::size_t start_;
-  unsigned stride_;
-  int left_, to_stray_;
+  int stride_, left_, to_stray_;
   bool has_stray_;
   Floats<T> values_[vectors];
   float stray_;
@@ -177,7 +176,7 @@ __global__ void __launch_bounds__(largest_team, 1) held_rows(Arrays<T> arrays, T
                                   : (blockIdx.x % teams.pieces * size * vectors) + threadIdx.x;
   Held<T, vectors> held(row * arrays.classes, row < arrays.rows ? arrays.classes : 0, first, size);
   const float to_base_two = arrays.to_base_two;
-  const unsigned lanes = in_block ? size : warp;
+  const int lanes = in_block ? static_cast<int>(size) : warp;
 
   Partial own{maximum_of(held.load(arrays.logits), lanes)};
   own.sum = sum_of(held.weigh(own.largest, to_base_two), lanes);
@@ -198,3 +197,4 @@ __global__ void __launch_bounds__(largest_team, 1) held_rows(Arrays<T> arrays, T
 }
 
 }  // namespace kerngauge::softmax
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

@@ -3,6 +3,8 @@
 
 #include "kernels/softmax/cuda_vectors.cuh"
 
+// Offsets are small, and quicker in 32 bits.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace kerngauge::softmax {
 
 template <class T, int classes>
@@ -84,3 +86,4 @@ __global__ void __launch_bounds__(staged_threads) staged_rows(Arrays<T> arrays, 
 }
 
 }  // namespace kerngauge::softmax
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

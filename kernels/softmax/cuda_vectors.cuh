@@ -79,12 +79,15 @@ __device__ __forceinline__ void store_vector(const Floats<T>& values, Probabilit
   const auto vector = rounded<T>(values);
   uint4 words;
   memcpy(&words, &vector, sizeof words);
-  __stwb(reinterpret_cast<uint4*>(to), words);  // An assignment may be cut into four.
+  // An assignment may be cut into four.
+  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};"
+               :
+               : "l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w));
 }
 
 /// The difference comes first, since a large logit's product would lose the digits that matter.
 __device__ __forceinline__ float weight_of(float logit, float largest, float to_base_two) {
-  float weight = 0;
+  float weight = 0;  // NOLINT(misc-const-correctness): the next line writes it.
   asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(weight) : "f"((logit - largest) * to_base_two));
   return weight;
 }

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "devices/cuda/queue.hpp"
-#include "kernels/softmax/softmax.hpp"
+#include "kernels/softmax/peer.hpp"
 
 namespace kerngauge::softmax {
 namespace {
@@ -18,6 +18,7 @@ template <class T, cudnnDataType_t type>
 Steps cudnn(Job<Softmax<T>> job, cuda::Queue& queue) {
   if (job.output.size() > std::numeric_limits<int>::max())
     throw Unavailable("cuDNN counts a tensor's values in an int");
+  require_defined_rows(job);
   cudnnHandle_t new_handle = nullptr;
   check(cudnnCreate(&new_handle), "starting");
   const std::shared_ptr<cudnnContext> handle(new_handle, cudnnDestroy);

@@ -1,11 +1,10 @@
 // `onednn`: its softmax primitive, made once, on the problem's own arrays.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <dnnl.hpp>
 
 #include "devices/cpu/queue.hpp"
-#include "kernels/softmax/softmax.hpp"
+#include "kernels/softmax/peer.hpp"
 
 #if DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP
 #include <omp.h>
@@ -36,24 +35,9 @@ dnnl::softmax_forward::primitive_desc describe(const dnnl::engine& engine,
   }
 }
 
-template <class T>
-bool has_undefined_row(const Job<Softmax<T>>& job) {
-  for (std::size_t row = 0; row < job.problem.rows; ++row) {
-    const std::span logits(&job.input[row * job.problem.classes], job.problem.classes);
-    if (!std::ranges::all_of(logits, [](float logit) { return logit < INFINITY; }) ||
-        std::ranges::all_of(logits, [](float logit) { return logit == -INFINITY; })) {
-      return true;
-    }
-  }
-  return false;
-}
-
 template <class T, dnnl::memory::data_type type>
 Steps onednn(Job<Softmax<T>> job, cpu::Queue& queue) {
-  if (job.problem.from_file && has_undefined_row(job)) {
-    throw Unavailable(
-        "a row is all -inf or holds +inf or NaN, and oneDNN does not make it all NaN");
-  }
+  require_defined_rows(job);
   use_threads(queue.threads());
   const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
   const dnnl::memory::desc array({static_cast<dnnl::memory::dim>(job.problem.rows),

@@ -20,6 +20,16 @@ typedef uint Probability;
 typedef ushort Probability;
 #endif
 
+INLINE float widened(Logit logit) {
+#ifdef F16
+  return vload_half(0, (const half*)&logit);
+#elif defined(BF16)
+  return as_float((uint)logit << 16);
+#else
+  return logit;
+#endif
+}
+
 INLINE void widen(Logits logits, float* values) {
 #ifdef I8
   vstore4(convert_float4(as_char4(logits)), 0, values);
@@ -27,14 +37,7 @@ INLINE void widen(Logits logits, float* values) {
   vstore4(as_float4(logits), 0, values);
 #else
   const uint words[4] = {logits.x, logits.y, logits.z, logits.w};
-  UNROLL for (int i = 0; i < LENGTH; ++i) {
-    const ushort bits = words[i / 2] >> (i % 2 * 16);
-#ifdef F16
-    values[i] = vload_half(0, (const half*)&bits);
-#else
-    values[i] = as_float((uint)bits << 16);
-#endif
-  }
+  UNROLL for (int i = 0; i < LENGTH; ++i) values[i] = widened(words[i / 2] >> (i % 2 * 16));
 #endif
 }
 
@@ -42,7 +45,11 @@ INLINE uint rounded(float value) {
 #ifdef F16
   ushort bits;
   vstore_half_rte(value, 0, (half*)&bits);
+#ifdef NVIDIA
+  return bits;
+#else  // A NaN of all ones would look unwritten.
   return isnan(value) ? 0x7E00 : bits;
+#endif
 #elif defined(BF16)
   const uint bits = as_uint(value);
   return isnan(value) ? 0x7FC0 : (bits + 0x7FFF + ((bits >> 16) & 1)) >> 16;
@@ -141,6 +148,19 @@ kernel void staged(ARRAYS, int rows_in_group) {
 
 /// `shared` has a place for each of the team. Eight of them gather the rest, and all read those.
 INLINE float reduce(float value, local float* shared, int member, int team, bool by_maximum) {
+#ifdef NVIDIA  // OpenCL C 1.2 has no shuffles, but PTX does.
+  if (team <= 32) {
+    UNROLL for (int step = 16; step > 0; step /= 2) {
+      if (step >= team) continue;
+      float other;
+      __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;"
+                       : "=f"(other)
+                       : "f"(value), "r"(step));
+      value = by_maximum ? fmax(value, other) : value + other;
+    }
+    return value;
+  }
+#endif
   shared[member] = value;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (member < 8) {
@@ -165,33 +185,36 @@ INLINE void held_rows(ARRAYS, int team, int pieces, global float2* partials, enu
   const ulong row =
       meeting == NONE ? (ulong)group * ((int)get_local_size(0) / team) + in_group : group / pieces;
   const ulong row_start = row * classes;
-  const int first = (piece * team * VECTORS + member) * LENGTH - (int)(row_start % LENGTH);
-  const int stride = team * LENGTH, end = row < rows ? classes : -LENGTH;
-  logits += row_start + first;
-  probabilities += row_start + first;
+  const int own_classes = row < rows ? classes : 0, first = piece * team * VECTORS + member;
+  const int head = min(own_classes, (int)(-row_start % LENGTH)),
+            whole = (uint)(own_classes - head) / LENGTH;
+  const int stray = first < head ? first : first + whole * LENGTH, left = whole - first;
+  const ulong start = row_start + head + first * LENGTH;
 
   Logits loaded[VECTORS];
   UNROLL for (int v = 0; v < VECTORS; ++v) {
-    loaded[v] = first + v * stride < end ? *(global const Logits*)(logits + v * stride) : 0;
+    if (v * team < left) loaded[v] = ((global const Logits*)(logits + start))[v * team];
   }
-  float values[VECTORS][LENGTH], largest = -FLT_MAX, sum = 0;
+  const float stray_logit = stray < own_classes ? widened(logits[row_start + stray]) : -INFINITY;
+  float values[VECTORS][LENGTH], largest = fmax(stray_logit, -FLT_MAX);
   UNROLL for (int v = 0; v < VECTORS; ++v) {
-    const int at = first + v * stride;
     widen(loaded[v], values[v]);
-    if (at < 0 || at + LENGTH > end) {
-      UNROLL for (int i = 0; i < LENGTH; ++i) values[v][i] =
-          at + i < 0 || at + i >= end ? -INFINITY : values[v][i];
-    }
-    UNROLL for (int i = 0; i < LENGTH; ++i) largest = fmax(largest, values[v][i]);
+    float of_vector = values[v][0];
+    UNROLL for (int i = 1; i < LENGTH; ++i) of_vector = fmax(of_vector, values[v][i]);
+    if (v * team < left) largest = fmax(largest, of_vector);
   }
   if (meeting == COLLECT) {
     for (int i = member; i < pieces; i += team)
       largest = fmax(largest, partials[row * pieces + i].x);
   }
   largest = reduce(largest, maxima + in_group * team, member, team, true);
+  const float stray_weight = weight_of(stray_logit, largest, to_base_two);
+  float sum = stray_weight;
   UNROLL for (int v = 0; v < VECTORS; ++v) {
-    UNROLL for (int i = 0; i < LENGTH; ++i) sum += values[v][i] =
+    float of_vector = -0.0f;
+    UNROLL for (int i = 0; i < LENGTH; ++i) of_vector += values[v][i] =
         weight_of(values[v][i], largest, to_base_two);
+    if (v * team < left) sum += of_vector;
   }
   if (meeting == COLLECT) {
     sum = 0;
@@ -207,16 +230,9 @@ INLINE void held_rows(ARRAYS, int team, int pieces, global float2* partials, enu
   }
   const float factor = 1 / sum;
   UNROLL for (int v = 0; v < VECTORS; ++v) {
-    const int at = first + v * stride;
-    if (at >= 0 && at + LENGTH <= end) {
-      store_vector(values[v], factor, probabilities + v * stride);
-    } else if (at < end) {
-      UNROLL for (int i = 0; i < LENGTH; ++i) {
-        if (at + i >= 0 && at + i < end)
-          probabilities[v * stride + i] = rounded(values[v][i] * factor);
-      }
-    }
+    if (v * team < left) store_vector(values[v], factor, probabilities + start + v * team * LENGTH);
   }
+  if (stray < own_classes) probabilities[row_start + stray] = rounded(stray_weight * factor);
 }
 
 #define HELD_ROWS(name, meeting)                                                                  \

@@ -44,7 +44,7 @@ const bool registered = [] {
 struct SoftmaxUnit final : xir::SfmController {
   void run(const std::int8_t* input, float scale, unsigned classes, unsigned rows,
            float* output) override {
-    const std::size_t padded = std::size_t{(classes + 3) / 4 * 4} * rows;
+    const std::size_t padded = (std::size_t{classes} + 3) / 4 * 4 * rows;
     const auto pages = [](std::size_t bytes) { return (bytes + 4095) / 4096 * 4096; };
     CHECK(supported(scale, classes, rows) && rows <= 65535 &&
           pages(padded) + pages(4 * padded) <= (5U << 20U));
