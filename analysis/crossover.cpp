@@ -18,6 +18,9 @@ struct Sweep {
 
 double seconds_of(const CaseResult* result) { return median(result->times()); }
 bool is_automatic(const CaseResult* result) { return result->notes.contains("ran"); }
+std::string code_of(const CaseResult* result) {
+  return is_automatic(result) ? result->notes.at("ran") : result->id.variant;
+}
 bool on_board(const CaseId& id) { return id.device.starts_with("dpu"); }
 
 /// A board's unit competes with its processor, since both work in the host's memory.
@@ -49,23 +52,20 @@ std::string sweep_text(const Sweep& sweep) {
   std::vector<Range> ranges;
   std::string poor_choices;
   for (const auto& [classes, members] : sweep.by_classes) {
-    const CaseResult* const best = std::ranges::min(members, {}, [](const CaseResult* each) {
-      return std::pair(is_automatic(each), seconds_of(each));
-    });
-    const std::string winner = best->id.variant + (best->unverified() ? " (unverified)" : "");
+    const CaseResult* const best = std::ranges::min(members, {}, seconds_of);
+    const std::string winner = code_of(best) + (best->unverified() ? " (unverified)" : "");
     if (ranges.empty() || ranges.back().variant != winner)
       ranges.push_back({winner, classes, classes});
     ranges.back().last = classes;
     for (const CaseResult* each : members) {
-      if (!is_automatic(each) || is_automatic(best) || each->notes.at("ran") == best->id.variant)
-        continue;
+      if (!is_automatic(each) || code_of(each) == code_of(best)) continue;
       // Only if the rounds of the two do not overlap.
       if (std::ranges::min(each->times()) <= std::ranges::max(best->times())) continue;
       poor_choices +=
           printable(fmt::format(
               "  At {} classes, {} on {} picks {}, which is slower: {:.3g} times the time of {}.",
-              classes, each->id.variant, each->id.device, each->notes.at("ran"),
-              seconds_of(each) / seconds_of(best), best->id.variant)) +
+              classes, each->id.variant, each->id.device, code_of(each),
+              seconds_of(each) / seconds_of(best), code_of(best))) +
           '\n';
     }
   }

@@ -199,11 +199,14 @@ TEST(Crossover, GivesEachRangesWinnerAndAutosPoorChoices) {
     add("auto", "dpu:0", classes, in_hardware * 1.5, "hardware");
     add("tuned", "cuda:0", classes, 0.1);
   }
+  add("c", "cpu", "4", 9);
+  add("auto", "cpu", "4", 1, "tuned");
   std::vector<const CaseResult*> pointers;
   pointers.reserve(results.size());
   for (const CaseResult& result : results) pointers.push_back(&result);
   EXPECT_EQ(crossover_text(pointers),
-            "Fastest by classes on cpu and dpu, rows 1, 1 thread:\n  5 to 21: hardware\n  1000: c\n"
+            "Fastest by classes on cpu and dpu, rows 1, 1 thread:\n  4: tuned\n  5 to 21: "
+            "hardware\n  1000: c\n"
             "  At 1000 classes, auto on dpu:0 picks hardware, which is slower: 4.5 times the time "
             "of c.\n\n");
 }

@@ -14,7 +14,7 @@ inline Steps as_chosen(Steps steps, Way way) {
   const char* const value = std::getenv(forcing_variable);
   const std::string variant = way == Way::simd ? "tuned" : way_name(way);
   steps.notes["ran"] = variant;
-  steps.notes[forcing_variable] = value != nullptr ? value : "unset";
+  steps.notes[forcing_variable] = value != nullptr && *value != '\0' ? value : "unset";
   steps.notes["caveat"] =
       fmt::format("auto ran {}{}; {} is {}", variant, way == Way::simd ? " (SIMD)" : "",
                   forcing_variable, steps.notes[forcing_variable]);
