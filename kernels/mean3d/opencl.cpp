@@ -9,9 +9,19 @@ namespace {
 template <class T, class Sum>
 using DeviceSum = std::conditional_t<std::is_integral_v<T> && sizeof(Sum) == 8, cl_ulong, Sum>;
 
+std::size_t convolved_in_item(const opencl::Queue& queue) { return queue.is_processor() ? 16 : 1; }
+
+template <class P, class Sum>
+cl::Program plain_program(opencl::Queue& queue) {
+  return build_program<P, Sum>(queue, opencl_plain_source,
+                               fmt::format("-DIN_ITEM={}", convolved_in_item(queue)));
+}
+
 void launch_for_voxels(opencl::Queue& queue, const cl::Kernel& kernel, const Filter& filter,
-                       std::size_t slices, std::size_t group) {
-  queue.launch(kernel, {round_up(filter.width(), group), filter.height(), slices}, {group, 1, 1});
+                       std::size_t slices, std::size_t group, std::size_t in_item = 1) {
+  queue.launch(kernel,
+               {round_up(divide_up(filter.width(), in_item), group), filter.height(), slices},
+               {group, 1, 1});
 }
 
 struct Convolve {
@@ -20,16 +30,17 @@ struct Convolve {
     const P& problem = job.problem;
     return with_sum_type(problem, [&]<class HostSum>(HostSum) {
       using Sum = DeviceSum<T, HostSum>;
-      const cl::Program program = build_program<P, Sum>(queue, opencl_plain_source);
+      const cl::Program program = plain_program<P, Sum>(queue);
       const OpenclVolumes<T> volumes(job, queue, dense_placements(problem));
       const cl::Buffer weights = on_device(kernel_weights<Sum>(problem), queue);
       const cl::Kernel kernel =
           opencl::bind(program, "convolve", volumes.input(), weights, volumes.output(),
                        as_int4(problem.size), as_int4(problem.reach()),
                        static_cast<Sum>(P::is_box ? voxels_in_box(problem.radius) : 0));
-      const std::size_t group = queue.group_size(kernel, 128);
+      const std::size_t in_item = convolved_in_item(queue),
+                        group = queue.group_size(kernel, 128 / in_item);
       return volumes.around([=, &queue, kept = weights] {
-        launch_for_voxels(queue, kernel, problem, problem.depth(), group);
+        launch_for_voxels(queue, kernel, problem, problem.depth(), group, in_item);
       });
     });
   }
@@ -38,7 +49,7 @@ struct Convolve {
 template <class T, class Sum>
 Steps three_passes(const Job<Box<T>>& job, opencl::Queue& queue, std::size_t slab) {
   const Filter filter = job.problem;
-  const cl::Program program = build_program<Box<T>, Sum>(queue, opencl_plain_source);
+  const cl::Program program = plain_program<Box<T>, Sum>(queue);
   const OpenclVolumes<T> volumes(job, queue, dense_placements(filter));
   const std::array sums{queue.allocate<Sum>(slab * filter.slice()),
                         queue.allocate<Sum>(slab * filter.slice())};

@@ -1,31 +1,50 @@
-// The plain kernels, with a work-item for each voxel.
+// The plain kernels. A work-item has one voxel, but in `convolve` it has IN_ITEM neighbours in x,
+// which a processor's compiler makes a vector of.
+
+INLINE void add_taps(global const VOXEL* restrict row, global const SUM* restrict weights, int x,
+                     int width, int reach, SUM* sums, SUM* counts) {
+  SUM of_row[IN_ITEM] = {0};
+  for (int dx = -reach; dx <= reach; ++dx) {
+    const SUM weight = weights[dx + reach];
+    if (!IS_BOX && weight == 0) continue;
+    if (x + dx >= 0 && x + dx + IN_ITEM <= width) {
+      UNROLL for (int i = 0; i < IN_ITEM; ++i) of_row[i] += weight * AS_TERM((row + x + dx)[i]);
+      UNROLL for (int i = 0; i < IN_ITEM; ++i) counts[i] += weight;
+      continue;
+    }
+    UNROLL for (int i = 0; i < IN_ITEM; ++i) {
+      const int inside = clamp(x + dx + i, 0, width - 1);
+      const bool counted = IS_BOX || inside == x + dx + i;
+      of_row[i] += counted ? weight * AS_TERM(row[inside]) : 0;
+      counts[i] += counted ? weight : 0;
+    }
+  }
+  UNROLL for (int i = 0; i < IN_ITEM; ++i) sums[i] += of_row[i];
+}
 
 /// Rows and slices are summed apart, which keeps a float's rounding small.
 kernel void convolve(global const VOXEL* restrict input, global const SUM* restrict weights,
                      global VOXEL* restrict output, int4 size, int4 reach, SUM box_count) {
-  const int4 at = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);
+  const int4 at = (int4)(get_global_id(0) * IN_ITEM, get_global_id(1), get_global_id(2), 0);
   if (at.x >= size.x) return;
   const int4 first = IS_BOX ? -reach : -min(reach, at);
   const int4 last = IS_BOX ? reach : min(reach, size - 1 - at);
-  SUM sum = 0, count = 0;
+  SUM sums[IN_ITEM] = {0}, counts[IN_ITEM] = {0};
   for (int dz = first.z; dz <= last.z; ++dz) {
-    SUM of_slice = 0;
+    SUM of_slice[IN_ITEM] = {0};
     for (int dy = first.y; dy <= last.y; ++dy) {
       const long row =
           (long)clamp(at.z + dz, 0, size.z - 1) * size.y + clamp(at.y + dy, 0, size.y - 1);
       const long taps = (dz + reach.z) * (2 * reach.y + 1) + dy + reach.y;
-      SUM of_row = 0;
-      for (int dx = first.x; dx <= last.x; ++dx) {
-        const SUM weight = weights[taps * (2 * reach.x + 1) + dx + reach.x];
-        const SUM term = AS_TERM(input[row * size.x + clamp(at.x + dx, 0, size.x - 1)]);
-        if (IS_BOX || weight != 0) of_row += weight * term;
-        count += weight;
-      }
-      of_slice += of_row;
+      add_taps(input + row * size.x, weights + taps * (2 * reach.x + 1), at.x, size.x, reach.x,
+               of_slice, counts);
     }
-    sum += of_slice;
+    UNROLL for (int i = 0; i < IN_ITEM; ++i) sums[i] += of_slice[i];
   }
-  output[((long)at.z * size.y + at.y) * size.x + at.x] = mean_of(sum, IS_BOX ? box_count : count);
+  output += ((long)at.z * size.y + at.y) * size.x + at.x;
+  UNROLL for (int i = 0; i < IN_ITEM; ++i) {
+    if (at.x + i < size.x) output[i] = mean_of(sums[i], IS_BOX ? box_count : counts[i]);
+  }
 }
 
 // Sums TERM(value) along one axis of `from`. Offsets beyond the reach all find an edge.
