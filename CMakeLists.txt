@@ -30,7 +30,8 @@ find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # The library holds the registries, so the program, the modules and plugins all share them.
-file(GLOB library_sources CONFIGURE_DEPENDS analysis/*.cpp devices/*.cpp fixtures/*.cpp)
+file(GLOB library_sources CONFIGURE_DEPENDS analysis/*.cpp analysis/report/*.cpp devices/*.cpp
+  devices/sensors/*.cpp fixtures/*.cpp)
 add_library(kerngauge_library SHARED ${library_sources})
 set_target_properties(kerngauge_library PROPERTIES OUTPUT_NAME kerngauge)
 target_compile_features(kerngauge_library PUBLIC cxx_std_20)
@@ -40,6 +41,7 @@ target_link_libraries(kerngauge_library
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE benchmark::benchmark Boost::headers PkgConfig::xxhash ${CMAKE_DL_LIBS})
 include(cmake/build_facts.cmake)
+include(cmake/report_page.cmake)
 
 add_subdirectory(models)
 
@@ -54,6 +56,9 @@ add_executable(kerngauge ${program_sources})
 target_link_libraries(kerngauge PRIVATE kerngauge_kernels CLI11::CLI11)
 
 kerngauge_precompile(kerngauge_library kerngauge)
+# Reading is most of the time that a long history takes.
+set_source_files_properties(analysis/json.cpp analysis/stored_run.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>" SKIP_PRECOMPILE_HEADERS ON)
 kerngauge_precompile_headers(kerngauge_kernels)
 set_target_properties(kerngauge PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 install(TARGETS kerngauge kerngauge_library RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
@@ -66,7 +71,10 @@ include(devices/cuda/toolkit.cmake)  # A language can be enabled only at the top
 add_subdirectory(devices/cuda)
 include(cmake/peers.cmake)
 
-if(KERNGAUGE_TESTS)
+if(PROJECT_IS_TOP_LEVEL)
   enable_testing()
+  include(cmake/own_gates.cmake)
+endif()
+if(KERNGAUGE_TESTS)
   add_subdirectory(tests EXCLUDE_FROM_ALL)
 endif()

@@ -34,6 +34,7 @@ void require_fit(const StoredRun& run, const SaveRequest& request) {
     }
     return;
   }
+  if (!ours["shard"].is_null()) refuse("it is one shard of a run; 'kerngauge merge' joins them");
   const std::string build = ours["build_type"].text();
   if (build != "Release" && build != "RelWithDebInfo") {
     refuse(fmt::format("it is from a debug build ('{}'); build with -DCMAKE_BUILD_TYPE=Release",
@@ -46,7 +47,10 @@ void require_fit(const StoredRun& run, const SaveRequest& request) {
   }
 }
 
-Json rounded(const Json& value) {
+Json rounded(Json value) {
+  if (auto* members = value.get_if<Json::Object>()) {
+    for (auto& [key, member] : *members) member = rounded(member);
+  }
   const auto* number = value.get_if<double>();
   return number != nullptr ? Json(std::strtod(fmt::format("{:.6g}", *number).c_str(), nullptr))
                            : value;
@@ -62,11 +66,16 @@ Json::Array essential_rows(const Json& document) {
   for (const Json& row : rows) {
     if (!is_round(row)) continue;
     Json& lean = kept.emplace_back();
-    const char* const rate =
-        row["items_per_second"].is_null() ? "bytes_per_second" : "items_per_second";
-    for (const char* key : {"name", "real_time", "cpu_time", "time_unit", "run_type", rate,
-                            "ceiling", "ceiling_share", "measured_error", "input_digest"}) {
+    for (const char* key :
+         {"name", "real_time", "cpu_time", "time_unit", "run_type", "items_per_second", "ceiling",
+          "ceiling_share", "measured_error", "input_digest", "operations_per_second",
+          "bytes_per_second", "clock_mhz", "temperature_c"}) {
       if (!row[key].is_null()) lean.set(key, rounded(row[key]));
+    }
+    if (!row["disturbances"].is_null()) lean.set("disturbances", row["disturbances"]);
+    for (const char* key : {"notes", "kernels", "power"}) {  // They are the same in every round.
+      if (row["repetition_index"].get_or(0.0) == 0 && !row[key].is_null())
+        lean.set(key, rounded(row[key]));
     }
     if (row["status"].text() == unverified_note) lean.set("status", row["status"]);
   }

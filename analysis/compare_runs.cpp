@@ -6,7 +6,9 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/causes.hpp"
 #include "analysis/machine_speed.hpp"
+#include "analysis/pairs.hpp"
 
 namespace kerngauge {
 namespace {
@@ -108,12 +110,32 @@ double centre_of(Sightings side) {
   return std::exp(median(centres));
 }
 
-CaseVerdict verdict_on(const std::string& name, const Pairing& pairing, const Criteria& criteria) {
+bool were_interleaved(std::span<const StoredRun> base, std::span<const StoredRun> fresh) {
+  const std::string mark = base.front().context[interleaved_key].text();
+  return base.size() == 1 && fresh.size() == 1 && !mark.empty() &&
+         mark == fresh.front().context[interleaved_key].text();
+}
+
+Judgement judge_timed(const Pairing& pairing, bool interleaved, const Criteria& criteria) {
+  const StoredCase &before = *pairing.base.front(), &after = *pairing.fresh.front();
+  if (!interleaved || before.seconds.empty() || before.seconds.size() != after.seconds.size()) {
+    return judge_stored(pairing.base, pairing.fresh, criteria);
+  }
+  Pairs pairs;
+  for (std::size_t i = 0; i < before.seconds.size(); ++i) {
+    pairs.add({before.seconds[i], before.cpu_seconds[i]}, {after.seconds[i], after.cpu_seconds[i]});
+  }
+  return pairs.judge(criteria);
+}
+
+CaseVerdict verdict_on(const std::string& name, const Pairing& pairing, bool interleaved,
+                       const Criteria& criteria) {
   const auto& [base, fresh] = pairing;
   if (pairing.timed()) {
     std::size_t samples = 0;
     for (const StoredCase* each : fresh) samples += each->seconds.size();
-    return {name, judge_stored(base, fresh, criteria), centre_of(base), centre_of(fresh), samples};
+    return {name, judge_timed(pairing, interleaved, criteria), centre_of(base), centre_of(fresh),
+            samples};
   }
   const StoredCase* now = pairing.failed_on_new_side();
   if (now == nullptr && pairing.inputs_differ() && base.front()->failure.empty()) {
@@ -206,19 +228,22 @@ Comparison compare_runs(std::span<const StoredRun> base, std::span<const StoredR
   }
 
   Criteria criteria = shared_criteria(pairings.by_name, options);
+  criteria.cases *= std::max<std::size_t>(scope.nodes, 1);
+  const bool interleaved = were_interleaved(base, fresh);
   for (const auto& [name, pairing] : pairings.by_name) {
     criteria.threshold = comparison.options.threshold_for(name);
-    CaseVerdict verdict = verdict_on(name, pairing, criteria);
-    if (verdict.timed()) {
+    CaseVerdict verdict = verdict_on(name, pairing, interleaved, criteria);
+    if (verdict.timed() && !interleaved && scope.nodes == 0) {
       allow_for_machine(verdict, machine_ratio(*pairing.fresh.front(), base_contexts, new_contexts),
                         criteria.threshold);
     }
+    if (verdict.timed()) add_likely_causes(verdict, *pairing.base.front(), *pairing.fresh.back());
     comparison.add(std::move(verdict));
   }
   if (std::ranges::any_of(
           comparison.cases,
           [](const CaseVerdict& each) { return each.judgement.evidence > Evidence::history; }) &&
-      base.size() == 1) {
+      base.size() == 1 && scope.nodes == 0) {
     comparison.warnings.emplace_back(
         "the base is one run, so drift between runs is unknown; a folder of runs would show it");
   }

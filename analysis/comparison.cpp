@@ -40,11 +40,15 @@ void Comparison::add(CaseVerdict verdict) {
   cases.push_back(std::move(verdict));
 }
 
-void Comparison::finish(const std::set<std::string>& names) {
-  options.policy.warn_of_unused_rules(names, warnings);
+void Comparison::put_worst_first() {
   std::ranges::stable_sort(cases, {}, [](const CaseVerdict& each) {
     return std::tuple(!each.fails(), each.judgement.verdict, -each.judgement.ratio);
   });
+}
+
+void Comparison::finish(const std::set<std::string>& names) {
+  options.policy.warn_of_unused_rules(names, warnings);
+  put_worst_first();
   if (options.detect && no_verdict.empty() && std::ranges::none_of(cases, &CaseVerdict::timed)) {
     no_verdict = "no case was timed on both sides, so --detect cannot be met";
   }
@@ -69,10 +73,16 @@ bool Comparison::hardware_differs() const {
 
 ExitStatus Comparison::status() const {
   const auto is_broken = [](const CaseVerdict& each) { return each.fails() && !each.timed(); };
-  if (std::ranges::any_of(cases, is_broken)) return ExitStatus::failed;
+  const auto some_host = [&](ExitStatus status) {
+    return std::ranges::count(hosts, status, &HostVerdict::status) > 0;
+  };
+  if (std::ranges::any_of(cases, is_broken) || some_host(ExitStatus::failed))
+    return ExitStatus::failed;
   if (hardware_differs()) return ExitStatus::no_verdict;
-  if (std::ranges::any_of(cases, &CaseVerdict::fails)) return ExitStatus::regression;
-  const bool open = !no_verdict.empty() || std::ranges::any_of(cases, &CaseVerdict::undetected);
+  if (std::ranges::any_of(cases, &CaseVerdict::fails) || some_host(ExitStatus::regression))
+    return ExitStatus::regression;
+  const bool open = !no_verdict.empty() || some_host(ExitStatus::no_verdict) ||
+                    std::ranges::any_of(cases, &CaseVerdict::undetected);
   return open ? ExitStatus::no_verdict : ExitStatus::done;
 }
 

@@ -34,19 +34,31 @@ struct CaseVerdict {
   }
 };
 
+/// One node of a fleet.
+struct HostVerdict {
+  std::string name;
+  std::string verdict;  ///< As a comparison's, or "missing" or "new".
+  ExitStatus status = ExitStatus::done;
+  Judgement typical;               ///< Of its median case. The ratio is 0 if none was timed.
+  std::vector<CaseVerdict> cases;  ///< The worst first.
+  std::vector<Difference> differences;
+};
+
 struct Comparison {
   /// Takes the base's `context`, for its commit, which decides whose `accept` rules still hold.
   Comparison(GateOptions given, const Json& base_context);
 
   GateOptions options;
   std::vector<CaseVerdict> cases;
+  std::vector<HostVerdict> hosts;  ///< Only with --by host. The cases are then the fleet's.
   std::vector<Difference> differences;
   std::vector<std::string> warnings;
   std::string no_verdict;  ///< Why there can be none, if the cause is not the hardware or --detect.
 
   /// Applies the policy and `--detect` to the case.
   void add(CaseVerdict verdict);
-  /// Puts the worst first. `names` has every case that a rule could be meant for.
+  void put_worst_first();
+  /// Does that, and warns. `names` has every case that a rule could be meant for.
   void finish(const std::set<std::string>& names);
 
   /// Over the cases timed on both sides. NaN if there are none.

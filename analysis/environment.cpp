@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace kerngauge {
 namespace {
@@ -32,6 +33,33 @@ std::string hardware_of(const Json& device) {
   return device["model"].text() + (details.empty() ? "" : ", " + details);
 }
 
+Fact software(const std::string& field, const Json& value) {
+  return {.field = field, .value = as_text(value), .is_software = true};
+}
+
+/// All that another program's file tells of its hardware.
+std::vector<Fact> processor_facts(const Json& context) {
+  return {{"num_cpus", as_text(context["num_cpus"]), true}, {"caches", caches_of(context), true}};
+}
+
+void add_device_facts(std::vector<Fact>& facts, const Json& device) {
+  const std::string name = device["name"].text();
+  facts.push_back({name, hardware_of(device), true});
+  // To the gibibyte, since what a kernel or a driver keeps for itself varies.
+  if (const double gibibytes = std::round(device["memory_bytes"].get_or(0.0) / 0x1p30);
+      gibibytes > 0) {
+    facts.push_back({name + " memory", fmt::format("{} GiB", gibibytes)});
+  }
+  static const std::set<std::string> of_software{
+      "architectures", "code",     "cuda_driver",      "cuda_runtime", "driver",
+      "nvcc",          "platform", "platform_version", "simd"};
+  for (const auto& [fact, value] : device["facts"].members()) {
+    if (fact == "cores" || fact == "simd_targets") continue;  // They follow from the hardware.
+    facts.push_back(
+        {fmt::format("{} {}", name, fact), as_text(value), false, of_software.contains(fact)});
+  }
+}
+
 }  // namespace
 
 const Json& device_named(const Json& context, const std::string& name) {
@@ -49,34 +77,59 @@ std::string commit_of(const Json& context) {
   return "";
 }
 
+std::set<std::string> devices_in(const Json& context) {
+  std::set<std::string> names;
+  for (const Json& device : context["kerngauge"]["devices"].elements())
+    names.insert(device["name"].text());
+  return names;
+}
+
+std::vector<Fact> environment_of(const Json& context, const std::set<std::string>& devices) {
+  const Json& ours = context["kerngauge"];
+  std::vector<Fact> facts;
+  if (ours.is_null()) facts = processor_facts(context);
+  for (const std::string& name : devices) add_device_facts(facts, device_named(context, name));
+  facts.push_back(software("commit", commit_of(context)));
+  for (const char* field : {"version", "build_type", "compiler", "flags", "flags_digest"}) {
+    facts.push_back(software(field, ours[field]));
+  }
+  for (const auto& [name, version] : ours["libraries"].members())
+    facts.push_back(software(name, version));
+  for (const char* field : {"library_version", "library_build_type"})
+    facts.push_back(software(field, context[field]));
+  for (const auto& [name, value] : ours["system"].members())
+    facts.push_back({name, as_text(value)});
+  facts.push_back({"cpu_scaling_enabled", as_text(context["cpu_scaling_enabled"])});
+  // The rest of the texts are the host's name and what --benchmark_context or --label added.
+  static const std::set<std::string> covered{
+      "commit", "date", "executable", interleaved_key, "library_version", "library_build_type"};
+  for (const Json* place : {&context, &context["labels"]}) {
+    for (const auto& [name, value] : place->members()) {
+      if (!covered.contains(name)) facts.push_back({name, value.text()});
+    }
+  }
+  std::erase_if(facts, [](const Fact& fact) { return fact.value.empty(); });
+  return facts;
+}
+
 std::vector<Difference> differences(const Json& base, const Json& fresh,
                                     const std::set<std::string>& devices) {
+  std::vector<Fact> before = environment_of(base, devices), after = environment_of(fresh, devices);
+  if (base["kerngauge"].is_null() != fresh["kerngauge"].is_null()) {
+    const bool base_is_ours = fresh["kerngauge"].is_null();
+    std::ranges::copy(processor_facts(base_is_ours ? base : fresh),
+                      std::back_inserter(base_is_ours ? before : after));
+  }
+  std::multimap<std::string, std::string> now;  // A label may have a fact's name.
+  for (const Fact& fact : after) now.emplace(fact.field, fact.value);
   std::vector<Difference> found;
-  const auto note = [&](const std::string& field, const std::string& before,
-                        const std::string& after, bool is_hardware = false) {
-    if (!before.empty() && !after.empty() && before != after) {
-      found.push_back({field, before, after, is_hardware});
+  for (const Fact& fact : before) {
+    const auto twin = now.lower_bound(fact.field);
+    if (twin == now.end() || twin->first != fact.field) continue;
+    if (!fact.value.empty() && !twin->second.empty() && twin->second != fact.value) {
+      found.push_back({fact.field, fact.value, twin->second, fact.is_hardware, fact.is_software});
     }
-  };
-  if (base["kerngauge"].is_null() || fresh["kerngauge"].is_null()) {
-    note("num_cpus", as_text(base["num_cpus"]), as_text(fresh["num_cpus"]), true);
-    note("caches", caches_of(base), caches_of(fresh), true);
-  }
-  for (const std::string& name : devices) {
-    const Json& before = device_named(base, name);
-    const Json& after = device_named(fresh, name);
-    note(name, hardware_of(before), hardware_of(after), true);
-    for (const auto& [fact, value] : before["facts"].members()) {
-      if (fact == "cores" || fact == "simd_targets") continue;  // They follow from the hardware.
-      note(fmt::format("{} {}", name, fact), as_text(value), as_text(after["facts"][fact]));
-    }
-  }
-  for (const char* field : {"version", "build_type", "compiler", "flags_digest"}) {
-    note(field, as_text(base["kerngauge"][field]), as_text(fresh["kerngauge"][field]));
-  }
-  for (const char* field :
-       {"host_name", "library_version", "library_build_type", "cpu_scaling_enabled"}) {
-    note(field, as_text(base[field]), as_text(fresh[field]));
+    now.erase(twin);
   }
   return found;
 }

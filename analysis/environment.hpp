@@ -7,10 +7,26 @@
 
 namespace kerngauge {
 
+/// In the `context` of both files that `ab` writes, with one value. Their repetitions are pairs.
+inline constexpr const char* interleaved_key = "interleaved";
+
 struct Difference {
   std::string field, base, fresh;
   bool is_hardware = false;
+  bool is_software = false;  ///< The build, a library or a driver. What is neither is a setting.
+
+  bool operator==(const Difference&) const = default;
 };
+
+struct Fact {
+  std::string field, value;
+  bool is_hardware = false, is_software = false;
+};
+
+/// All that a `context` records of the machine and the build. Only the named devices count.
+std::vector<Fact> environment_of(const Json& context, const std::set<std::string>& devices);
+/// The names of all its devices.
+std::set<std::string> devices_in(const Json& context);
 
 /// Null if the `context` has no such device.
 const Json& device_named(const Json& context, const std::string& name);

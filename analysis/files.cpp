@@ -99,6 +99,10 @@ std::string file_digest(const fs::path& path) {
   return fmt::format("xxh3:{:016x}", XXH3_64bits_digest(state.get()));
 }
 
+std::string text_digest(std::string_view text) {
+  return fmt::format("xxh3:{:016x}", XXH3_64bits(text.data(), text.size()));
+}
+
 void write_file(const fs::path& path, std::string_view content) {
   if (path == "-") {
     if (!write_all(stdout, content)) fail("write", "to standard output");

@@ -11,6 +11,7 @@ std::string read_file(const std::filesystem::path& path);
 
 /// A short fingerprint of a file's bytes, such as "xxh3:9f86d081884c7d65".
 std::string file_digest(const std::filesystem::path& path);
+std::string text_digest(std::string_view text);
 
 /// Replaces the file in one step, so that no reader ever sees half of it. "-" is standard output.
 void write_file(const std::filesystem::path& path, std::string_view content);

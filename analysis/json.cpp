@@ -20,7 +20,7 @@ constexpr std::size_t deepest_nesting = 64;  // Values are read and written by r
 // RapidJSON names these.
 class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> {
  public:
-  bool Null() { return add({}); }
+  bool Null() { return add(); }
   bool Bool(bool value) { return add(value); }
   bool Int(int value) { return add(value); }
   bool Uint(unsigned value) { return add(value); }
@@ -31,40 +31,45 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     return add(std::string(text, size));
   }
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
-    open_.back().get_if<Json::Object>()->emplace_back(std::string(text, size), Json{});
+    keys_.emplace_back(text, size);
     return true;
   }
-  bool StartObject() { return open(Json::Object{}); }
-  bool StartArray() { return open(Json::Array{}); }
-  bool EndObject(rapidjson::SizeType /*size*/) { return close(); }
-  bool EndArray(rapidjson::SizeType /*size*/) { return close(); }
+  bool StartObject() { return ++depth_ <= deepest_nesting; }
+  bool StartArray() { return ++depth_ <= deepest_nesting; }
+  bool EndObject(rapidjson::SizeType size) {
+    Json::Object object;
+    object.reserve(size);
+    for (std::size_t back = size; back > 0; --back) {
+      object.emplace_back(std::move(keys_[keys_.size() - back]),
+                          std::move(values_[values_.size() - back]));
+    }
+    keys_.resize(keys_.size() - size);
+    return close(std::move(object), size);
+  }
+  bool EndArray(rapidjson::SizeType size) {
+    const auto end = std::make_move_iterator(values_.end());
+    return close(Json::Array(end - size, end), size);
+  }
   // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
-  Json take() { return std::move(root_); }
+  Json take() { return std::move(values_.back()); }
 
  private:
-  bool open(Json container) {
-    open_.push_back(std::move(container));
-    return open_.size() <= deepest_nesting;
+  bool close(Json container, std::size_t size) {
+    --depth_;
+    values_.resize(values_.size() - size);
+    return add(std::move(container));
   }
-  bool close() {
-    Json finished = std::move(open_.back());
-    open_.pop_back();
-    return add(std::move(finished));
-  }
-  bool add(Json value) {
-    if (open_.empty()) {
-      root_ = std::move(value);
-    } else if (auto* array = open_.back().get_if<Json::Array>()) {
-      array->push_back(std::move(value));
-    } else {
-      open_.back().get_if<Json::Object>()->back().second = std::move(value);
-    }
+  template <class... Value>
+  bool add(Value&&... value) {
+    values_.emplace_back(std::forward<Value>(value)...);
     return true;
   }
 
-  std::vector<Json> open_;
-  Json root_;
+  // Members wait here until their container ends, so that it is allocated once.
+  std::vector<std::string> keys_;
+  std::vector<Json> values_;
+  std::size_t depth_ = 0;
 };
 
 template <class Writer>

@@ -1,6 +1,6 @@
 // Converts a struct to JSON and back. The struct lists its members once:
 //   static void fields(auto& self, auto visit) { visit("name", self.name); }
-// Reading trusts its input, so it is for kerngauge's own messages and not for users' files.
+// Reading gives a default for whatever has the wrong type, and so reports no fault.
 #pragma once
 
 #include <map>

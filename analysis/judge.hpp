@@ -13,6 +13,8 @@ std::string verdict_name(Verdict verdict);
 enum class Evidence : std::uint8_t {
   none,
   pairs,
+  nodes,
+  peers,
   history,
   ranks,
   aggregates,

@@ -6,6 +6,8 @@
 #include <span>
 #include <sstream>
 
+#include "analysis/table.hpp"
+
 namespace kerngauge {
 
 std::string CaseId::name() const {
@@ -43,6 +45,11 @@ double Work::load() const {
   return bandwidth ? bytes : operations;
 }
 
+std::string Work::rate_text(double amount, const char* per) const {
+  if (items == 0) return fmt::format("{}B/{}", format_metric(bytes / amount), per);
+  return fmt::format("{} {}/{}", format_metric(items / amount), unit, per);
+}
+
 std::string CaseResult::outcome() const {
   return unverified() ? unverified_note : status_name(status);
 }
@@ -54,6 +61,11 @@ std::vector<double> CaseResult::times() const {
   return seconds;
 }
 
+double CaseResult::watts() const {
+  const auto found = sustained.counters.find("watts");
+  return found != sustained.counters.end() ? found->second : 0;
+}
+
 void absorb(CaseResult& total, CaseResult later) {
   if (later.status == Status::unavailable && !total.rounds.empty()) later.status = Status::error;
   if (later.status != Status::ok || total.rounds.empty()) {
@@ -61,6 +73,7 @@ void absorb(CaseResult& total, CaseResult later) {
   } else {
     total.rounds.insert(total.rounds.end(), later.rounds.begin(), later.rounds.end());
     total.notes.merge(later.notes);
+    if (later.sustained.iterations > 0) total.sustained = std::move(later.sustained);
   }
 }
 

@@ -50,12 +50,15 @@ using Counters = std::map<std::string, double>;
 struct Round {
   double iterations = 0, seconds = 0, cpu_seconds = 0;
   Counters counters;
+  /// What may have spoiled it: "throttled by the power limit".
+  std::vector<std::string> disturbances;
 
   static void fields(auto& self, auto visit) {
     visit("iterations", self.iterations);
     visit("seconds", self.seconds);
     visit("cpu_seconds", self.cpu_seconds);
     visit("counters", self.counters);
+    visit("disturbances", self.disturbances);
   }
 };
 
@@ -68,6 +71,8 @@ struct Work {
 
   /// Bytes or operations: whichever the ceiling counts.
   [[nodiscard]] double load() const;
+  /// For one operation that takes `amount` of `per`: "2.13 G voxels/s", "5.20 GB/J".
+  [[nodiscard]] std::string rate_text(double amount, const char* per) const;
 
   static void fields(auto& self, auto visit) {
     visit("items", self.items);
@@ -77,6 +82,9 @@ struct Work {
     visit("ceiling", self.ceiling);
   }
 };
+
+/// For each kernel's name, its "registers", "spill_bytes" and "shared_bytes".
+using Kernels = std::map<std::string, Counters>;
 
 /// The note of a result that has times although its output could not be confirmed. It says why.
 inline constexpr const char* unverified_note = "unverified";
@@ -89,6 +97,9 @@ struct CaseResult {
   Work work;
   std::vector<Round> rounds;  ///< Empty unless the status is `ok`.
   std::map<std::string, std::string> notes;
+  Kernels kernels;
+  /// A load long enough for the sensor, with the counter "watts". No iterations if there was none.
+  Round sustained;
   double ceiling_rate = 0;  ///< Load per second. 0 where it was not measured.
   std::string plainest;     ///< The variant that this one's speed-up is counted from.
   std::string input_digest;
@@ -101,6 +112,9 @@ struct CaseResult {
   [[nodiscard]] std::string outcome() const;
   [[nodiscard]] std::vector<double> times() const;
 
+  /// 0 where power was not measured.
+  [[nodiscard]] double watts() const;
+
   /// The part that a worker reports.
   static void fields(auto& self, auto visit) {
     visit("status", self.status);
@@ -110,6 +124,8 @@ struct CaseResult {
     visit("work", self.work);
     visit("rounds", self.rounds);
     visit("notes", self.notes);
+    visit("kernels", self.kernels);
+    visit("sustained", self.sustained);
   }
 };
 

@@ -47,9 +47,27 @@ Json iteration_row(const CaseResult& result, std::size_t family, std::size_t ind
   } else {
     row.set("iterations", result.rounds[index].iterations);
     for (const auto& [key, value] : measures(result, result.rounds[index])) row.set(key, value);
+    if (const auto& disturbances = result.rounds[index].disturbances; !disturbances.empty()) {
+      row.set("disturbances", to_json(disturbances));
+    }
   }
   annotate_row(row, result);
   return row;
+}
+
+Json power_of(const CaseResult& result) {
+  const double joules = result.watts() * result.sustained.seconds;
+  Json power = to_json(result.sustained.counters);
+  power.set("joules_per_operation", joules);
+  for (const auto& [key, amount] : {std::pair("items_per_joule", result.work.items),
+                                    std::pair("operations_per_joule", result.work.operations),
+                                    std::pair("bytes_per_joule", result.work.bytes)}) {
+    if (amount > 0) power.set(key, amount / joules);
+  }
+  if (const auto& disturbances = result.sustained.disturbances; !disturbances.empty()) {
+    power.set("disturbances", to_json(disturbances));
+  }
+  return power;
 }
 
 double coefficient_of_variation(std::span<const double> values) {
@@ -101,6 +119,8 @@ void annotate_row(Json& row, const CaseResult& result) {
   if (result.ceiling_rate > 0) row.set("ceiling", result.work.ceiling);
   if (!result.input_digest.empty()) row.set("input_digest", result.input_digest);
   if (!result.notes.empty()) row.set("notes", to_json(result.notes));
+  if (!result.kernels.empty()) row.set("kernels", to_json(result.kernels));
+  if (result.watts() > 0) row.set("power", power_of(result));
 }
 
 Json::Array result_rows(std::span<const CaseResult> results) {

@@ -92,6 +92,20 @@ double standard_deviation(Samples values) {
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
+double robust_deviation(Samples values) {
+  const std::size_t n = values.size(), half = (n / 2) + 1;
+  if (n < 2) return 0;
+  const std::vector<double> order = sorted(values);
+  const std::size_t not_above_zero = n * (n + 1) / 2;
+  const double distance = ranked_difference(order, order, not_above_zero + (half * (half - 1) / 2));
+  const auto count = static_cast<double>(n);
+  return 2.2219 * distance * count / (count + (n % 2 == 1 ? 1.4 : 3.8));
+}
+
+double t_limit(double degrees_of_freedom, double chance) {
+  return -quantile(boost::math::students_t(degrees_of_freedom), chance);
+}
+
 std::optional<Interval> median_interval(Samples values, double level) {
   if (values.empty()) return std::nullopt;
   const boost::math::binomial below_median(static_cast<double>(values.size()), 0.5);
@@ -120,8 +134,7 @@ std::optional<Interval> difference_interval(const Moments& before, const Moments
   const double share = first / (first + second);
   const double freedom =
       1 / ((share * share / (before.count - 1)) + ((1 - share) * (1 - share) / (after.count - 1)));
-  const double margin =
-      -quantile(boost::math::students_t(freedom), level) * std::sqrt(first + second);
+  const double margin = t_limit(freedom, level) * std::sqrt(first + second);
   return Interval{difference - margin, difference + margin};
 }
 

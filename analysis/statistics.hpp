@@ -17,6 +17,11 @@ double median(Samples values);
 /// With n - 1 below the line. 0 for one value.
 double standard_deviation(Samples values);
 
+/// Estimates the same although up to half of the values are wild (Rousseeuw and Croux's Qn).
+double robust_deviation(Samples values);
+/// What Student's t exceeds with that chance.
+double t_limit(double degrees_of_freedom, double chance);
+
 /// Each end of these intervals is wrong with at most the chance `level`. They are empty where
 /// the samples are too few for that.
 

@@ -6,11 +6,14 @@
 #include <array>
 #include <cmath>
 #include <ctime>
+#include <future>
 #include <map>
 #include <set>
 #include <sstream>
+#include <thread>
 
 #include "analysis/files.hpp"
+#include "analysis/json_fields.hpp"
 #include "analysis/json_file.hpp"
 #include "analysis/result_writer.hpp"
 
@@ -42,6 +45,19 @@ std::time_t moment_of(const std::string& date) {
   return timegm(&time) + (date.find('+') != std::string::npos ? -zone : zone);
 }
 
+Circumstances circumstances_of(const Json& row) {
+  return {.notes = from_json<std::map<std::string, std::string>>(row["notes"]),
+          .kernels = from_json<Kernels>(row["kernels"]),
+          .watts = row["power"]["watts"].get_or(0.0),
+          .joules = row["power"]["joules_per_operation"].get_or(0.0)};
+}
+
+void add_disturbances(Circumstances& circumstances, const Json& row) {
+  const Json::Array& disturbances = row["disturbances"].elements();
+  for (const Json& each : disturbances) circumstances.disturbances.insert(each.text());
+  if (!disturbances.empty()) ++circumstances.disturbed_rounds;
+}
+
 /// Gathers the rows of one file into cases.
 class Gatherer {
  public:
@@ -70,7 +86,11 @@ class Gatherer {
       stored.device = parse_case_name(without_suffixes(name)).value_or(CaseId{}).device;
       stored.ceiling = row["ceiling"].text();
       stored.input_digest = row["input_digest"].text();
+      stored.circumstances = circumstances_of(row);
     }
+    if (aggregate.empty() || (aggregate == "median" && stored.seconds.empty()))
+      add_rates(group, row);
+    if (is_ours_) add_disturbances(stored.circumstances, row);
     if (row["error_occurred"].get_or(false)) {
       stored.failure = "error: " + row["error_message"].text();
       stored.skipped = false;
@@ -109,7 +129,15 @@ class Gatherer {
     Indices indices;
     StoredCase stored;
     std::map<std::string, double> aggregates;
+    std::array<std::vector<double>, rate_names.size()> rates;
   };
+
+  static void add_rates(Group& group, const Json& row) {
+    for (std::size_t i = 0; i < rate_names.size(); ++i) {
+      const double rate = row[rate_names.at(i)].get_or(0.0);
+      if (std::isfinite(rate) && rate > 0) group.rates.at(i).push_back(rate);
+    }
+  }
 
   /// The case's name, and the aggregate's if the row is one.
   [[nodiscard]] std::pair<std::string, std::string> identify(const Json& row) const {
@@ -162,6 +190,9 @@ class Gatherer {
 
   static void settle(Group& group) {
     StoredCase& stored = group.stored;
+    std::ranges::transform(group.rates, stored.rates.begin(), [](const std::vector<double>& rates) {
+      return rates.empty() ? 0 : median(rates);
+    });
     std::vector<double> times = stored.seconds;
     if (times.empty()) {
       const auto find = [&](const char* name, double otherwise) {
@@ -269,15 +300,34 @@ std::vector<fs::path> run_files_in(const fs::path& folder) {
   return files;
 }
 
-std::vector<StoredRun> read_runs(const fs::path& path) {
+std::vector<fs::path> run_files_at(const fs::path& path) {
   std::error_code unreadable;
-  const std::vector<fs::path> files =
-      fs::is_directory(path, unreadable) ? run_files_in(path) : std::vector{path};
+  if (!fs::is_directory(path, unreadable)) return {path};
+  std::vector<fs::path> files = run_files_in(path);
   if (files.empty())
     throw std::invalid_argument(path.string() + " has no .json file that can be read");
-  std::vector<StoredRun> runs;
-  runs.reserve(files.size());
-  for (const fs::path& file : files) runs.push_back(parse_run(read_file(file), file));
+  return files;
+}
+
+std::vector<StoredRun> read_run_files(std::span<const fs::path> files) {
+  constexpr std::size_t most_readers = 4;  // Each holds a whole file in memory.
+  const std::size_t readers =
+      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most_readers);
+  std::vector<StoredRun> runs(files.size());
+  std::vector<std::future<void>> shares;
+  for (std::size_t first = 0; first < std::min(readers, files.size()); ++first) {
+    shares.push_back(
+        std::async(first == 0 ? std::launch::deferred : std::launch::async, [&, first] {
+          for (std::size_t i = first; i < files.size(); i += readers)
+            runs[i] = parse_run(read_file(files[i]), files[i]);
+        }));
+  }
+  for (std::future<void>& share : shares) share.get();
+  return runs;
+}
+
+std::vector<StoredRun> read_runs(const fs::path& path) {
+  std::vector<StoredRun> runs = read_run_files(run_files_at(path));
   std::ranges::stable_sort(runs, {}, &StoredRun::moment);
   return runs;
 }

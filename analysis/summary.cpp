@@ -19,9 +19,29 @@ constexpr auto right = Table::Align::right;
 
 using MedianTimes = std::map<std::string, double>;
 
-std::string rate_cell(const Work& work, double seconds) {
-  if (work.items == 0) return format_metric(work.bytes / seconds) + "B/s";
-  return fmt::format("{} {}/s", format_metric(work.items / seconds), work.unit);
+std::vector<std::string> power_cells(const CaseResult& result) {
+  if (result.watts() == 0) return {"-", "-", "-"};
+  const double joules = result.watts() * result.sustained.seconds;
+  return {fmt::format("{:.{}f} W", result.watts(), result.watts() < 10 ? 1 : 0),
+          format_joules(joules), result.work.rate_text(joules, "J")};
+}
+
+/// "2 of 3 rounds: throttled by heat"
+std::vector<std::string> disturbance_notes(const CaseResult& result) {
+  std::map<std::string, int> counts;
+  for (const Round& round : result.rounds) {
+    for (const std::string& each : round.disturbances) ++counts[each];
+  }
+  std::vector<std::string> notes;
+  notes.reserve(counts.size());
+  for (const auto& [what, count] : counts) {
+    notes.push_back(
+        fmt::format("{} of {}: {}", count, counted(result.rounds.size(), "round"), what));
+  }
+  for (const std::string& each : result.sustained.disturbances) {
+    notes.push_back("while its power was measured: " + each);
+  }
+  return notes;
 }
 
 std::string spread_cell(const std::vector<double>& times) {
@@ -52,12 +72,14 @@ Tone tone_of(const CaseResult& result) {
 class Footnotes {
  public:
   std::string marks(const CaseResult& result) {
+    std::vector<std::string> notes = disturbance_notes(result);
+    for (const char* key : {"clock", "caveat"}) {
+      if (result.notes.contains(key)) notes.insert(notes.begin(), result.notes.at(key));
+    }
     std::string text;
-    for (const char* key : {"caveat", "clock"}) {
-      const auto note = result.notes.find(key);
-      if (note == result.notes.end()) continue;
-      auto found = std::ranges::find(notes_, note->second);
-      if (found == notes_.end()) found = notes_.insert(found, note->second);
+    for (const std::string& note : notes) {
+      auto found = std::ranges::find(notes_, note);
+      if (found == notes_.end()) found = notes_.insert(found, note);
       text += fmt::format(" [{}]", found - notes_.begin() + 1);
     }
     return text;
@@ -97,6 +119,11 @@ std::string workload_table(std::span<const CaseResult* const> results, const Med
                                  {"rate", right},
                                  {"of peak", right},
                                  {"speed-up", right}});
+  const bool with_power =
+      std::ranges::any_of(results, [](const CaseResult* each) { return each->watts() > 0; });
+  if (with_power) {
+    columns.insert(columns.end(), {{"power", right}, {"energy", right}, {"for each joule", right}});
+  }
   Table table(columns);
   Footnotes footnotes;
   for (const CaseResult* result : results) {
@@ -114,8 +141,9 @@ std::string workload_table(std::span<const CaseResult* const> results, const Med
     } else {
       const double seconds = medians.at(id.name());
       cells.insert(cells.end(), {format_seconds(seconds), spread_cell(result->times()),
-                                 rate_cell(result->work, seconds), share_cell(*result, seconds),
+                                 result->work.rate_text(seconds, "s"), share_cell(*result, seconds),
                                  speed_up_cell(*result, seconds, medians)});
+      if (with_power) std::ranges::move(power_cells(*result), std::back_inserter(cells));
     }
     table.add(cells, tone_of(*result));
   }

@@ -81,6 +81,10 @@ std::string format_seconds(double seconds) {
   return scaled(seconds * 1e9, 1000, std::array{"ns", "us", "ms", "s"});
 }
 
+std::string format_joules(double joules) {
+  return scaled(joules * 1e9, 1000, std::array{"nJ", "uJ", "mJ", "J", "kJ"});
+}
+
 std::string format_metric(double value) {
   return scaled(value, 1000, std::array{"", "k", "M", "G", "T", "P"});
 }

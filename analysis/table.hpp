@@ -42,6 +42,7 @@ class Table {
 
 /// Three significant digits or more: "12.3 ms", "2.13 T", "1.50 GiB".
 std::string format_seconds(double seconds);
+std::string format_joules(double joules);
 std::string format_metric(double value);
 std::string format_bytes(double bytes);
 /// "1 case", "3 cases".

@@ -58,6 +58,13 @@ std::string verdict_junit(const Comparison& comparison) {
     add(each.name, mark_of(each, comparison), message_of(each),
         rule.empty() ? "" : fmt::format("{} {}", how_to_excuse(comparison), rule));
   }
+  for (const HostVerdict& host : comparison.hosts) {
+    std::string mark = host.verdict == "pass" ? "" : "skipped";
+    if (host.status == ExitStatus::regression) mark = "failure";
+    if (host.status == ExitStatus::failed) mark = "error";
+    add("node " + host.name, mark,
+        fmt::format("{} {} {}", host.verdict, typical_ratio(host), remark_on(host)), "");
+  }
   // A gate that did not pass must not look green where only this file is read.
   if (comparison.status() != ExitStatus::done && counts["failure"] + counts["error"] == 0) {
     add("verdict", "error", headline(comparison),

@@ -59,6 +59,11 @@ std::string verdict_markdown(const Comparison& comparison) {
     notes.push_back(
         fmt::format("- {} differs: {} → {}", code(each.field), code(each.base), code(each.fresh)));
   }
+  for (const HostVerdict& host : comparison.hosts) {
+    if (host.verdict == "pass") continue;
+    notes.push_back(fmt::format("- Node {}: **{}** {} {}", code(host.name), host.verdict,
+                                typical_ratio(host), code(remark_on(host))));
+  }
   for (const std::string& warning : comparison.warnings)
     notes.push_back("- Warning: " + code(warning));
   for (const CaseVerdict& each : comparison.cases) {

@@ -31,6 +31,47 @@ std::string case_table(const Comparison& comparison, bool colour) {
   return table.render(colour);
 }
 
+/// Only those that did not pass, since a fleet may have thousands.
+std::string host_table(const Comparison& comparison, bool colour) {
+  Table table({{"node"}, {"verdict"}, {"median ratio", Table::Align::right}, {}});
+  bool any = false;
+  for (const HostVerdict& host : comparison.hosts) {
+    if (host.verdict == "pass") continue;
+    table.add({host.name, host.verdict, typical_ratio(host), remark_on(host)},
+              host.status == ExitStatus::done ? Tone::warning : Tone::bad);
+    any = true;
+  }
+  return any ? table.render(colour) + '\n' : "";
+}
+
+Json differences_json(const std::vector<Difference>& differences) {
+  Json::Array rows;
+  for (const Difference& each : differences) {
+    rows.emplace_back(
+        Json::Object{{"field", each.field}, {"base", each.base}, {"new", each.fresh}});
+  }
+  return rows;
+}
+
+Json cases_json(const std::vector<CaseVerdict>& cases) {
+  Json::Array rows;
+  for (const CaseVerdict& each : cases) {
+    const Judgement& judged = each.judgement;
+    Json& row = rows.emplace_back(
+        Json::Object{{"name", each.name}, {"verdict", verdict_name(judged.verdict)}});
+    if (each.timed()) {
+      row.set("ratio", judged.ratio);
+      row.set("interval", Json::Array{judged.interval.low, judged.interval.high});
+      row.set("could_see", judged.visible);
+      row.set("evidence", evidence_name(judged.evidence));
+      row.set("samples", each.samples);
+    }
+    if (!each.detail.empty()) row.set("detail", each.detail);
+    if (!each.excused.empty()) row.set("excused", each.excused);
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::string verdict_text(const Comparison& comparison, bool colour) {
@@ -41,6 +82,7 @@ std::string verdict_text(const Comparison& comparison, bool colour) {
   }
   if (!text.empty()) text += '\n';
   if (!comparison.cases.empty()) text += case_table(comparison, colour) + '\n';
+  text += host_table(comparison, colour);
   for (const std::string& line : findings(comparison)) text += line + '\n';
   std::vector<std::string> rules;
   for (const CaseVerdict& each : comparison.cases) {
@@ -53,33 +95,29 @@ std::string verdict_text(const Comparison& comparison, bool colour) {
   return text + painted("Verdict: " + headline(comparison), tone, colour) + '\n';
 }
 
-std::string verdict_json(const Comparison& comparison) {
-  Json::Array differences, cases;
-  for (const Difference& each : comparison.differences) {
-    differences.emplace_back(
-        Json::Object{{"field", each.field}, {"base", each.base}, {"new", each.fresh}});
+Json host_json(const HostVerdict& host) {
+  Json row = Json::Object{{"name", host.name}, {"verdict", host.verdict}};
+  if (host.typical.ratio > 0) row.set("ratio", host.typical.ratio);
+  if (const std::string remark = remark_on(host); !remark.empty()) row.set("detail", remark);
+  row.set("differences", differences_json(host.differences));
+  row.set("cases", cases_json(host.cases));
+  return row;
+}
+
+Json verdict_document(const Comparison& comparison) {
+  Json document = Json::Object{
+      {"verdict", comparison.verdict()},
+      {"geomean", comparison.geomean()},
+      {"differences", differences_json(comparison.differences)},
+      {"warnings", Json::Array(comparison.warnings.begin(), comparison.warnings.end())},
+      {"cases", cases_json(comparison.cases)}};
+  if (!comparison.hosts.empty()) {
+    Json::Array hosts;
+    for (const HostVerdict& host : comparison.hosts) hosts.push_back(host_json(host));
+    document.set("fleet", verdict_without_hosts(comparison));
+    document.set("hosts", std::move(hosts));
   }
-  for (const CaseVerdict& each : comparison.cases) {
-    const Judgement& judged = each.judgement;
-    Json& row = cases.emplace_back(
-        Json::Object{{"name", each.name}, {"verdict", verdict_name(judged.verdict)}});
-    if (each.timed()) {
-      row.set("ratio", judged.ratio);
-      row.set("interval", Json::Array{judged.interval.low, judged.interval.high});
-      row.set("could_see", judged.visible);
-      row.set("evidence", evidence_name(judged.evidence));
-      row.set("samples", each.samples);
-    }
-    if (!each.detail.empty()) row.set("detail", each.detail);
-    if (!each.excused.empty()) row.set("excused", each.excused);
-  }
-  return Json(Json::Object{
-                  {"verdict", comparison.verdict()},
-                  {"geomean", comparison.geomean()},
-                  {"differences", differences},
-                  {"warnings", Json::Array(comparison.warnings.begin(), comparison.warnings.end())},
-                  {"cases", std::move(cases)}})
-      .pretty();
+  return document;
 }
 
 }  // namespace kerngauge

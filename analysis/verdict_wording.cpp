@@ -21,6 +21,11 @@ Advice advice_on(Evidence evidence) {
   switch (evidence) {
     case Evidence::pairs:
       return {"interleaved pairs", "a larger --budget, or a quieter machine"};
+    case Evidence::nodes:
+      return {"a sign test over the nodes, each paired with itself",
+              "more nodes, or more rounds on each"};
+    case Evidence::peers:
+      return {"the spread between the nodes", "more rounds on each node"};
     case Evidence::history:
       return {"the spread between the base's runs", "'kerngauge ab', or a quieter machine"};
     case Evidence::ranks:
@@ -64,6 +69,7 @@ std::vector<std::string> timing_cells(const CaseVerdict& verdict) {
   const auto [low, high] = judged.interval;
   std::string evidence = evidence_name(judged.evidence);
   if (judged.evidence == Evidence::pairs) evidence = counted(verdict.samples, "pair");
+  if (judged.evidence == Evidence::nodes) evidence = counted(verdict.samples, "node");
   return {format_seconds(verdict.base_seconds),
           format_seconds(verdict.new_seconds),
           fmt::format("{:.3f}", judged.ratio),
@@ -80,6 +86,40 @@ std::string remark_on(const CaseVerdict& verdict) {
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
+std::string remark_on(const HostVerdict& host) {
+  if (host.verdict == "missing") return "the new side has no run of it";
+  if (host.verdict == "new") return "the base has no run of it";
+  if (host.verdict == "incomparable") return "its hardware differs";
+  if (host.cases.empty()) return "fewer than 3 nodes have its hardware";
+  const auto failing =
+      static_cast<std::size_t>(std::ranges::count_if(host.cases, &CaseVerdict::fails));
+  if (failing == 0) return host.status == ExitStatus::regression ? "slower in most cases" : "";
+  const CaseVerdict& worst = host.cases.front();
+  const std::string remark = remark_on(worst);
+  return fmt::format("{} of {}; the worst is {}{}{}", failing, counted(host.cases.size(), "case"),
+                     worst.name,
+                     worst.timed() ? fmt::format(" at {:.3f}", worst.judgement.ratio) : "",
+                     remark.empty() ? "" : ": " + remark);
+}
+
+std::string typical_ratio(const HostVerdict& host) {
+  return host.typical.ratio > 0 ? fmt::format("{:.3f}", host.typical.ratio) : "";
+}
+
+std::string count_of_hosts(std::span<const HostVerdict> hosts) {
+  std::map<std::string, int> counts;
+  for (const HostVerdict& host : hosts) ++counts[host.verdict];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, verdict));
+  return fmt::format("{}: {}", counted(hosts.size(), "node"), fmt::join(parts, ", "));
+}
+
+std::string verdict_without_hosts(Comparison comparison) {
+  comparison.hosts.clear();
+  return comparison.verdict();
+}
+
 std::string headline(const Comparison& comparison) {
   std::map<std::pair<Verdict, bool>, int> counts;
   for (const CaseVerdict& each : comparison.cases)
@@ -92,7 +132,12 @@ std::string headline(const Comparison& comparison) {
   }
   if (parts.empty()) parts.emplace_back("nothing was compared");
   const double geomean = comparison.geomean();
-  return fmt::format("{}: {}{}", comparison.verdict(), fmt::join(parts, ", "),
+  std::string start = comparison.verdict();
+  if (!comparison.hosts.empty()) {
+    start += fmt::format(". {}. The fleet as a whole, {}", count_of_hosts(comparison.hosts),
+                         verdict_without_hosts(comparison));
+  }
+  return fmt::format("{}: {}{}", start, fmt::join(parts, ", "),
                      std::isnan(geomean) ? "" : fmt::format("; geometric mean {:.3f}", geomean));
 }
 

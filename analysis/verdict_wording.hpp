@@ -17,6 +17,15 @@ std::vector<std::string> timing_cells(const CaseVerdict& verdict);
 /// The case's detail and excuse.
 std::string remark_on(const CaseVerdict& verdict);
 
+/// Its worst case, or what else is the matter with a node.
+std::string remark_on(const HostVerdict& host);
+/// "1.081", or nothing.
+std::string typical_ratio(const HostVerdict& host);
+/// "40 nodes: 39 pass, 1 regression". It holds none of the user's text.
+std::string count_of_hosts(std::span<const HostVerdict> hosts);
+/// The verdict of a fleet's cases, whatever single nodes did.
+std::string verdict_without_hosts(Comparison comparison);
+
 /// "regression: 1 slower, 11 same; geometric mean 1.012". It holds none of the user's text.
 std::string headline(const Comparison& comparison);
 

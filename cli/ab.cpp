@@ -12,6 +12,7 @@ Interleaved measure(const AbOptions& options, const GateOptions& gate) {
   InterleaveOptions plan{
       .timeout = options.timeout,
       .budget = options.budget,
+      .power = !options.out.empty() && !options.no_power,
       .elapsed = [&] { return bar.elapsed(); },
       .show = [&](double left, const std::string& activity) { bar.draw(left, activity); }};
   if (options.min_time > 0) plan.min_time = options.min_time;

@@ -77,8 +77,11 @@ Comparison BaselineGate::without_baseline(const Measurement& measurement) const 
 
 Comparison BaselineGate::judge(Measurement& measurement) const {
   if (base_.empty()) return without_baseline(measurement);
-  const Scope scope{Pattern(options_.selection.pattern),
-                    expectation(options_.selection, measurement.survey(), base_.back().context)};
+  const auto is_selected =
+      expectation(options_.selection, measurement.survey(), base_.back().context);
+  const Scope scope{Pattern(options_.selection.pattern), [&](const StoredCase& each) {
+                      return !measurement.is_in_another_shard(each.name) && is_selected(each);
+                    }};
   for (unsigned stage = 0;; ++stage) {
     const StoredRun now = interpret_run(measurement.document(), "this run");
     Comparison comparison = compare_runs(base_, {&now, 1}, gate_, scope);

@@ -89,21 +89,45 @@ void add_labels(CLI::App& command, Arguments& labels) {
   add_repeatable(command, "--label", labels, "KEY=VALUE", "Stored in the result file");
 }
 
-/// Gives the group of these options.
-CLI::App* add_gate(CLI::App& verb, GateArguments& gate) {
-  CLI::App& command = *verb.add_option_group("Gate");
+void add_shard(CLI::App& command, std::optional<std::string>& shard) {
+  command
+      .add_option_function<std::string>(
+          "--shard", [&](const std::string& text) { shard = text; },
+          "Only this part of the selection, counting from 0")
+      ->type_name("I/N");
+}
+
+void add_no_power(CLI::App& command, bool& no_power) {
+  command.add_flag("--no-power", no_power, "Save the second or so that each case's power takes");
+}
+
+void add_by(CLI::App& command, std::string& by, const char* help) {
+  command.add_option("--by", by, help)->type_name("")->check(CLI::IsMember({"host"}));
+}
+
+void add_result_files(CLI::App& command, Arguments& files) {
+  command.add_option("FILE", files, "Result files, or folders of them")->type_name("")->required();
+}
+
+void add_criteria(CLI::App& command, GateArguments& gate) {
   command.add_option("--threshold", gate.threshold, "The slowdown that fails")->type_name("5%");
   command
       .add_option("--single-threshold", gate.single_threshold,
                   "What one sample on the new side must exceed")
       ->type_name("400%");
+  command.add_flag("--across", gate.across, "Compare although the hardware differs");
+  add_path(command, "--policy", gate.policy, "Thresholds, and changes that are intended");
+}
+
+/// Gives the group of these options.
+CLI::App* add_gate(CLI::App& verb, GateArguments& gate) {
+  CLI::App& command = *verb.add_option_group("Gate");
+  add_criteria(command, gate);
   command
       .add_option_function<std::string>(
           "--detect", [&](const std::string& text) { gate.detect = text; },
           "Status 4 unless a slowdown this large was excluded for every case")
       ->type_name("20%");
-  command.add_flag("--across", gate.across, "Compare although the hardware differs");
-  add_path(command, "--policy", gate.policy, "Thresholds, and changes that are intended");
   add_path(command, "--base-commit", gate.base_commit,
            "For 'accept' rules, if the base does not say", "COMMIT");
   add_path(command, "--json", gate.json, "Write the verdict as JSON; - is standard output");
@@ -143,6 +167,7 @@ class Program {
     add_compare();
     add_ab();
     add_baseline();
+    add_result_verbs();
     add_nbody();
     add_dpu();
     add_estimate();
@@ -193,9 +218,18 @@ class Program {
       add_path(command, "--json", options.json, "Write them as JSON; - is standard output");
     }
     {
-      auto [command, selection] = add_verb(app_, "list", list, "Case names, one a line",
-                                           "list '^nbody' --device cpu --phase all");
-      add_selection(command, selection);
+      auto [command, options] = add_verb(
+          app_, "doctor", doctor, "What will disturb timings here. Changes nothing", "doctor");
+      add_repeatable(command, "--device", options.devices, "dpu,cuda",
+                     "Only the processor and these back ends")
+          ->delimiter(',');
+      add_plugins(command, options.plugins);
+    }
+    {
+      auto [command, options] = add_verb(app_, "list", list, "Case names, one a line",
+                                         "list '^nbody' --device cpu --phase all");
+      add_selection(command, options.selection);
+      add_shard(command, options.shard);
     }
     {
       auto [command, options] = add_verb(app_, "verify", verify, "Check each case's output",
@@ -216,6 +250,11 @@ class Program {
                    "Of each case in each round. Default: 0.03 for quick, else 0.1");
       add_worker_options(command, options.workers);
       add_labels(command, options.labels);
+      add_shard(command, options.shard);
+      command.add_option("--soak", options.soak, "Then load all the devices at once for this long")
+          ->type_name("SECONDS")
+          ->check(between(1, 1e6));
+      add_no_power(command, options.no_power);
       add_against(command, options);
     }
     {
@@ -236,6 +275,7 @@ class Program {
     add_path(command, "NEW", options.fresh, "The same")->required();
     command.add_option("--filter", options.filter, "Only cases whose names match")
         ->type_name("REGEX");
+    add_by(command, options.by, "Pair each node of a fleet with itself");
     add_gate(command, options.gate);
   }
 
@@ -257,7 +297,36 @@ class Program {
     add_timeout(command, options.timeout, "For one sample");
     add_path(command, "--out", options.out, "Write the samples there, as base.json and new.json",
              "DIR");
+    add_no_power(command, options.no_power);
     add_gate(command, options.gate);
+  }
+
+  void add_result_verbs() {
+    {
+      auto [command, options] = add_verb(app_, "report", report, "One HTML page that works offline",
+                                         "report before.json after.json --out report.html");
+      add_result_files(command, options.files);
+      add_path(command, "--out", options.out, "The page", "FILE.html")->required();
+      command.add_option("--title", options.title, "Of the page")->type_name("TEXT");
+      add_by(command, options.by, "The runs are a fleet's: name the nodes slower than their peers");
+      add_criteria(command, options.gate);
+    }
+    {
+      auto [command, options] = add_verb(app_, "merge", merge, "Join the shards of a run",
+                                         "merge shard-*.json --out result.json");
+      add_result_files(command, options.files);
+      add_path(command, "--out", options.out, "The whole run; - is standard output")->required();
+    }
+    {
+      auto [command, options] = add_verb(app_, "export", export_results, "Results for other stores",
+                                         "export result.json --format csv --out result.csv");
+      add_result_files(command, options.files);
+      command.add_option("--format", options.format, "CSV, or Bencher Metric Format")
+          ->type_name("")
+          ->check(CLI::IsMember({"csv", "bencher"}))
+          ->required();
+      add_path(command, "--out", options.out, "Default: standard output");
+    }
   }
 
   void add_baseline() {

@@ -4,7 +4,6 @@
 
 #include "analysis/baselines.hpp"
 #include "analysis/files.hpp"
-#include "analysis/table.hpp"
 #include "analysis/verdict_output.hpp"
 #include "analysis/verdict_wording.hpp"
 #include "cli/terminal.hpp"
@@ -53,9 +52,8 @@ void require_not_overwritten(std::span<const StoredRun> runs, const GateArgument
 
 ExitStatus announce(const Comparison& comparison, const GateArguments& arguments,
                     bool output_is_taken) {
-  for (const std::string& warning : comparison.warnings)
-    print_note("warning: " + printable(warning) + '\n');
-  if (!arguments.json.empty()) write_file(arguments.json, verdict_json(comparison));
+  print_warnings(comparison.warnings);
+  if (!arguments.json.empty()) write_file(arguments.json, verdict_document(comparison).pretty());
   if (!arguments.markdown.empty()) write_file(arguments.markdown, verdict_markdown(comparison));
   if (!arguments.junit.empty()) write_file(arguments.junit, verdict_junit(comparison));
   if (output_is_taken) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/result_writer.hpp"
+#include "analysis/statistics.hpp"
 #include "cli/progress.hpp"
 #include "fixtures/process.hpp"
 #include "fixtures/survey.hpp"
@@ -31,8 +32,14 @@ Measurement::Measurement(const RunOptions& options)
     : options_(options),
       schedule_(schedule_for(options)),
       labels_(parse_labels(options.labels)),
-      survey_(survey_cases(options.selection, probe_in_workers(schedule_.program))),
-      cases_(survey_.cases) {
+      survey_(survey_cases(options.selection, probe_in_workers(schedule_.program))) {
+  if (options.shard) shard_.emplace(*options.shard, survey_);
+  const auto is_steady = [](const Case& each) { return each.id.phase == "steady"; };
+  if (options.soak > 0 && std::ranges::none_of(survey_.cases, is_steady)) {
+    throw std::invalid_argument("--soak needs a case in the phase 'steady'");
+  }
+  if (!options.no_power) schedule_.metered = cases_with_power(survey_);
+  cases_ = survey_.cases;
   cases_.insert(cases_.end(), survey_.ceilings.begin(), survey_.ceilings.end());
 }
 
@@ -54,10 +61,31 @@ void Measurement::measure_again(const std::set<std::string>& names, unsigned rou
   Schedule schedule = schedule_;
   schedule.rounds = rounds;
   schedule.verify = false;
+  schedule.metered.clear();
   for (const CaseResult& more : run_with_progress(again, options_.selection.sources, schedule)) {
     absorb(*std::ranges::find(results_, more.id, &CaseResult::id), more);
   }
   apply_ceilings(cases_, results_);
+}
+
+void Measurement::soak() {
+  if (options_.soak == 0) return;
+  const std::vector<std::size_t> chosen =
+      heaviest_cases(survey_.cases, results_, options_.selection.devices.empty());
+  std::vector<Case> loads;
+  loads.reserve(chosen.size());
+  for (const std::size_t index : chosen) loads.push_back(cases_[index]);
+  ProgressBar bar;
+  const auto results =
+      soak_together(loads, options_.selection.sources, schedule_, options_.soak,
+                    [&] { bar.draw(std::max(0.0, options_.soak - bar.elapsed()), "soak"); });
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    CaseResult& alone = results_[chosen[i]];
+    soaked_.push_back({results[i], median(alone.times()), loads[i].location});
+    if (!results[i].failed()) continue;
+    absorb(alone, results[i]);
+    alone.message = "in the soak, " + alone.message;
+  }
 }
 
 std::vector<CaseResult> Measurement::results() const {
@@ -68,7 +96,16 @@ std::vector<CaseResult> Measurement::results() const {
   return shown;
 }
 
-Json Measurement::context() const { return result_context(survey_, results_, labels_); }
+Json Measurement::context() const {
+  Json context = result_context(survey_, results_, labels_);
+  Json ours = context["kerngauge"];
+  ours.set("rounds", schedule_.rounds);
+  ours.set("min_time", schedule_.min_time);
+  if (shard_) ours.set("shard", shard_->json());
+  if (!soaked_.empty()) ours.set("soak", soak_json(soaked_, options_.soak));
+  context.set("kerngauge", std::move(ours));
+  return context;
+}
 
 Json Measurement::document() const {
   return Json::Object{{"context", context()}, {"benchmarks", result_rows(results())}};

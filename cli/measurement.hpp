@@ -5,7 +5,8 @@
 
 #include "cli/verbs.hpp"
 #include "fixtures/context.hpp"
-#include "fixtures/runner.hpp"
+#include "fixtures/shard.hpp"
+#include "fixtures/soak.hpp"
 
 namespace kerngauge::cli {
 
@@ -17,10 +18,16 @@ class Measurement {
   void measure();
   /// Adds rounds to the named cases and to their ceilings.
   void measure_again(const std::set<std::string>& names, unsigned rounds);
+  /// Loads the devices together, if that was asked for. It comes last, since it heats them.
+  void soak();
 
   [[nodiscard]] const Survey& survey() const { return survey_; }
   /// The selected cases, and any ceiling that failed.
   [[nodiscard]] std::vector<CaseResult> results() const;
+  [[nodiscard]] const std::vector<Soaked>& soaked() const { return soaked_; }
+  [[nodiscard]] bool is_in_another_shard(const std::string& case_name) const {
+    return shard_ && shard_->is_elsewhere(case_name);
+  }
   [[nodiscard]] Json context() const;
   [[nodiscard]] Json document() const;
 
@@ -29,8 +36,10 @@ class Measurement {
   Schedule schedule_;
   Labels labels_;
   Survey survey_;
+  std::optional<Shard> shard_;
   std::vector<Case> cases_;
   std::vector<CaseResult> results_;
+  std::vector<Soaked> soaked_;
 };
 
 }  // namespace kerngauge::cli

@@ -20,7 +20,11 @@ std::size_t terminal_width() {
 /// Expects each case to take as long as it last did, or as the others do if it has not run yet.
 class Forecast {
  public:
-  Forecast(std::size_t cases, unsigned rounds) : visits_left_(cases, rounds), last_(cases) {}
+  Forecast(std::span<const Case> cases, const Schedule& schedule) : last_(cases.size()) {
+    for (const Case& each : cases) {
+      visits_left_.push_back(schedule.rounds + (schedule.metered.contains(each.id.name()) ? 1 : 0));
+    }
+  }
 
   void start(std::size_t index, double now) {
     if (started_ >= 0) {
@@ -77,12 +81,14 @@ void ProgressBar::draw(double seconds_left, const std::string& activity) {
 std::vector<CaseResult> run_with_progress(std::span<const Case> cases, const Sources& sources,
                                           const Schedule& schedule) {
   ProgressBar bar;
-  Forecast forecast(cases.size(), schedule.rounds);
+  Forecast forecast(cases, schedule);
   std::string activity;
   const auto redraw = [&] { bar.draw(forecast.seconds_left(bar.elapsed()), activity); };
   const auto starting = [&](std::size_t index, unsigned round) {
     forecast.start(index, bar.elapsed());
-    activity = fmt::format("round {}/{}  {}", round + 1, schedule.rounds, cases[index].id.name());
+    activity =
+        round < schedule.rounds ? fmt::format("round {}/{}", round + 1, schedule.rounds) : "power";
+    activity += "  " + cases[index].id.name();
     redraw();
   };
   return run_cases(cases, sources, schedule, {starting, redraw});

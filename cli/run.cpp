@@ -22,10 +22,13 @@ std::string device_lines(const Survey& survey) {
   return text + '\n';
 }
 
-void show(const Measurement& measurement, bool output_is_taken) {
+void show(const Measurement& measurement, const RunOptions& options, bool output_is_taken) {
   const std::vector<CaseResult> results = measurement.results();
   const bool colour = takes_colour(output_is_taken ? stderr : stdout);
-  const std::string closing = absence_notes(measurement.survey()) + closing_lines(results, colour);
+  const std::string soak =
+      measurement.soaked().empty() ? "" : soak_text(measurement.soaked(), options.soak, colour);
+  const std::string closing =
+      soak + absence_notes(measurement.survey()) + closing_lines(results, colour);
   if (output_is_taken) {
     print_note(closing);
   } else {
@@ -43,17 +46,20 @@ ExitStatus run(const RunOptions& options) {
   if (!options.against.empty()) gate.emplace(options, measurement);
   measurement.measure();
   std::optional<Comparison> comparison;
-  if (gate) comparison = gate->judge(measurement);
+  // More shards than problems leave some with nothing to do.
+  const bool is_idle = measurement.survey().cases.empty();
+  if (gate && !is_idle) comparison = gate->judge(measurement);
+  measurement.soak();
 
   // The file comes first, since `| head` may end the program; a full disk still leaves the table.
   try {
     if (!options.out.empty()) write_file(options.out, measurement.document().pretty());
   } catch (const std::invalid_argument&) {
-    show(measurement, output_is_taken);
+    show(measurement, options, output_is_taken);
     throw;
   }
-  show(measurement, output_is_taken);
-  const ExitStatus status = status_of(measurement.results());
+  show(measurement, options, output_is_taken);
+  const ExitStatus status = is_idle ? ExitStatus::done : status_of(measurement.results());
   if (!comparison) return status;
   if (!output_is_taken) print_result("\n");
   const ExitStatus verdict = announce(*comparison, options.gate, output_is_taken);

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "analysis/files.hpp"
+#include "analysis/table.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -26,6 +27,10 @@ void print_result(std::string_view text) { write_file("-", text); }
 
 void print_note(std::string_view text) {
   static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) print_note("warning: " + printable(warning) + '\n');
 }
 
 }  // namespace kerngauge::cli

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdio>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace kerngauge::cli {
 
@@ -14,5 +16,6 @@ bool takes_colour(std::FILE* stream);
 /// Throws if it cannot be written, so that a full disk is not taken for success.
 void print_result(std::string_view text);
 void print_note(std::string_view text);
+void print_warnings(const std::vector<std::string>& warnings);
 
 }  // namespace kerngauge::cli

@@ -16,7 +16,16 @@ struct DevicesOptions {
 };
 ExitStatus devices(const DevicesOptions& options);
 
-ExitStatus list(const Selection& selection);
+struct DoctorOptions {
+  Arguments devices, plugins;
+};
+ExitStatus doctor(const DoctorOptions& options);
+
+struct ListOptions {
+  Selection selection;
+  std::optional<std::string> shard;
+};
+ExitStatus list(const ListOptions& options);
 
 struct WorkerOptions {
   double timeout = 0;
@@ -46,6 +55,9 @@ struct RunOptions {
   unsigned rounds = 0;  ///< 0, like a `min_time` of 0, leaves it to the preset.
   double min_time = 0;
   Arguments labels;
+  std::optional<std::string> shard;
+  double soak = 0;
+  bool no_power = false;
   std::string against, baselines = default_baselines;
   bool allow_no_baseline = false;
   GateArguments gate;
@@ -59,7 +71,7 @@ struct ProfileOptions {
 ExitStatus profile(const ProfileOptions& options);
 
 struct CompareOptions {
-  std::string base, fresh, filter;
+  std::string base, fresh, filter, by;
   GateArguments gate;
 };
 ExitStatus compare(const CompareOptions& options);
@@ -69,9 +81,29 @@ struct AbOptions {
   Selection selection;
   std::optional<double> budget;
   double min_time = 0, timeout = 0;
+  bool no_power = false;
   GateArguments gate;
 };
 ExitStatus ab(const AbOptions& options);
+
+struct ReportOptions {
+  Arguments files;
+  std::string out, by, title;
+  GateArguments gate;
+};
+ExitStatus report(const ReportOptions& options);
+
+struct MergeOptions {
+  Arguments files;
+  std::string out;
+};
+ExitStatus merge(const MergeOptions& options);
+
+struct ExportOptions {
+  Arguments files;
+  std::string format, out = "-";
+};
+ExitStatus export_results(const ExportOptions& options);
 
 struct BaselineOptions {
   std::string file, testbed, baselines = default_baselines;

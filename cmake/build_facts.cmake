@@ -1,13 +1,17 @@
-# What results record about the build. The flags are a digest, since they may hold a home folder.
+# What results record about the build. The flags lose their paths, which may hold a user's name.
 set(KERNGAUGE_COMMIT "" CACHE STRING "The commit of a source tree that is no git checkout")
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(SHA1 flags_digest "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}")
 string(SUBSTRING "${flags_digest}" 0 12 flags_digest)
+string(REGEX REPLACE "[^ =]*/[^ ]*" "PATH" flags "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}")
+string(REGEX REPLACE "[^-A-Za-z0-9_=+., ]" "" flags "${flags}")
+string(STRIP "${flags}" flags)
 set_property(SOURCE fixtures/build.cpp PROPERTY COMPILE_DEFINITIONS
   KERNGAUGE_VERSION="${PROJECT_VERSION}"
   KERNGAUGE_BUILD_TYPE="$<CONFIG>"
   KERNGAUGE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+  KERNGAUGE_FLAGS="${flags}"
   KERNGAUGE_FLAGS_DIGEST="${flags_digest}")
 
 set(commit_source "${PROJECT_BINARY_DIR}/generated/commit.cpp")

@@ -3,6 +3,8 @@
 #   kerngauge_add_gate(NAME COMMAND program... BASE_COMMAND program... [OPTIONS of ab...])
 #   kerngauge_add_gate(NAME COMMAND program... BASELINE file-or-folder [OPTIONS of compare...])
 #
+# Gates run one at a time. Each also holds the resource lock kerngauge-DEVICE for its DEVICES
+# (default: cpu), which a project's other tests of those devices can take too.
 # A program may be a target's name. Relative paths start from the current source folder. The
 # variable KERNGAUGE names kerngauge itself; the default is the target of that name, or the path's.
 include_guard()
@@ -23,8 +25,14 @@ function(_kerngauge_quoted result)
   set(${result} "'${joined}'" PARENT_SCOPE)
 endfunction()
 
+function(_kerngauge_mark_as_gate tests devices)
+  list(TRANSFORM devices PREPEND kerngauge-)
+  set_tests_properties(${tests} PROPERTIES LABELS perf RUN_SERIAL ON RESOURCE_LOCK "${devices}"
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
 function(kerngauge_add_gate name)
-  cmake_parse_arguments(PARSE_ARGV 1 gate "" "BASELINE" "COMMAND;BASE_COMMAND;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 gate "" "BASELINE" "COMMAND;BASE_COMMAND;DEVICES;OPTIONS")
   if(DEFINED gate_UNPARSED_ARGUMENTS OR NOT gate_COMMAND
      OR (gate_BASELINE AND gate_BASE_COMMAND) OR NOT (gate_BASELINE OR gate_BASE_COMMAND))
     message(FATAL_ERROR "kerngauge_add_gate(${name}) takes COMMAND, then BASE_COMMAND or BASELINE")
@@ -52,6 +60,8 @@ function(kerngauge_add_gate name)
     set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED ${name})
     list(APPEND tests ${name}.measure)
   endif()
-  set_tests_properties(${tests} PROPERTIES
-    LABELS perf RUN_SERIAL ON WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  if(NOT gate_DEVICES)
+    set(gate_DEVICES cpu)
+  endif()
+  _kerngauge_mark_as_gate("${tests}" "${gate_DEVICES}")
 endfunction()

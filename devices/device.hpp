@@ -12,6 +12,10 @@
 
 namespace kerngauge {
 
+/// Every binary that uses these headers carries this, and a plugin whose number differs is refused
+/// before any of its code runs. Raise it when a layout or a virtual table here changes.
+[[gnu::used]] inline constexpr char interface_mark[] = "kerngauge plugin interface 1.";
+
 /// Fresh outputs are filled with this byte. It is a NaN in every floating-point type.
 inline constexpr unsigned char poison = 0xFF;
 
@@ -20,10 +24,16 @@ struct Unavailable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The `location`s that are not on a PCI bus.
+inline constexpr const char* processor_location = "processor";
+inline constexpr const char* board_location = "board";
+
 struct Device {
   std::string name;  ///< As in a case's name: "cpu", "cuda:0".
   std::string model;
   std::string hardware;  ///< What else must match for times to be comparable: cores and caches.
+  /// The hardware that sensors watch, such as "0000:3b:00.0". Several devices may share it.
+  std::string location;
   bool is_gpu = false;
   /// Whether `threads` is one variant on N threads. Otherwise it is N copies with a queue each.
   bool has_arena = false;
@@ -35,6 +45,7 @@ struct Device {
     visit("name", self.name);
     visit("model", self.model);
     visit("hardware", self.hardware);
+    visit("location", self.location);
     visit("is_gpu", self.is_gpu);
     visit("has_arena", self.has_arena);
     visit("memory", self.memory);
@@ -51,6 +62,9 @@ inline double wall_seconds(const Action& action) {
   action();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
+
+/// For each kernel's name, its "registers", "spill_bytes" and "shared_bytes".
+using KernelResources = std::map<std::string, std::map<std::string, double>>;
 
 /// An arena or a stream. It owns the clock and the wait. Work is enqueued from inside an action.
 class Queue {
@@ -70,6 +84,8 @@ class Queue {
   virtual void finish() = 0;
   /// Evicts the device's caches before the next work on this queue, which it need not wait for.
   virtual void flush_caches() = 0;
+  /// Of the kernels launched so far, where the driver tells.
+  [[nodiscard]] virtual KernelResources kernel_resources() const { return {}; }
 };
 
 struct Backend {
@@ -86,6 +102,10 @@ struct Backend {
 bool add_backend(Backend backend);
 /// Null unless its module is loaded.
 const Backend* find_backend(const std::string& name);
+
+/// Results record the version of each library that a module has added. Returns true.
+bool add_library(const std::string& name, std::function<std::string()> version);
+std::map<std::string, std::string> library_versions();
 
 constexpr std::size_t divide_up(std::size_t value, std::size_t step) {
   return (value + step - 1) / step;

@@ -6,6 +6,11 @@
 namespace kerngauge {
 namespace {
 
+struct Library {
+  std::string name;
+  std::function<std::string()> version;
+};
+
 template <class Entry>
 std::deque<Entry>& registry() {
   static std::deque<Entry> entries;  // A deque, since callers keep pointers while modules load.
@@ -24,6 +29,17 @@ const Backend* find_backend(const std::string& name) {
     if (backend.name == name) return &backend;
   }
   return nullptr;
+}
+
+bool add_library(const std::string& name, std::function<std::string()> version) {
+  registry<Library>().push_back({name, std::move(version)});
+  return true;
+}
+
+std::map<std::string, std::string> library_versions() {
+  std::map<std::string, std::string> versions;
+  for (const Library& library : registry<Library>()) versions[library.name] = library.version();
+  return versions;
 }
 
 void register_variant(Variant variant) { registry<Variant>().push_back(std::move(variant)); }

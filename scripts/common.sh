@@ -16,6 +16,11 @@ if ! compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; then
 fi
 
 say() { printf '%s\n' "$*" >&2; }
+# Status 2, since 1 would mean a regression.
+fail() {
+  say "$*"
+  exit 2
+}
 
 # Installs those of the Debian packages that are missing. Where it cannot, it names them.
 install_packages() {
@@ -32,8 +37,7 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
   if ((EUID != 0)); then
     if ! command -v sudo >/dev/null; then
-      say "These packages are missing, and there is no sudo. As root: apt-get install ${missing[*]}"
-      exit 2
+      fail "These packages are missing, and there is no sudo. As root: apt-get install ${missing[*]}"
     fi
     as_root=(sudo)
   fi
@@ -42,13 +46,14 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq >&2 || true
   if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null; then
-    say "Could not install ${missing[*]}"
-    exit 2
+    fail "Could not install ${missing[*]}"
   fi
 }
 
+# A word that `kerngauge ab` and any shell read back as it is.
+quoted() { printf "'%s'" "${1//\'/\'\\\'\'}"; }
+
 # build SOURCE PRESET [arguments of CMake]. Standard output stays clean.
-# A failure is status 2, since 1 would mean a regression.
 build() {
   local source=$1 preset=$2
   shift 2

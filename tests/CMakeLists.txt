@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(ZLIB REQUIRED)
 include(GoogleTest)
 
 # Broken variants and pretend devices, which the tests give to the program with --plugin.
@@ -8,6 +9,10 @@ foreach(name broken_variants extra_work pretend_device)
   target_compile_options(${name} PRIVATE -O0)
 endforeach()
 
+add_library(pretend_nvml SHARED plugins/pretend_nvml.cpp)
+set_target_properties(pretend_nvml PROPERTIES
+  OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/pretend")
+
 add_executable(scripted_program plugins/scripted_program.cpp)
 target_link_libraries(scripted_program PRIVATE kerngauge_library benchmark::benchmark)
 add_executable(example_suite ../examples/suite/suite.cpp)
@@ -15,13 +20,14 @@ target_link_libraries(example_suite PRIVATE benchmark::benchmark)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kerngauge_tests ${test_sources})
-target_link_libraries(kerngauge_tests PRIVATE kerngauge_kernels PNG::PNG TIFF::TIFF GTest::gmock GTest::gtest_main)
+target_link_libraries(kerngauge_tests PRIVATE
+  kerngauge_kernels PNG::PNG TIFF::TIFF ZLIB::ZLIB GTest::gmock GTest::gtest_main)
 target_compile_options(kerngauge_tests PRIVATE -O0)
 set(test_headers <gmock/gmock.h> <gtest/gtest.h> <filesystem> <fstream> <fmt/format.h>)
 target_precompile_headers(kerngauge_tests PRIVATE ${test_headers})
 set(test_programs kerngauge_tests)
-add_dependencies(kerngauge_tests 
-  kerngauge broken_variants extra_work pretend_device scripted_program example_suite)
+add_dependencies(kerngauge_tests
+  kerngauge broken_variants extra_work pretend_device pretend_nvml scripted_program example_suite)
 
 if(TARGET kerngauge_dpu)
   add_library(pretend_dpu SHARED plugins/pretend_dpu.cpp)
@@ -31,7 +37,6 @@ if(TARGET kerngauge_dpu)
   target_compile_options(pretend_dpu PRIVATE -O0)
   target_link_libraries(pretend_dpu PRIVATE kerngauge_kernels kerngauge_board)
 
-  find_package(ZLIB REQUIRED)
   file(GLOB dpu_sources CONFIGURE_DEPENDS dpu/*.cpp)
   add_executable(kerngauge_dpu_tests ${dpu_sources} support.cpp)
   target_link_libraries(kerngauge_dpu_tests PRIVATE

@@ -1,6 +1,10 @@
 // Result files made up for tests.
 #pragma once
 
+#include <cmath>
+#include <numbers>
+#include <random>
+
 #include "tests/support.hpp"
 
 namespace kerngauge::test {
@@ -24,6 +28,22 @@ inline Json made_run(const Times& times, int repetitions = 10,
   }
   return Json::Object{{"context", context}, {"benchmarks", rows}};
 }
+
+/// The same draws with every standard library, which its own distributions do not promise.
+class Draws {
+ public:
+  explicit Draws(unsigned seed) : engine_(seed) {}
+  std::size_t below(std::size_t limit) { return engine_() % limit; }
+  double uniform() { return (static_cast<double>(engine_()) + 0.5) / 0x1p32; }
+  /// Near 1, with that relative deviation.
+  double factor(double deviation) {
+    const double radius = std::sqrt(-2 * std::log(uniform()));
+    return std::exp(deviation * radius * std::cos(2 * std::numbers::pi * uniform()));
+  }
+
+ private:
+  std::mt19937 engine_;
+};
 
 /// The case of that name in a verdict file, or null.
 inline Json verdict_on(const Json& verdict, const std::string& name) {

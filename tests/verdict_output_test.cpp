@@ -87,7 +87,7 @@ TEST_F(VerdictOutput, OneLineAddsAGateToCTest) {
       kerngauge_add_gate(stored_slower COMMAND {2} k=12 BASELINE base.json)
       kerngauge_add_gate(stored_allowed COMMAND {2} k=12 BASELINE base.json OPTIONS --threshold 30%)
       kerngauge_add_gate(ab_same COMMAND {2} "it's k=10" BASE_COMMAND {2} "it's k=10")
-      kerngauge_add_gate(ab_slower COMMAND {2} k=11 BASE_COMMAND {2} k=10))",
+      kerngauge_add_gate(ab_slower COMMAND {2} k=11 BASE_COMMAND {2} k=10 DEVICES cuda:0 cuda:1))",
                     built("bin/kerngauge"), fs::absolute("cmake/kerngauge_gate.cmake").string(),
                     program));
   const Outcome configured =
@@ -98,6 +98,11 @@ TEST_F(VerdictOutput, OneLineAddsAGateToCTest) {
     EXPECT_THAT(results, ContainsRegex(fmt::format("{} \\.+ +Passed", name)));
   for (const char* name : {"stored_slower", "ab_slower"})
     EXPECT_THAT(results, ContainsRegex(fmt::format("{} \\.+\\*+Failed", name)));
+  const Json slower =
+      execute("ctest -R ab_slower --show-only=json-v1 --test-dir " + path("build")).json();
+  EXPECT_THAT(slower.compact(),
+              AllOf(HasSubstr(R"("RESOURCE_LOCK","value":["kerngauge-cuda:0","kerngauge-cuda:1"])"),
+                    HasSubstr(R"("RUN_SERIAL","value":true)")));
 }
 
 }  // namespace

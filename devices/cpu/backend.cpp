@@ -1,5 +1,6 @@
 #include <fmt/format.h>
-#include <hwy/targets.h>
+#include <hwy/highway.h>
+#include <oneapi/tbb/version.h>
 #include <strings.h>
 
 #include <cstdlib>
@@ -41,6 +42,7 @@ std::vector<Device> devices() {
   Device device{.name = "cpu",
                 .model = processor().model,
                 .hardware = processor().layout,
+                .location = processor_location,
                 .has_arena = true,
                 .memory = host_memory(),
                 .largest_buffer = host_memory(),
@@ -58,7 +60,10 @@ std::unique_ptr<kerngauge::Queue> open(std::size_t /*index*/, unsigned threads) 
   return std::make_unique<Queue>(threads);
 }
 
-const bool added = add_backend({.name = Queue::backend, .devices = devices, .open = open});
+const bool added =
+    add_backend({.name = Queue::backend, .devices = devices, .open = open}) &&
+    add_library("onetbb", TBB_runtime_version) &&
+    add_library("highway", [] { return fmt::format("{}.{}.{}", HWY_MAJOR, HWY_MINOR, HWY_PATCH); });
 
 }  // namespace
 }  // namespace kerngauge::cpu

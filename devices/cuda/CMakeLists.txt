@@ -8,3 +8,6 @@ kerngauge_add_module(cuda)
 set_target_properties(kerngauge_cuda PROPERTIES CUDA_RUNTIME_LIBRARY Static)
 target_include_directories(kerngauge_cuda SYSTEM PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 target_compile_options(kerngauge_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
+list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+set_property(SOURCE backend.cpp PROPERTY COMPILE_DEFINITIONS
+  KERNGAUGE_NVCC_VERSION="${CMAKE_CUDA_COMPILER_VERSION}" KERNGAUGE_CUDA_ARCHITECTURES="${architectures}")

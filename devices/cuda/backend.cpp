@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <sstream>
+
 #include "devices/cuda/queue.hpp"
 
 namespace kerngauge::cuda {
@@ -23,14 +25,28 @@ int device_count() {
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
     throw Unavailable(fmt::format(
-        "the driver supports CUDA {} but this build needs {}; update it or use an older toolkit",
-        version_text(driver_version()), version_text(CUDART_VERSION)));
+        "this build's CUDA runtime, {}, is too new for the driver, which supports up to {}; update "
+        "the driver or use an older toolkit",
+        version_text(CUDART_VERSION), version_text(driver_version())));
   }
   if (status != cudaSuccess) {
     throw Unavailable(
         fmt::format("{}; check nvidia-smi and CUDA_VISIBLE_DEVICES", cudaGetErrorString(status)));
   }
   return count;
+}
+
+/// Machine code runs on its own major version, from its minor one up. Otherwise the driver
+/// compiles.
+std::string origin_of_code(const cudaDeviceProp& device) {
+  const char* const forced = std::getenv("CUDA_FORCE_PTX_JIT");
+  std::istringstream built(forced != nullptr && *forced == '1' ? "" : KERNGAUGE_CUDA_ARCHITECTURES);
+  for (std::string entry; built >> entry;) {
+    const long number = std::strtol(entry.c_str(), nullptr, 10);
+    const bool fits = number == 0 || (number / 10 == device.major && number % 10 <= device.minor);
+    if (fits && !entry.ends_with("-virtual")) return "compiled ahead";
+  }
+  return "compiled from PTX";
 }
 
 Device describe(int index) {
@@ -40,13 +56,18 @@ Device describe(int index) {
   return {
       .name = fmt::format("cuda:{}", index),
       .model = static_cast<const char*>(properties.name),
+      .location = fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID,
+                              properties.pciDeviceID),
       .is_gpu = true,
       .memory = memory,
       .largest_buffer = memory,
       .facts = {{"compute_capability", fmt::format("{}.{}", properties.major, properties.minor)},
                 {"multiprocessors", std::to_string(properties.multiProcessorCount)},
                 {"cuda_driver", version_text(driver_version())},
-                {"cuda_runtime", version_text(CUDART_VERSION)}}};
+                {"cuda_runtime", version_text(CUDART_VERSION)},
+                {"nvcc", KERNGAUGE_NVCC_VERSION},
+                {"architectures", KERNGAUGE_CUDA_ARCHITECTURES},
+                {"code", origin_of_code(properties)}}};
 }
 
 std::vector<Device> devices() {

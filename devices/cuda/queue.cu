@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "devices/cuda/kernel_names.hpp"
 #include "devices/cuda/queue.hpp"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
@@ -21,7 +22,12 @@ __global__ void evict(uint4* buffer) {
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   const std::string message = std::string("CUDA, ") + action + ": " + cudaGetErrorString(status);
-  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion) {
+  if (status == cudaErrorUnsupportedPtxVersion) {
+    throw std::runtime_error(message +
+                             "; the toolkit is too new for the driver to compile its "
+                             "PTX: configure with -DCMAKE_CUDA_ARCHITECTURES for this GPU");
+  }
+  if (status == cudaErrorNoKernelImageForDevice) {
     throw std::runtime_error(message + "; configure with -DCMAKE_CUDA_ARCHITECTURES for this GPU");
   }
   throw std::runtime_error(message);
@@ -112,6 +118,15 @@ void Queue::flush_caches() {
   if (eviction_buffer_.size() == 0) eviction_buffer_ = allocate<uint4>(blocks * threads);
   // No wait: while this runs the host enqueues the timed work, so its latency is not counted.
   launch(evict, static_cast<unsigned>(blocks), threads, eviction_buffer_.get());
+  kernels_.erase(reinterpret_cast<const void*>(evict));
+}
+
+KernelResources Queue::kernel_resources() const {
+  make_current();
+  std::vector<Inspection> found;
+  found.reserve(kernels_.size());
+  for (const auto& [kernel, how] : kernels_) found.push_back(how(kernel));
+  return resources_by_name(found);
 }
 
 }  // namespace kerngauge::cuda

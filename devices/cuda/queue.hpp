@@ -12,6 +12,23 @@ namespace kerngauge::cuda {
 /// Throws with the action and CUDA's description of the error.
 void check(cudaError_t status, const char* action);
 
+struct Inspection {
+  cudaFuncAttributes attributes{};
+  const char* mangled_name = nullptr;
+};
+
+/// Each plugin has a CUDA runtime of its own, which alone knows its kernels. So each has its own
+/// copy of this.
+[[gnu::visibility("hidden")]] inline Inspection inspect(const void* kernel) {
+  Inspection found;
+  check(cudaFuncGetAttributes(&found.attributes, kernel), "asking about a kernel");
+#if CUDART_VERSION >= 12030
+  // An older driver has no names, and its complaint must not be taken for a launch's.
+  if (cudaFuncGetName(&found.mangled_name, kernel) != cudaSuccess) cudaGetLastError();
+#endif
+  return found;
+}
+
 /// An array that steps share.
 template <class T>
 class Buffer {
@@ -66,6 +83,7 @@ class Queue final : public kerngauge::Queue {
   void launch(void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
               std::type_identity_t<Parameters>... arguments) {
     const cudaLaunchConfig_t shape{.gridDim = blocks, .blockDim = threads, .stream = stream_};
+    remember(reinterpret_cast<const void*>(kernel), inspect);
     check(cudaLaunchKernelEx(&shape, kernel, arguments...), "launching a kernel");
   }
 
@@ -80,6 +98,7 @@ class Queue final : public kerngauge::Queue {
                                    .stream = stream_,
                                    .attrs = &cluster,
                                    .numAttrs = 1};
+    remember(reinterpret_cast<const void*>(kernel), inspect);
     check(cudaLaunchKernelEx(&shape, kernel, arguments...), "launching a kernel");
   }
 
@@ -96,8 +115,12 @@ class Queue final : public kerngauge::Queue {
   void run_in_range(const std::string& name, const Action& action) override;
   void finish() override;
   void flush_caches() override;
+  [[nodiscard]] KernelResources kernel_resources() const override;
 
  private:
+  void remember(const void* kernel, Inspection (*how)(const void*)) {
+    kernels_.try_emplace(kernel, how);
+  }
   std::shared_ptr<void> allocate_bytes(std::size_t bytes);
   static std::shared_ptr<void> allocate_pinned_bytes(std::size_t bytes);
 
@@ -105,6 +128,7 @@ class Queue final : public kerngauge::Queue {
   cudaStream_t stream_ = nullptr;
   cudaEvent_t start_ = nullptr, stop_ = nullptr;
   Buffer<uint4> eviction_buffer_;
+  std::map<const void*, Inspection (*)(const void*)> kernels_;
 };
 
 }  // namespace kerngauge::cuda

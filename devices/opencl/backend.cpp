@@ -40,16 +40,30 @@ std::vector<cl::Device> sorted_devices() {
   return found;
 }
 
+/// Empty if the driver does not say.
+std::string location_of(const cl::Device& device) {
+  if ((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0) return processor_location;
+  constexpr cl_device_info pci_bus_info = 0x410F;  // Of cl_khr_pci_bus_info.
+  std::array<cl_uint, 4> place{};
+  if (clGetDeviceInfo(device(), pci_bus_info, sizeof place, place.data(), nullptr) != CL_SUCCESS) {
+    return "";
+  }
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", place[0], place[1], place[2], place[3]);
+}
+
 Device describe_device(const cl::Device& handle, std::size_t index) {
   const std::string units = std::to_string(handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
   Device device{
       .name = fmt::format("opencl:{}", index),
       .model = handle.getInfo<CL_DEVICE_NAME>(),
       .hardware = is_gpu(handle) ? "" : units + " compute units",
+      .location = location_of(handle),
       .is_gpu = is_gpu(handle),
       .memory = static_cast<double>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
       .largest_buffer = static_cast<double>(handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()),
       .facts = {{"platform", platform_name(handle)},
+                {"platform_version",
+                 cl::Platform(handle.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_VERSION>()},
                 {"driver", handle.getInfo<CL_DRIVER_VERSION>()},
                 {"compute_units", units}}};
   if (!has_f64(handle)) device.lacks["f64"] = "the driver has no cl_khr_fp64";

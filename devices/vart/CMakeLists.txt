@@ -43,6 +43,7 @@ install(TARGETS kerngauge_runner LIBRARY DESTINATION lib)
 
 kerngauge_add_module(vart KERNELS_ONLY)
 target_link_libraries(kerngauge_vart PUBLIC kerngauge_cpu PRIVATE kerngauge_xir)
+target_compile_definitions(kerngauge_vart PRIVATE KERNGAUGE_VART_VERSION="${vart_VERSION}")
 add_dependencies(kerngauge_vart kerngauge_runner)
 
 # Loading the controller's library makes XRT look for devices, so only a board's code links to it.

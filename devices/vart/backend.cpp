@@ -64,6 +64,7 @@ std::vector<Device> devices() {
     Device device{.name = fmt::format("{}:{}", Queue::backend, found.size()),
                   .model = cores.front().kernel,
                   .hardware = fmt::format("{} x {}", cores.size(), cores.front().fingerprint),
+                  .location = board_location,
                   .memory = host_memory(),
                   .largest_buffer = host_memory(),
                   .facts = {{"cores", std::to_string(cores.size())},

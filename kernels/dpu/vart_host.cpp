@@ -20,5 +20,7 @@ Steps on_host(Job<OnHost> job, cpu::Queue& /*queue*/) {
 
 const bool added = add_variant("vart", on_host);
 
+const bool versioned = add_library("vart", [] { return KERNGAUGE_VART_VERSION; });
+
 }  // namespace
 }  // namespace kerngauge::dpu

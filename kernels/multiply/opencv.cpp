@@ -52,5 +52,7 @@ Steps mat(Job<Multiply<T>> job, cpu::Queue& queue) {
 
 const bool added = add_variant("mat", mat<U8>, mat<U16>, mat<float>);
 
+const bool versioned = add_library("opencv", cv::getVersionString);
+
 }  // namespace
 }  // namespace kerngauge::multiply

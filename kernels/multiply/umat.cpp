@@ -129,5 +129,7 @@ const bool added =
     add_variant("umat_mul", umat_mul<U8>, umat_mul<U16>, umat_mul<float>) &&
     add_variant("umat_multiply", umat_multiply<U8>, umat_multiply<U16>, umat_multiply<float>);
 
+const bool versioned = add_library("opencv", cv::getVersionString);
+
 }  // namespace
 }  // namespace kerngauge::multiply

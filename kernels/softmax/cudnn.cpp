@@ -48,5 +48,7 @@ Steps cudnn(Job<Softmax<T>> job, cuda::Queue& queue) {
 const bool added = add_variant("cudnn", cudnn<float, CUDNN_DATA_FLOAT>,
                                cudnn<Half, CUDNN_DATA_HALF>, cudnn<BFloat16, CUDNN_DATA_BFLOAT16>);
 
+const bool versioned = add_library("cudnn", [] { return std::to_string(cudnnGetVersion()); });
+
 }  // namespace
 }  // namespace kerngauge::softmax

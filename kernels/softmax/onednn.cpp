@@ -13,6 +13,11 @@
 namespace kerngauge::softmax {
 namespace {
 
+std::string version() {
+  const dnnl::version_t& loaded = *dnnl::version();
+  return fmt::format("{}.{}.{}", loaded.major, loaded.minor, loaded.patch);
+}
+
 /// Built on oneTBB, it takes the arena's threads by itself.
 void use_threads([[maybe_unused]] unsigned threads) {
 #if DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP
@@ -47,22 +52,21 @@ Steps onednn(Job<Softmax<T>> job, cpu::Queue& queue) {
   const std::unordered_map<int, dnnl::memory> arguments{
       {DNNL_ARG_SRC, dnnl::memory(array, engine, const_cast<T*>(job.input.data()))},
       {DNNL_ARG_DST, dnnl::memory(array, engine, job.output.data())}};
-  const dnnl::version_t& version = *dnnl::version();
-  return {
-      .launch =
-          [arguments, engine, primitive = dnnl::softmax_forward(description),
-           stream = dnnl::stream(engine), threads = queue.threads()]() mutable {
-            use_threads(threads);  // The count belongs to the calling thread.
-            primitive.execute(stream, arguments);
-            stream.wait();
-          },
-      .notes = {{"onednn", fmt::format("{}.{}.{}", version.major, version.minor, version.patch)},
-                {"implementation", description.impl_info_str()}}};
+  return {.launch =
+              [arguments, engine, primitive = dnnl::softmax_forward(description),
+               stream = dnnl::stream(engine), threads = queue.threads()]() mutable {
+                use_threads(threads);  // The count belongs to the calling thread.
+                primitive.execute(stream, arguments);
+                stream.wait();
+              },
+          .notes = {{"onednn", version()}, {"implementation", description.impl_info_str()}}};
 }
 
 using Type = dnnl::memory::data_type;
 const bool added = add_variant("onednn", onednn<float, Type::f32>, onednn<Half, Type::f16>,
                                onednn<BFloat16, Type::bf16>);
+
+const bool versioned = add_library("onednn", version);
 
 }  // namespace
 }  // namespace kerngauge::softmax

@@ -53,6 +53,11 @@ class Queue final : public kerngauge::Queue {
     wait(16);
     cold_ = true;
   }
+  [[nodiscard]] KernelResources kernel_resources() const override {
+    if (setting("REGISTERS").empty()) return {};
+    return {
+        {"waiting<float>", {{"registers", std::stod(setting("REGISTERS"))}, {"spill_bytes", 0}}}};
+  }
 
  private:
   double clock_rate_;
@@ -64,6 +69,7 @@ std::vector<Device> devices() {
   const auto device = [](const char* name, double memory) {
     return Device{.name = name,
                   .model = setting("MODEL", "test double"),
+                  .location = setting("LOCATION"),
                   .is_gpu = true,
                   .memory = memory,
                   .largest_buffer = memory / 4};

@@ -1,0 +1,60 @@
+#include "analysis/causes.hpp"
+
+#include <fmt/format.h>
+
+namespace kerngauge {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+void add_kernel_changes(Texts& causes, const Kernels& base, const Kernels& fresh) {
+  for (const auto& [name, before] : base) {
+    const auto after = fresh.find(name);
+    if (after == fresh.end()) {
+      if (!fresh.empty()) causes.push_back(name + " no longer runs");
+      continue;
+    }
+    Texts changes;
+    for (const auto& [resource, amount] : before) {
+      const auto now = after->second.find(resource);
+      if (now != after->second.end() && now->second != amount) {
+        changes.push_back(fmt::format("{} {} -> {}", resource, amount, now->second));
+      }
+    }
+    // A template's arguments matter only where they tell two kernels apart.
+    const std::string shown = base.size() == 1 ? name.substr(0, name.find('<')) : name;
+    if (!changes.empty()) causes.push_back(fmt::format("{}: {}", shown, fmt::join(changes, ", ")));
+  }
+}
+
+void add_changed_choices(Texts& causes, const Circumstances& base, const Circumstances& fresh) {
+  for (const char* note : {"ran", "strategy", "implementation"}) {
+    const auto before = base.notes.find(note), after = fresh.notes.find(note);
+    if (before != base.notes.end() && after != fresh.notes.end() &&
+        before->second != after->second) {
+      causes.push_back(fmt::format("{}: {} -> {}", note, before->second, after->second));
+    }
+  }
+}
+
+void add_disturbances(Texts& causes, const char* side, const StoredCase& stored) {
+  const Circumstances& seen = stored.circumstances;
+  if (seen.disturbed_rounds == 0) return;
+  causes.push_back(fmt::format("{} in {} of {} {} rounds", fmt::join(seen.disturbances, " and "),
+                               seen.disturbed_rounds, stored.seconds.size(), side));
+}
+
+}  // namespace
+
+void add_likely_causes(CaseVerdict& verdict, const StoredCase& base, const StoredCase& fresh) {
+  if (verdict.judgement.verdict == Verdict::same) return;
+  Texts causes;
+  if (!verdict.detail.empty()) causes.push_back(verdict.detail);
+  add_kernel_changes(causes, base.circumstances.kernels, fresh.circumstances.kernels);
+  add_changed_choices(causes, base.circumstances, fresh.circumstances);
+  add_disturbances(causes, "base", base);
+  add_disturbances(causes, "new", fresh);
+  verdict.detail = fmt::format("{}", fmt::join(causes, "; "));
+}
+
+}  // namespace kerngauge

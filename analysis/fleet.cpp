@@ -1,0 +1,289 @@
+#include "analysis/fleet.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kerngauge {
+namespace {
+
+constexpr double fleet_risk = 0.0125;  // Of naming a sound node, by its cases or as a whole.
+constexpr double risk_of_missing = 0.025;
+constexpr std::size_t enough_peers = 8;  // For their spread to say more than a node's own rounds.
+constexpr std::size_t enough_cases = 3;  // For their median to stand for a node.
+
+/// How far one node's logarithm may lie from the others' by chance.
+struct PeerSpread {
+  PeerSpread(Samples values, std::size_t tests) {
+    const auto count = static_cast<double>(values.size());
+    const double deviation = robust_deviation(values) * std::sqrt(1 + (1.5 / count));
+    const double freedom = 0.7 * (count - 1);  // The robust estimate is that much less sure.
+    below = deviation * t_limit(freedom, fleet_risk / static_cast<double>(tests));
+    above = deviation * t_limit(freedom, risk_of_missing);
+  }
+
+  [[nodiscard]] Judgement judge(double shift, const Criteria& criteria) const {
+    return decide(Evidence::peers, shift, {shift - below, shift + above}, 0, criteria);
+  }
+
+  double below, above;
+};
+
+struct Node {
+  std::string name;
+  Comparison comparison;
+};
+
+/// For each case, its verdicts on the nodes that timed it.
+using Columns = std::map<std::string, std::vector<CaseVerdict*>>;
+
+Columns timed_columns(std::vector<Node>& nodes) {
+  Columns columns;
+  for (Node& node : nodes) {
+    if (node.comparison.hardware_differs()) continue;
+    for (CaseVerdict& each : node.comparison.cases) {
+      if (each.timed()) columns[each.name].push_back(&each);
+    }
+  }
+  return columns;
+}
+
+std::vector<double> shifts_of(const std::vector<CaseVerdict*>& column) {
+  std::vector<double> shifts(column.size());
+  std::ranges::transform(column, shifts.begin(),
+                         [](const CaseVerdict* each) { return std::log(each->judgement.ratio); });
+  return shifts;
+}
+
+/// One run cannot show how much a case drifts between runs, but the other nodes do.
+void use_peers_drift(const std::vector<CaseVerdict*>& column, std::size_t tests, double threshold) {
+  if (column.size() < enough_peers) return;
+  const PeerSpread spread(shifts_of(column), tests);
+  for (CaseVerdict* each : column) {
+    const Judgement own = each->judgement;
+    if (own.evidence < Evidence::ranks || own.evidence == Evidence::one_sample) continue;
+    const double shift = std::log(own.ratio);
+    Interval interval{shift - spread.below, shift + spread.above};
+    if (own.evidence != Evidence::few_samples) {
+      interval = {std::min(interval.low, std::log(own.interval.low)),
+                  std::max(interval.high, std::log(own.interval.high))};
+    }
+    each->judgement = decide(Evidence::peers, shift, interval, 0, {.threshold = threshold});
+  }
+}
+
+/// Applies the policy again, after judgements have changed.
+void settle(Comparison& comparison) {
+  for (CaseVerdict& each : std::exchange(comparison.cases, {})) {
+    each.excused.clear();
+    comparison.add(std::move(each));
+  }
+  comparison.put_worst_first();
+}
+
+/// Those that the policy has a rule for are judged only by that rule.
+std::vector<double> unruled_shifts(const Comparison& comparison) {
+  std::vector<double> shifts;
+  for (const CaseVerdict& each : comparison.cases) {
+    if (each.timed() && comparison.options.policy.rule_for(each.name) == nullptr) {
+      shifts.push_back(std::log(each.judgement.ratio));
+    }
+  }
+  return shifts;
+}
+
+/// A node that is a little slower in every case may be too noisy in each of them alone.
+std::vector<HostVerdict> judge_nodes(std::vector<Node>& nodes, double threshold) {
+  std::vector<double> typical;
+  for (const Node& node : nodes) {
+    const std::vector<double> shifts = unruled_shifts(node.comparison);
+    if (shifts.size() >= enough_cases) typical.push_back(median(shifts));
+  }
+  std::optional<PeerSpread> spread;
+  if (typical.size() >= enough_peers) spread.emplace(typical, typical.size());
+  std::vector<HostVerdict> hosts;
+  for (auto& [name, comparison] : nodes) {
+    HostVerdict host{name, comparison.verdict(), comparison.status()};
+    const std::vector<double> shifts = unruled_shifts(comparison);
+    if (spread && shifts.size() >= enough_cases) {
+      host.typical = spread->judge(median(shifts), {.threshold = threshold});
+    } else if (!shifts.empty()) {
+      host.typical.ratio = std::exp(median(shifts));
+    }
+    if (host.typical.verdict == Verdict::slower && host.status != ExitStatus::failed &&
+        !comparison.hardware_differs()) {
+      host.verdict = "regression";
+      host.status = ExitStatus::regression;
+    }
+    host.cases = std::move(comparison.cases);
+    host.differences = std::move(comparison.differences);
+    hosts.push_back(std::move(host));
+  }
+  return hosts;
+}
+
+void put_worst_first(std::vector<HostVerdict>& hosts) {
+  std::ranges::stable_sort(hosts, {}, [](const HostVerdict& host) {
+    return std::tuple(host.status != ExitStatus::failed, host.status == ExitStatus::done,
+                      -host.typical.ratio);
+  });
+}
+
+/// Each node is one pair. Where they are too few for a test, the median node speaks for all.
+CaseVerdict fleet_verdict(std::vector<CaseVerdict*> column, const Criteria& criteria) {
+  std::ranges::sort(column, {}, [](const CaseVerdict* each) { return each->judgement.ratio; });
+  CaseVerdict verdict = *column[(column.size() - 1) / 2];
+  verdict.excused.clear();
+  const std::vector<double> shifts = shifts_of(column);
+  const auto strict = median_interval(shifts, fleet_risk / static_cast<double>(criteria.cases));
+  const auto plain = median_interval(shifts, risk_of_missing);
+  if (strict && plain) {
+    verdict.judgement =
+        decide(Evidence::nodes, median(shifts), {strict->low, plain->high}, 0, criteria);
+    verdict.samples = column.size();
+    if (verdict.judgement.verdict == Verdict::same) verdict.detail.clear();
+  }
+  return verdict;
+}
+
+void add_fleet_cases(Comparison& whole, const Columns& columns, const std::vector<Node>& nodes) {
+  std::set<std::string> names;
+  for (const auto& [name, column] : columns) {
+    whole.add(fleet_verdict(
+        column, {.threshold = whole.options.threshold_for(name), .cases = columns.size()}));
+    names.insert(name);
+  }
+  for (const Node& node : nodes) {
+    for (const CaseVerdict& each : node.comparison.cases) {
+      if (!each.timed() && names.insert(each.name).second) whole.add(each);
+    }
+  }
+  whole.put_worst_first();
+}
+
+template <class T>
+void add_those_missing(std::vector<T>& all, const std::vector<T>& more) {
+  for (const T& each : more) {
+    if (std::ranges::count(all, each) == 0) all.push_back(each);
+  }
+}
+
+/// One case on one kind of hardware.
+struct PeerGroup {
+  std::vector<const StoredCase*> cases;
+  std::vector<Node*> nodes;
+};
+
+void judge_group(const PeerGroup& group, std::size_t tests, const GateOptions& options) {
+  const std::size_t count = group.cases.size();
+  if (count < 3) return;
+  const std::string& name = group.cases.front()->name;
+  const Criteria criteria{options.threshold_for(name), options.single_threshold, tests};
+  std::vector<double> logs(count);
+  std::ranges::transform(group.cases, logs.begin(),
+                         [](const StoredCase* each) { return std::log(each->centre()); });
+  const double usual = median(logs);
+  const PeerSpread spread(logs, tests);
+  for (std::size_t i = 0; i < count; ++i) {
+    CaseVerdict verdict{name, spread.judge(logs[i] - usual, criteria), std::exp(usual),
+                        std::exp(logs[i]), group.cases[i]->seconds.size()};
+    if (count < enough_peers ||
+        (verdict.samples == 1 && verdict.judgement.verdict == Verdict::slower)) {
+      std::vector<const StoredCase*> others = group.cases;
+      std::erase(others, group.cases[i]);
+      verdict.judgement = judge_stored(others, {&group.cases[i], 1}, criteria);
+      verdict.base_seconds = verdict.new_seconds / verdict.judgement.ratio;
+    }
+    group.nodes[i]->comparison.add(std::move(verdict));
+  }
+}
+
+std::string hardware_under(const StoredRun& run, const std::string& device) {
+  std::string text;
+  for (const Fact& fact : environment_of(run.context, {device})) {
+    if (fact.is_hardware) text += fact.value + '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+Fleet by_host(std::vector<StoredRun> runs) {
+  Fleet fleet;
+  for (StoredRun& run : runs) {
+    const std::string host = run.context["host_name"].text();
+    if (host.empty())
+      throw std::invalid_argument(run.source + " has no host_name, which --by host needs");
+    fleet[host].push_back(std::move(run));
+  }
+  return fleet;
+}
+
+Comparison compare_fleets(const Fleet& base, const Fleet& fresh, const GateOptions& options,
+                          Scope scope) {
+  Comparison whole(options, base.begin()->second.back().context);
+  scope.nodes = base.size();
+  std::vector<Node> nodes;
+  for (const auto& [name, runs] : base) {
+    if (const auto now = fresh.find(name); now != fresh.end()) {
+      nodes.push_back({name, compare_runs(runs, now->second, options, scope)});
+      add_those_missing(whole.warnings, nodes.back().comparison.warnings);
+      add_those_missing(whole.differences, nodes.back().comparison.differences);
+    } else {
+      whole.hosts.push_back({name, "missing", ExitStatus::failed});
+    }
+  }
+  for (const auto& [name, runs] : fresh) {
+    if (!base.contains(name)) whole.hosts.push_back({name, "new"});
+  }
+  const Columns columns = timed_columns(nodes);
+  for (const auto& [name, column] : columns) {
+    use_peers_drift(column, columns.size() * nodes.size(), whole.options.threshold_for(name));
+  }
+  add_fleet_cases(whole, columns, nodes);
+  for (Node& node : nodes) settle(node.comparison);
+  std::ranges::move(judge_nodes(nodes, options.threshold), std::back_inserter(whole.hosts));
+  put_worst_first(whole.hosts);
+  return whole;
+}
+
+std::vector<HostVerdict> compare_with_peers(const Fleet& fleet, const GateOptions& options) {
+  std::vector<Node> nodes;
+  nodes.reserve(fleet.size());
+  std::map<std::pair<std::string, std::string>, PeerGroup> groups;
+  std::map<std::string, std::size_t> holders;
+  for (const auto& [name, runs] : fleet) {
+    Node& node = nodes.emplace_back(Node{name, Comparison(options, runs.back().context)});
+    std::map<std::string, std::string> hardware;
+    for (const StoredCase& each : runs.back().cases) {
+      ++holders[each.name];
+      if (!each.failure.empty()) {
+        node.comparison.add(untimed_verdict(each.name, nullptr, &each));
+        continue;
+      }
+      if (!hardware.contains(each.device))
+        hardware[each.device] = hardware_under(runs.back(), each.device);
+      PeerGroup& group = groups[{each.name, hardware[each.device] + each.input_digest}];
+      group.cases.push_back(&each);
+      group.nodes.push_back(&node);
+    }
+  }
+  for (const auto& [key, group] : groups)
+    judge_group(group, holders.size() * nodes.size(), options);
+  for (Node& node : nodes) {
+    // A node that has lost a device has none of that device's cases.
+    std::set<std::string> own;
+    for (const StoredCase& each : fleet.at(node.name).back().cases) own.insert(each.name);
+    for (const auto& [name, count] : holders) {
+      if (2 * count <= nodes.size() || own.contains(name)) continue;
+      node.comparison.add({.name = name,
+                           .judgement = {.verdict = Verdict::missing},
+                           .detail = "most other nodes have it"});
+    }
+    node.comparison.put_worst_first();
+  }
+  std::vector<HostVerdict> hosts = judge_nodes(nodes, options.threshold);
+  put_worst_first(hosts);
+  return hosts;
+}
+
+}  // namespace kerngauge

@@ -1,0 +1,24 @@
+// Joins the shards of a run.
+#pragma once
+
+#include "analysis/json.hpp"
+
+namespace kerngauge {
+
+inline constexpr unsigned most_shards = 10000;
+
+struct ShardFile {
+  std::string source;
+  Json document;
+};
+
+struct Merged {
+  Json document;
+  std::vector<std::string> warnings;
+  std::vector<std::string> failures;  ///< One line for each shard in which a case failed.
+};
+
+/// A missing, repeated or mismatched shard is a std::invalid_argument.
+Merged merge_shards(std::vector<ShardFile> files);
+
+}  // namespace kerngauge

@@ -1,0 +1,82 @@
+#include "analysis/json_fields.hpp"
+#include "analysis/report/views.hpp"
+#include "analysis/verdict_output.hpp"
+#include "analysis/verdict_wording.hpp"
+
+namespace kerngauge {
+namespace {
+
+/// For each case's name, its samples in all runs, and its power in the newest.
+Json measurements_of(const RunGroup& group) {
+  struct Seen {
+    std::vector<double> seconds;
+    const Circumstances* newest = nullptr;
+  };
+  std::map<std::string, Seen> cases;
+  for (const StoredRun& run : group.runs) {
+    for (const StoredCase& each : run.cases) {
+      if (!each.failure.empty()) continue;
+      Seen& seen = cases[each.name];
+      if (each.seconds.empty()) seen.seconds.push_back(each.centre());
+      seen.seconds.insert(seen.seconds.end(), each.seconds.begin(), each.seconds.end());
+      seen.newest = &each.circumstances;
+    }
+  }
+  Json::Array list;
+  for (const auto& [name, seen] : cases) {
+    list.emplace_back(Json::Object{{"name", name},
+                                   {"seconds", rounded(median(seen.seconds))},
+                                   {"samples", sample_list(seen.seconds)},
+                                   {"watts", rounded(seen.newest->watts)},
+                                   {"joules", rounded(seen.newest->joules)}});
+  }
+  return list;
+}
+
+Json judged(const Comparison& comparison) {
+  Json document = verdict_document(comparison);
+  document.set("headline", headline(comparison));
+  document.set("findings", to_json(findings(comparison)));
+  return document;
+}
+
+}  // namespace
+
+Json compare_view(std::span<const RunGroup> environments, const GateOptions& gate) {
+  Json::Array columns;
+  for (const RunGroup& group : environments) {
+    Json column = Json::Object{{"label", group.name}, {"measurements", measurements_of(group)}};
+    if (!columns.empty())
+      column.set("comparison", judged(compare_runs(environments.front().runs, group.runs, gate)));
+    columns.push_back(std::move(column));
+  }
+  return columns;
+}
+
+Json fleet_view(const Fleet* base, const Fleet& fleet, const GateOptions& gate) {
+  Json view = Json::Object{{"against", base != nullptr ? "itself" : "peers"}};
+  std::vector<HostVerdict> hosts;
+  if (base != nullptr) {
+    Comparison comparison = compare_fleets(*base, fleet, gate);
+    const std::string whole = headline(comparison), verdict = comparison.verdict();
+    hosts = std::exchange(comparison.hosts, {});
+    Json document = judged(comparison);
+    document.set("headline", whole);
+    document.set("verdict", verdict);
+    view.set("comparison", std::move(document));
+  } else {
+    hosts = compare_with_peers(fleet, gate);
+  }
+  constexpr std::size_t most_cases_shown = 20;
+  Json::Array rows;
+  for (HostVerdict& host : hosts) {
+    const std::string remark = remark_on(host);
+    host.cases.resize(std::min(host.cases.size(), most_cases_shown));
+    rows.push_back(host_json(host));
+    rows.back().set("detail", remark);
+  }
+  view.set("hosts", std::move(rows));
+  return view;
+}
+
+}  // namespace kerngauge

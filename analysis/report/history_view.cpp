@@ -1,0 +1,81 @@
+#include <unordered_map>
+
+#include "analysis/change_points.hpp"
+#include "analysis/json_fields.hpp"
+#include "analysis/report/views.hpp"
+
+namespace kerngauge {
+namespace {
+
+struct Series {
+  std::string name;
+  std::vector<double> times;  ///< 0 where a run has none.
+};
+
+/// Times on another input than a case's newest are left out.
+std::vector<Series> series_of(std::span<const StoredRun* const> runs) {
+  std::vector<Series> all;
+  std::unordered_map<std::string_view, std::pair<std::size_t, std::string_view>> known;
+  for (std::size_t run = runs.size(); run-- > 0;) {
+    for (const StoredCase& each : runs[run]->cases) {
+      if (!each.failure.empty()) continue;
+      const auto [entry, is_new] = known.try_emplace(each.name, all.size(), each.input_digest);
+      if (is_new) all.push_back({each.name, std::vector<double>(runs.size())});
+      const auto [index, input] = entry->second;
+      if (input == each.input_digest) all[index].times[run] = each.centre();
+    }
+  }
+  return all;
+}
+
+/// What differs at the run itself, and which versions changed close to it: a step is seldom
+/// placed exactly.
+Json causes_of(std::span<const StoredRun* const> runs, std::size_t event) {
+  constexpr std::size_t reach = 2;
+  Json::Array causes;
+  for (std::size_t run = std::max(event, reach + 1) - reach;
+       run <= event + reach && run < runs.size(); ++run) {
+    const Json& context = runs[run]->context;
+    for (const Difference& each :
+         differences(runs[run - 1]->context, context, devices_in(context))) {
+      const bool is_version = (each.is_hardware || each.is_software) && each.field != "commit";
+      if (run != event && !is_version) continue;
+      causes.emplace_back(Json::Object{
+          {"run", run}, {"field", each.field}, {"base", each.base}, {"new", each.fresh}});
+    }
+  }
+  return causes;
+}
+
+}  // namespace
+
+Json history_view(std::span<const StoredRun* const> runs, double threshold) {
+  Json::Array run_list, cases, events;
+  for (const StoredRun* run : runs) {
+    run_list.emplace_back(
+        Json::Object{{"file", std::filesystem::path(run->source).filename().string()},
+                     {"date", run->context["date"].text()},
+                     {"commit", commit_of(run->context)}});
+  }
+  std::vector<std::vector<ChangePoint>> points;
+  for (auto& [name, times] : series_of(runs)) {
+    Json::Array changes;
+    for (const auto& [run, ratio] : points.emplace_back(change_points(times, threshold))) {
+      changes.emplace_back(Json::Object{{"run", run}, {"ratio", rounded(ratio)}});
+    }
+    std::ranges::transform(times, times.begin(), rounded);
+    cases.emplace_back(
+        Json::Object{{"name", name}, {"times", to_json(times)}, {"changes", std::move(changes)}});
+  }
+  for (const Event& event : group_into_events(points)) {
+    Json::Array moved;
+    for (const auto& [index, ratio] : event.ratios)
+      moved.emplace_back(Json::Object{{"index", index}, {"ratio", rounded(ratio)}});
+    events.emplace_back(Json::Object{
+        {"run", event.run}, {"cases", std::move(moved)}, {"causes", causes_of(runs, event.run)}});
+  }
+  return Json::Object{
+      {"runs", std::move(run_list)}, {"cases", std::move(cases)}, {"events", std::move(events)}};
+}
+
+}  // namespace kerngauge

@@ -1,0 +1,133 @@
+// Several environments, each against the first.
+
+/**
+ * @param {string} title
+ * @param {Comparison} comparison
+ */
+function verdictBox(title, comparison) {
+  return html(
+      'div', {class: `verdict ${comparison.verdict}`}, html('p', {}, title),
+      html('strong', {}, comparison.headline),
+      [...comparison.findings, ...comparison.warnings.map((warning) => `Warning: ${warning}`)].map(
+          note));
+}
+
+/**
+ * @param {string[]} labels The base's comes first.
+ * @param {Difference[][]} lists
+ */
+function differenceTable(labels, lists) {
+  const rows =
+      groupBy(lists.flat(), (each) => each.field)
+          .map(
+              ([field, [first]]) =>
+                  [field, first.base,
+                   ...lists.map((list) => list.find((each) => each.field === field)?.new ?? '')]);
+  return section(
+      'What differs',
+      rows.length > 0 ? plainTable([['', ...labels], ...rows]) :
+                        note('Nothing that both sides record.'));
+}
+
+/**
+ * A scale for whiskers that fits the ratios.
+ * @param {CaseVerdict[]} verdicts
+ */
+function reachOf(verdicts) {
+  return Math.min(
+      4, 1.1 * extent([1, ...verdicts.map(({ratio = 1}) => Math.max(ratio, 1 / ratio))])[1]);
+}
+
+/**
+ * @param {CaseVerdict|undefined} each
+ * @param {number} reach
+ */
+function ratioCell(each, reach) {
+  if (!each) return null;
+  const range = each.interval?.[1] ?
+      `${each.interval[0].toFixed(3)} to ${each.interval[1].toFixed(3)}` :
+      'unbounded';
+  const remark =
+      [each.detail, each.excused && `excused: ${each.excused}`].filter(Boolean).join('; ');
+  return [
+    html(
+        'div', {class: `cell toned ${each.verdict}`},
+        each.ratio ?
+            [
+              whisker(each, reach), html('b', {}, ` ${each.ratio.toFixed(3)} `),
+              html('span', {class: 'faint'}, `${range} `)
+            ] :
+            null,
+        each.verdict),
+    remark ? note(remark) : null
+  ];
+}
+
+/** @param {CaseVerdict[]} verdicts */
+function verdictTable(verdicts) {
+  const reach = reachOf(verdicts);
+  return table(verdicts, [
+    nameColumn('case'),
+    {title: 'ratio', cell: (each) => ratioCell(each, reach), key: (each) => each.ratio}
+  ]);
+}
+
+/**
+ * @param {Environment[]} environments
+ * @param {Filter} filter
+ */
+function compareView(environments, filter) {
+  const labels = environments.map((each) => each.label);
+  const comparisons = environments.flatMap((each) => each.comparison ?? []);
+  const verdicts =
+      comparisons.map((each) => new Map(each.cases.map((verdict) => [verdict.name, verdict])));
+  const measured = environments.map(
+      (each) => new Map(each.measurements.map((measurement) => [measurement.name, measurement])));
+  const all = comparisons.flatMap((each) => each.cases);
+  const rows = [...new Set(all.map((each) => each.name))].filter(filter).map(
+      (name) => ({name, sides: measured.map((side) => side.get(name))}));
+  const reach = reachOf(all);
+  /** @typedef {typeof rows[number]} Row */
+  const samplesOf = (/** @type {Row} */ row) => row.sides.map((side) => side?.samples ?? []);
+  const drawSamples = (/** @type {Row} */ row, /** @type {number} */ width) =>
+      row.sides.some(Boolean) ? strips(samplesOf(row), width) : null;
+  /** @type {Column<Row>[]} */
+  const columns = [
+    nameColumn('case'),
+    numberColumn(labels[0], (/** @type {Row} */ row) => row.sides[0]?.seconds, asTime)
+  ];
+  verdicts.forEach((column, i) => {
+    columns.push({
+      title: `${labels[i + 1]} / ${labels[0]}`,
+      cell: (row) => ratioCell(column.get(row.name), reach),
+      key: (row) => column.get(row.name)?.ratio
+    });
+    const energy = (/** @type {Row} */ {sides}) =>
+        sides[0]?.joules && (sides[i + 1]?.joules ?? 0) / sides[0].joules || undefined;
+    if (rows.some(energy))
+      columns.push(numberColumn(
+          verdicts.length > 1 ? `energy, ${labels[i + 1]}` : 'energy', energy,
+          (ratio) => ratio.toFixed(2)));
+  });
+  columns.push({title: 'samples', cell: (row) => drawSamples(row, 110)});
+  const detail =
+      (/** @type {Row} */ row) => [drawSamples(row, 640), legend(labels), plainTable([
+                                     ['', 'median', 'fastest', 'slowest', 'power', 'energy'],
+                                     ...row.sides.flatMap(
+                                         (side, i) => side ? [[
+                                           labels[i],
+                                           ...[side.seconds, ...extent(side.samples)].map(asTime),
+                                           metric(side.watts, 'W'), metric(side.joules, 'J')
+                                         ]] :
+                                                             [])
+                                   ])];
+  return [
+    ...comparisons.map((each, i) => verdictBox(`${labels[i + 1]} against ${labels[0]}`, each)),
+    differenceTable(labels, comparisons.map((each) => each.differences)),
+    section(
+        'Ratios',
+        note(
+            'The time over the base’s, with its interval: above 1 is slower. A row opens to show its samples.'),
+        legend(labels), table(rows, columns, {detail}))
+  ];
+}

@@ -1,0 +1,106 @@
+// What analysis/report/views.hpp gives the page. Times are in seconds.
+
+interface Case {
+  name: string;
+  workload: string;
+  variant: string;
+  device: string;
+  axes: Record<string, string>;
+  threads: number;
+  phase: string;
+  failure?: string;
+}
+
+interface TimedCase extends Case {
+  seconds: number;
+  samples: number[];
+  items_per_second?: number;
+  operations_per_second?: number;
+  bytes_per_second?: number;
+  ceiling_share?: number;
+  watts?: number;
+  joules?: number;
+  kernels: Record<string, Record<string, number>>;
+  notes: Record<string, string>;
+  disturbances: string[];
+}
+
+interface RunData {
+  label: string;
+  date: string;
+  environment: [string, string][];
+  roofs: {device: string, threads: number, what: string, rate: number}[];
+  soak: {name: string, speeds: number[], watts: number}[];
+  cases: Case[];
+}
+
+interface Difference {
+  field: string;
+  base: string;
+  new: string;
+}
+
+interface CaseVerdict {
+  name: string;
+  verdict: string;
+  ratio?: number;
+  interval?: [number, number|null];
+  detail?: string;
+  excused?: string;
+}
+
+interface Comparison {
+  verdict: string;
+  headline: string;
+  findings: string[];
+  warnings: string[];
+  differences: Difference[];
+  cases: CaseVerdict[];
+}
+
+interface Environment {
+  label: string;
+  measurements: {name: string, seconds: number, samples: number[], watts: number, joules: number}[];
+  comparison?: Comparison;  // The base has none.
+}
+
+interface CaseHistory {
+  name: string;
+  times: number[];  // 0 where a run has none.
+  changes: {run: number, ratio: number}[];
+}
+
+interface HistoryEvent {
+  run: number;
+  cases: {index: number, ratio: number}[];
+  causes: (Difference&{run: number})[];
+}
+
+interface HistoryData {
+  runs: {file: string, date: string, commit: string}[];
+  cases: CaseHistory[];
+  events: HistoryEvent[];
+}
+
+interface Host {
+  name: string;
+  verdict: string;
+  ratio?: number;
+  detail: string;
+  cases: CaseVerdict[];
+}
+
+interface FleetData {
+  against: 'itself'|'peers';
+  comparison?: Comparison;
+  hosts: Host[];
+}
+
+interface PageData {
+  title: string;
+  opens: string;
+  runs: RunData[];
+  compare?: Environment[];
+  history?: HistoryData;
+  fleet?: FleetData;
+}

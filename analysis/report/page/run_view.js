@@ -1,0 +1,105 @@
+// One run.
+
+/** @param {Partial<TimedCase>} each */
+function caseDetail({samples = [], kernels = {}, notes = {}}) {
+  const resources = ['registers', 'spill_bytes', 'shared_bytes'];
+  const rows = Object.entries(kernels).map(
+      ([name, used]) => [name, ...resources.map((resource) => String(used[resource] ?? ''))]);
+  return [
+    note(
+        samples.length > 0 ? `Samples: ${samples.map(asTime).join(', ')}` :
+                             'The file has no samples of it.'),
+    ...Object.entries(notes).map(([name, text]) => note(`${name}: ${text}`)),
+    rows.length > 0 ? plainTable([['kernel', ...resources], ...rows]) : null
+  ];
+}
+
+/** @param {(Case&Partial<TimedCase>)[]} cases */
+function caseTable(cases) {
+  /** @type {[string, keyof TimedCase, (value: number) => string][]} */
+  const measures = [
+    ['time', 'seconds', asTime], ['items', 'items_per_second', (rate) => metric(rate, '/s')],
+    ['bytes', 'bytes_per_second', (rate) => metric(rate, 'B/s')],
+    ['of ceiling', 'ceiling_share', asShare], ['power', 'watts', (watts) => metric(watts, 'W')],
+    ['energy', 'joules', (joules) => metric(joules, 'J')]
+  ];
+  return table(
+      cases,
+      [
+        nameColumn('case'),
+        ...measures.filter(([, field]) => cases.some((each) => each[field]))
+            .map(
+                ([title, field, format]) => numberColumn(
+                    title,
+                    (/** @type {Partial<TimedCase>} */ each) => Number(each[field]) || undefined,
+                    format)),
+        {
+          title: 'samples',
+          cell: (each) => each.samples?.length ? strips([each.samples], 90) : null
+        },
+        {
+          title: '',
+          cell: (each) => html(
+              'span', {class: `toned ${each.failure ? 'error' : 'inconclusive'}`},
+              each.failure ?? each.disturbances?.join(', ') ?? '')
+        },
+      ],
+      {detail: caseDetail});
+}
+
+/**
+ * @param {TimedCase[]} cases
+ * @param {RunData['roofs']} roofs
+ */
+function runFigures(cases, roofs) {
+  const variants = groupsOver(cases, ['variant', 'device'], variantOf);
+  const scaling = sweepsOver(cases, 'threads', (each) => each.threads);
+  const phases = groupsOver(cases, ['phase'], (each) => each.phase);
+  const counting = cases.filter((each) => each.operations_per_second && each.bytes_per_second);
+  const steady = counting.filter((each) => each.phase === 'steady' && each.workload !== 'peak');
+  const devices = groupBy(steady, (each) => `${each.device}, ${counted(each.threads, 'thread')}`);
+  const metered = cases.filter((each) => each.joules);
+  const energy = groupBy(metered, (each) => nameWithout(each, ['variant', 'device']));
+  const aboutRoofs =
+      'The roofs were measured in this run. A case above the slope ran from a cache.';
+  return [
+    gallery('Variants side by side', 'A longer bar is faster.', variants, variantChart),
+    gallery('Thread scaling', 'The speed-up over the fewest threads.', scaling, threadChart),
+    gallery('Size sweeps', 'Both scales are logarithmic.', sizeSweeps(cases), sweepChart),
+    gallery('Phases', 'A longer bar takes longer.', phases, phaseChart),
+    gallery('Roofline', aboutRoofs, devices, (group) => rooflineChart(group, roofs)),
+    gallery('Energy', 'Joules for one operation, and the power drawn.', energy, energyChart),
+  ];
+}
+
+/** @param {RunData} run */
+function runBox({label, date, cases, environment}) {
+  const failed = cases.filter((each) => each.failure).length;
+  const outcome = `${counted(cases.length - failed, 'case')} timed`;
+  const title = `${label}: ${outcome}${failed ? `, ${failed} failed or skipped` : ''}`;
+  const devices = environment.filter(([field]) => cases.some((each) => each.device === field));
+  const place = [date, ...devices.map((device) => device.join(' '))].filter(Boolean).join(' · ');
+  return html(
+      'div', {class: `verdict ${failed ? 'failed' : ''}`}, html('strong', {}, title), note(place));
+}
+
+/**
+ * @param {RunData} run
+ * @param {Filter} filter
+ */
+function runView(run, filter) {
+  const cases = run.cases.filter((each) => filter(each.name));
+  const timed = /** @type {TimedCase[]} */ (cases.filter((each) => !each.failure));
+  const loads = run.soak.filter((load) => load.speeds.length > 0 && filter(load.name));
+  /** @type {[string, number[]][]} */
+  const soaks = loads.map(({name, watts, speeds}) => [`${name} ${metric(watts, 'W')}`, speeds]);
+  const environment = plainTable([['what', 'value'], ...run.environment]);
+  return [
+    runBox(run),
+    ...runFigures(timed, run.roofs),
+    gallery(
+        'Soak', 'Speed with all devices loaded, as a share of the speed alone.', soaks, soakChart),
+    section('Cases', caseTable(sortedBy(cases, (each) => each.failure ? 0 : 1, 1))),
+    run.environment.length > 0 ? section('Environment', environment) : null,
+  ];
+}

@@ -1,0 +1,160 @@
+// Chooses the views that suit the files.
+#include "analysis/report/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/report/views.hpp"
+
+namespace kerngauge {
+namespace {
+
+namespace fs = std::filesystem;
+using Runs = std::vector<const StoredRun*>;
+
+constexpr std::size_t most_columns = 11;  // More runs than that are a history.
+constexpr std::size_t shortest_history = 3, smallest_fleet = 3;
+
+/// Without its folders, which may hold a user's name, unless those tell two groups apart.
+void shorten_names(std::vector<RunGroup>& groups) {
+  const auto last_part = [](const fs::path& path) {
+    const fs::path whole = fs::absolute(path).lexically_normal();
+    return whole.has_filename() ? whole : whole.parent_path();
+  };
+  std::map<std::string, int> uses;
+  for (const RunGroup& group : groups) ++uses[last_part(group.name).filename()];
+  for (RunGroup& group : groups) {
+    const fs::path path = last_part(group.name);
+    group.name = uses[path.filename()] > 1 ? path.parent_path().filename() / path.filename()
+                                           : path.filename();
+    if (group.name.ends_with(".json")) group.name = fs::path(group.name).replace_extension();
+  }
+}
+
+/// Several nodes, once each, with one build on one day.
+bool look_like_a_fleet(const Runs& runs) {
+  constexpr std::time_t day = 86400;
+  std::set<std::string> hosts, commits;
+  for (const StoredRun* run : runs) {
+    hosts.insert(run->context["host_name"].text());
+    commits.insert(commit_of(run->context));
+  }
+  return runs.size() >= smallest_fleet && hosts.size() == runs.size() && !hosts.contains("") &&
+         commits.size() == 1 && runs.back()->moment - runs.front()->moment < day;
+}
+
+Fleet fleet_of(const Runs& runs) {
+  std::vector<StoredRun> copies;
+  for (const StoredRun* run : runs) copies.push_back(*run);
+  return by_host(std::move(copies));
+}
+
+/// A column for each set of versions and hardware. None if there are too many.
+std::vector<RunGroup> by_environment(const Runs& runs) {
+  std::vector<std::pair<std::string, Runs>> found;
+  const auto version_change = [](const StoredRun* before, const StoredRun* after) {
+    for (const Difference& each :
+         differences(before->context, after->context, devices_in(after->context))) {
+      if ((each.is_hardware || each.is_software) && each.field != "commit") return each;
+    }
+    return Difference{};
+  };
+  for (const StoredRun* run : runs) {
+    const auto same = std::ranges::find_if(found, [&](const auto& each) {
+      return version_change(each.second.front(), run).field.empty();
+    });
+    if (same != found.end()) {
+      same->second.push_back(run);
+    } else if (found.size() == most_columns) {
+      return {};
+    } else {
+      const Difference change = version_change(runs.front(), run);
+      if (found.size() == 1) found.front().first = fmt::format("{} {}", change.field, change.base);
+      found.push_back({fmt::format("{} {}", change.field, change.fresh), {run}});
+    }
+  }
+  std::vector<RunGroup> groups;
+  if (found.size() < 2) return groups;
+  for (const auto& [name, members] : found) {
+    groups.push_back({name});
+    for (const StoredRun* run : members) groups.back().runs.push_back(*run);
+  }
+  return groups;
+}
+
+/// A lone folder of a few runs is the same as naming each of them.
+std::vector<RunGroup> split_small_folder(std::vector<RunGroup> groups) {
+  if (groups.size() > 1 || groups.front().runs.size() > most_columns) return groups;
+  std::vector<StoredRun>& runs = groups.front().runs;
+  // The two files of `ab` are written at one time.
+  if (!runs.front().context[interleaved_key].is_null())
+    std::ranges::sort(runs, {}, &StoredRun::source);
+  std::vector<RunGroup> each;
+  for (StoredRun& run : runs) {
+    each.push_back({run.source});
+    each.back().runs.push_back(std::move(run));
+  }
+  return each;
+}
+
+/// Nothing in it can end the script element that it stands in.
+std::string as_script_text(const Json& data) {
+  std::string text;
+  for (const char c : data.compact()) {
+    if (c == '<') {
+      text += "\\u003c";
+    } else {
+      text += c;
+    }
+  }
+  return text;
+}
+
+void add_run_views(Json& data, std::span<const RunGroup> columns, const StoredRun& newest) {
+  Json::Array views;
+  for (const RunGroup& group : columns) views.push_back(run_view(group.runs.back(), group.name));
+  if (views.empty()) views.push_back(run_view(newest, fs::path(newest.source).stem()));
+  data.set("runs", std::move(views));
+}
+
+}  // namespace
+
+std::string report_page(std::vector<RunGroup> groups, const PageOptions& options) {
+  const bool is_before_and_after =
+      options.by_host && groups.size() == 2 && groups.front().runs.size() > 1;
+  groups = split_small_folder(std::move(groups));
+  shorten_names(groups);
+  Runs runs;
+  for (const RunGroup& group : groups) {
+    for (const StoredRun& run : group.runs) runs.push_back(&run);
+  }
+  std::ranges::stable_sort(runs, {}, &StoredRun::moment);
+
+  Json data = Json::Object{{"title", options.title}, {"opens", "runs"}};
+  if (is_before_and_after) {
+    add_run_views(data, {}, groups.back().runs.back());
+    const Fleet base = by_host(std::move(groups.front().runs));
+    data.set("fleet", fleet_view(&base, by_host(std::move(groups.back().runs)), options.gate));
+    data.set("opens", "fleet");
+  } else {
+    const bool were_named = groups.size() > 1 && groups.size() <= most_columns;
+    const std::vector<RunGroup> found = were_named ? std::vector<RunGroup>() : by_environment(runs);
+    const std::vector<RunGroup>& columns = were_named ? groups : found;
+    add_run_views(data, columns, *runs.back());
+    if (!columns.empty()) data.set("compare", compare_view(columns, options.gate));
+    if (runs.size() >= shortest_history && !options.by_host)
+      data.set("history", history_view(runs, options.gate.threshold));
+    if (runs.size() > 1) data.set("opens", were_named ? "compare" : "history");
+    if (options.by_host || look_like_a_fleet(runs)) {
+      data.set("fleet", fleet_view(nullptr, fleet_of(runs), options.gate));
+      if (options.by_host || columns.empty() || by_environment(runs).empty())
+        data.set("opens", "fleet");
+    }
+  }
+  std::string page(page_template());
+  constexpr std::string_view place = "DATA_GOES_HERE";
+  return page.replace(page.find(place), place.size(), as_script_text(data));
+}
+
+}  // namespace kerngauge

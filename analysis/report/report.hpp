@@ -1,0 +1,25 @@
+// One HTML page that needs nothing else. The scripts in page/ draw it from the data of views.hpp.
+#pragma once
+
+#include "analysis/comparison.hpp"
+
+namespace kerngauge {
+
+/// A file or a folder that was named, with its runs from the oldest on.
+struct RunGroup {
+  std::string name;
+  std::vector<StoredRun> runs;
+};
+
+struct PageOptions {
+  std::string title;
+  bool by_host = false;
+  GateOptions gate;
+};
+
+std::string report_page(std::vector<RunGroup> groups, const PageOptions& options);
+
+/// With its style and scripts, and DATA_GOES_HERE.
+std::string_view page_template();
+
+}  // namespace kerngauge

@@ -1,0 +1,22 @@
+// The data of the page's views. page/data.d.ts gives their shapes.
+#pragma once
+
+#include "analysis/fleet.hpp"
+#include "analysis/report/report.hpp"
+
+namespace kerngauge {
+
+Json run_view(const StoredRun& run, const std::string& label);
+/// The first group is the base.
+Json compare_view(std::span<const RunGroup> environments, const GateOptions& gate);
+/// Takes the runs oldest first.
+Json history_view(std::span<const StoredRun* const> runs, double threshold);
+/// Each node against its peers or, with a `base`, against itself.
+Json fleet_view(const Fleet* base, const Fleet& fleet, const GateOptions& gate);
+
+/// Five significant digits, which keeps the page small.
+double rounded(double value);
+/// Of all the repetitions, an even choice of at most 100.
+Json sample_list(Samples seconds);
+
+}  // namespace kerngauge

@@ -1,0 +1,24 @@
+#include "analysis/merge.hpp"
+
+#include "analysis/files.hpp"
+#include "analysis/json_file.hpp"
+#include "analysis/table.hpp"
+#include "cli/inputs.hpp"
+#include "cli/terminal.hpp"
+
+namespace kerngauge::cli {
+
+ExitStatus merge(const MergeOptions& options) {
+  std::vector<ShardFile> shards;
+  for (const auto& files : result_files(options.files, options.out)) {
+    for (const auto& file : files)
+      shards.push_back({file, parse_json_file(read_file(file), file, true).value});
+  }
+  const Merged merged = merge_shards(std::move(shards));
+  write_file(options.out, merged.document.pretty());
+  print_warnings(merged.warnings);
+  for (const std::string& failure : merged.failures) print_note(printable(failure) + '\n');
+  return merged.failures.empty() ? ExitStatus::done : ExitStatus::failed;
+}
+
+}  // namespace kerngauge::cli

@@ -1,0 +1,34 @@
+#include "analysis/report/report.hpp"
+
+#include <algorithm>
+
+#include "analysis/files.hpp"
+#include "cli/gate.hpp"
+#include "cli/inputs.hpp"
+#include "cli/terminal.hpp"
+
+namespace kerngauge::cli {
+
+ExitStatus report(const ReportOptions& options) {
+  const PageOptions page{options.title, !options.by.empty(),
+                         prepare_gate(options.gate, options.files.front())};
+  if (!is_utf8(options.title)) throw std::invalid_argument("--title is not UTF-8");
+  if (is_same_file(options.out, page.gate.policy.source()))
+    throw std::invalid_argument(options.out + " is the policy, so it cannot be an output");
+  const auto files = result_files(options.files, options.out);
+  std::vector<std::filesystem::path> all;
+  for (const auto& some : files) all.insert(all.end(), some.begin(), some.end());
+  std::vector<StoredRun> runs = read_run_files(all);
+  for (const StoredRun& run : runs) print_warnings(run.warnings);
+
+  std::vector<RunGroup> groups;
+  auto next = std::make_move_iterator(runs.begin());
+  for (std::size_t i = 0; i < files.size(); next += std::ssize(files[i++])) {
+    groups.push_back({options.files[i], {next, next + std::ssize(files[i])}});
+    std::ranges::stable_sort(groups.back().runs, {}, &StoredRun::moment);
+  }
+  write_file(options.out, report_page(std::move(groups), page));
+  return ExitStatus::done;
+}
+
+}  // namespace kerngauge::cli
