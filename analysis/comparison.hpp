@@ -42,6 +42,9 @@ struct HostVerdict {
   Judgement typical;               ///< Of its median case. The ratio is 0 if none was timed.
   std::vector<CaseVerdict> cases;  ///< The worst first.
   std::vector<Difference> differences;
+
+  /// The others are only counted, since a fleet may have thousands.
+  [[nodiscard]] bool is_named() const { return status != ExitStatus::done || verdict == "new"; }
 };
 
 struct Comparison {

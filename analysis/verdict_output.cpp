@@ -31,12 +31,11 @@ std::string case_table(const Comparison& comparison, bool colour) {
   return table.render(colour);
 }
 
-/// Only those that did not pass, since a fleet may have thousands.
 std::string host_table(const Comparison& comparison, bool colour) {
   Table table({{"node"}, {"verdict"}, {"median ratio", Table::Align::right}, {}});
   bool any = false;
   for (const HostVerdict& host : comparison.hosts) {
-    if (host.verdict == "pass") continue;
+    if (!host.is_named()) continue;
     table.add({host.name, host.verdict, typical_ratio(host), remark_on(host)},
               host.status == ExitStatus::done ? Tone::warning : Tone::bad);
     any = true;

@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(ZLIB REQUIRED)
 include(GoogleTest)
 
 # Broken variants and pretend devices, which the tests give to the program with --plugin.
@@ -20,8 +19,7 @@ target_link_libraries(example_suite PRIVATE benchmark::benchmark)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kerngauge_tests ${test_sources})
-target_link_libraries(kerngauge_tests PRIVATE
-  kerngauge_kernels PNG::PNG TIFF::TIFF ZLIB::ZLIB GTest::gmock GTest::gtest_main)
+target_link_libraries(kerngauge_tests PRIVATE kerngauge_kernels PNG::PNG TIFF::TIFF GTest::gmock GTest::gtest_main)
 target_compile_options(kerngauge_tests PRIVATE -O0)
 set(test_headers <gmock/gmock.h> <gtest/gtest.h> <filesystem> <fstream> <fmt/format.h>)
 target_precompile_headers(kerngauge_tests PRIVATE ${test_headers})
@@ -37,6 +35,7 @@ if(TARGET kerngauge_dpu)
   target_compile_options(pretend_dpu PRIVATE -O0)
   target_link_libraries(pretend_dpu PRIVATE kerngauge_kernels kerngauge_board)
 
+  find_package(ZLIB REQUIRED)
   file(GLOB dpu_sources CONFIGURE_DEPENDS dpu/*.cpp)
   add_executable(kerngauge_dpu_tests ${dpu_sources} support.cpp)
   target_link_libraries(kerngauge_dpu_tests PRIVATE

@@ -1,10 +1,7 @@
 // Change points, on made-up histories and on 545 runs of Kokkos's CI.
 #include "analysis/change_points.hpp"
 
-#include <zlib.h>
-
-#include <sstream>
-
+#include "tests/history_file.hpp"
 #include "tests/made_runs.hpp"
 
 namespace kerngauge::test {
@@ -47,31 +44,23 @@ TEST(ChangePoints, NoiseOfAnyLengthSeldomHasOne) {
   }
 }
 
-class KokkosHistory : public testing::Test {
+class KokkosChangePoints : public testing::Test {
  protected:
   void SetUp() override {
     const fs::path path = public_file("results/kokkos_ci_history.csv.gz");
     if (path.empty()) GTEST_SKIP() << "no public files";
-    gzFile file = gzopen(path.c_str(), "rb");
-    std::string line(1U << 16U, '\0');
-    gzgets(file, line.data(), static_cast<int>(line.size()));
-    while (const char* const row = gzgets(file, line.data(), static_cast<int>(line.size()))) {
-      std::istringstream cells(row);
-      std::string cell;
-      std::getline(cells, cell, ',');
-      for (std::size_t column = 0; std::getline(cells, cell, ','); ++column) {
-        if (column == benchmarks.size()) benchmarks.emplace_back();
-        benchmarks[column].push_back(std::strtod(cell.c_str(), nullptr));
-      }
+    for (const StoredRun& run : read_history(path)) {
+      benchmarks.resize(run.cases.size());
+      for (std::size_t i = 0; i < run.cases.size(); ++i)
+        benchmarks[i].push_back(run.cases[i].centre());
     }
-    gzclose(file);
     ASSERT_EQ(benchmarks.size(), 164);
   }
 
   std::vector<History> benchmarks;
 };
 
-TEST_F(KokkosHistory, TheShiftNearRun176IsOneEvent) {
+TEST_F(KokkosChangePoints, TheShiftNearRun176IsOneEvent) {
   std::vector<std::vector<ChangePoint>> points(benchmarks.size());
   std::ranges::transform(benchmarks, points.begin(),
                          [](const History& each) { return change_points(each, threshold); });
@@ -85,7 +74,7 @@ TEST_F(KokkosHistory, TheShiftNearRun176IsOneEvent) {
   EXPECT_GE(events[0].ratios.size(), 24);
 }
 
-TEST_F(KokkosHistory, AStepOfAQuarterIsLocatedWithinTwoRuns) {
+TEST_F(KokkosChangePoints, AStepOfAQuarterIsLocatedWithinTwoRuns) {
   Draws draws(3);
   constexpr std::size_t trials = 1640;
   std::size_t located = 0;
@@ -102,7 +91,7 @@ TEST_F(KokkosHistory, AStepOfAQuarterIsLocatedWithinTwoRuns) {
   EXPECT_GE(located, trials * 85 / 100);
 }
 
-TEST_F(KokkosHistory, ShuffledRunsHaveNoChangePoint) {
+TEST_F(KokkosChangePoints, ShuffledRunsHaveNoChangePoint) {
   Draws draws(4);
   constexpr std::size_t trials = 1640;
   std::size_t alarms = 0;

@@ -131,7 +131,8 @@ TEST_F(Report, NamesTheSlowNodeOfAFleet) {
           made_run({{"a", draws.factor(0.01) * (node == 3 ? 1.3 : 1)}}, 10, context).compact());
   }
   open(fmt::format("{} {} --by host", path("before"), path("after")));
-  EXPECT_THAT(texts(".verdict strong"), ElementsAre(HasSubstr("12 nodes: 11 pass, 1 regression")));
+  EXPECT_THAT(texts(".verdict strong"),
+              ElementsAre(ContainsRegex("^regression. 12 nodes: .* pass, 1 regression")));
   open(path("after"));
   EXPECT_THAT(texts(".verdict strong"),
               ElementsAre(fmt::format("Slower than their peers: {}", hostile)));

@@ -6,6 +6,7 @@
 #include "analysis/json_fields.hpp"
 #include "analysis/pairs.hpp"
 #include "devices/random.hpp"
+#include "tests/history_file.hpp"
 #include "tests/support.hpp"
 
 namespace kerngauge::test {
@@ -152,31 +153,6 @@ TEST(Simulation, FiveStoredRunsHoldUnderDriftAndHeavyTails) {
   }
   EXPECT_LE(false_alarms, suites / 50);
   EXPECT_GE(caught, suites * 85 / 100);
-}
-
-std::vector<StoredRun> read_history(const fs::path& file) {
-  std::vector<StoredRun> runs;
-  Words names;
-  for (const std::string& line : execute("gzip -dc " + file.string()).lines()) {
-    Words cells(1);
-    bool quoted = false;
-    for (const char c : line) {
-      quoted = quoted != (c == '"');
-      if (c == ',' && !quoted) {
-        cells.emplace_back();
-      } else {
-        cells.back() += c;
-      }
-    }
-    if (names.empty()) {
-      names = cells;
-      continue;
-    }
-    StoredRun& run = runs.emplace_back();
-    for (std::size_t i = 1; i < names.size(); ++i)
-      run.cases.push_back({.name = names[i], .seconds = {std::stod(cells.at(i))}});
-  }
-  return runs;
 }
 
 /// docs/gate-accuracy.md gives the figures that this prints.

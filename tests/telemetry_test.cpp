@@ -39,7 +39,7 @@ TEST_F(Telemetry, RecordsSettingsClocksAndEnergy) {
   EXPECT_EQ(facts.compact(),
             R"({"default_power_limit":"700 W","driver":"580.1","ecc":"on","pcie_link":"gen 5 x16",)"
             R"("persistence_mode":"on","power_limit":"700 W","power_sensor":"NVML"})");
-  EXPECT_NE(document["context"]["kerngauge"]["libraries"]["oneTBB"].text(), "");
+  EXPECT_NE(document["context"]["kerngauge"]["libraries"]["onetbb"].text(), "");
   EXPECT_NE(document["context"]["kerngauge"]["system"]["kernel"].text(), "");
   const std::vector<Json> rows = iteration_rows(document);
   ASSERT_EQ(rows.size(), 6);
