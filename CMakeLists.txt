@@ -58,7 +58,7 @@ target_link_libraries(kerngauge PRIVATE kerngauge_kernels CLI11::CLI11)
 kerngauge_precompile(kerngauge_library kerngauge)
 # Reading is most of the time that a long history takes.
 set_source_files_properties(analysis/json.cpp analysis/stored_run.cpp PROPERTIES
-  COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>" SKIP_PRECOMPILE_HEADERS ON)
+  COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>" SKIP_PRECOMPILE_HEADERS ON)
 kerngauge_precompile_headers(kerngauge_kernels)
 set_target_properties(kerngauge PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 install(TARGETS kerngauge kerngauge_library RUNTIME DESTINATION bin LIBRARY DESTINATION lib)

@@ -85,6 +85,8 @@ class Replacement {
 
 std::string read_file(const fs::path& path) {
   std::string content;
+  std::error_code no_size;
+  if (const auto size = fs::file_size(path, no_size); !no_size) content.reserve(size);
   read_chunks(path, [&](std::string_view chunk) { content += chunk; });
   return content;
 }

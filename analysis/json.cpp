@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 
 namespace kerngauge {
 namespace {
@@ -20,6 +21,8 @@ constexpr std::size_t deepest_nesting = 64;  // Values are read and written by r
 // RapidJSON names these.
 class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> {
  public:
+  explicit Builder(const Json::RowTaker& take_row) : take_row_(take_row) {}
+
   bool Null() { return add(); }
   bool Bool(bool value) { return add(value); }
   bool Int(int value) { return add(value); }
@@ -35,7 +38,10 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     return true;
   }
   bool StartObject() { return ++depth_ <= deepest_nesting; }
-  bool StartArray() { return ++depth_ <= deepest_nesting; }
+  bool StartArray() {
+    if (depth_ == 1) in_list_ = true;
+    return ++depth_ <= deepest_nesting;
+  }
   bool EndObject(rapidjson::SizeType size) {
     Json::Object object;
     object.reserve(size);
@@ -44,9 +50,20 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
                           std::move(values_[values_.size() - back]));
     }
     keys_.resize(keys_.size() - size);
-    return close(std::move(object), size);
+    close(std::move(object), size);
+    const bool is_row =
+        depth_ == 2 && take_row_ && !keys_.empty() && keys_.back() == "benchmarks" && in_list_;
+    if (is_row && take_row_(values_.back())) {
+      values_.pop_back();
+      ++taken_;
+    }
+    return true;
   }
   bool EndArray(rapidjson::SizeType size) {
+    if (depth_ == 2) {
+      size -= std::exchange(taken_, 0);
+      in_list_ = false;
+    }
     const auto end = std::make_move_iterator(values_.end());
     return close(Json::Array(end - size, end), size);
   }
@@ -70,6 +87,9 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   std::vector<std::string> keys_;
   std::vector<Json> values_;
   std::size_t depth_ = 0;
+  const Json::RowTaker& take_row_;
+  bool in_list_ = false;  // That is a member of the document.
+  rapidjson::SizeType taken_ = 0;
 };
 
 template <class Writer>
@@ -108,9 +128,9 @@ void write(Writer& writer, const Json& value) {
 }
 
 template <unsigned further_flags>
-Json parse_stream(rapidjson::MemoryStream& stream) {
+Json parse_stream(rapidjson::MemoryStream& stream, const Json::RowTaker& take_row = {}) {
   constexpr unsigned flags = unsigned{rapidjson::kParseNanAndInfFlag} | further_flags;
-  Builder builder;
+  Builder builder(take_row);
   const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, builder);
   if (result.Code() == rapidjson::kParseErrorTermination) {
     throw JsonSyntaxError("Nested more than 64 deep.", result.Offset());
@@ -128,9 +148,9 @@ Json Json::parse(std::string_view text) {
   return parse_stream<0>(stream);
 }
 
-Json Json::parse_front(std::string_view& text) {
+Json Json::parse_front(std::string_view& text, const RowTaker& take_row) {
   rapidjson::MemoryStream stream(text.data(), text.size());
-  Json value = parse_stream<rapidjson::kParseStopWhenDoneFlag>(stream);
+  Json value = parse_stream<rapidjson::kParseStopWhenDoneFlag>(stream, take_row);
   text.remove_prefix(stream.Tell());
   return value;
 }
@@ -180,6 +200,8 @@ void Json::set(std::string_view key, Json value) {
 }
 
 bool is_utf8(std::string_view text) {
+  if (std::reduce(text.begin(), text.end(), '\0', std::bit_or<char>()) >> 7 == 0)
+    return true;  // ASCII
   rapidjson::MemoryStream bytes(text.data(), text.size());
   unsigned code_point = 0;
   while (bytes.Tell() < text.size()) {
@@ -191,6 +213,8 @@ bool is_utf8(std::string_view text) {
 DecodedText to_utf8(std::string_view bytes) {
   rapidjson::MemoryStream memory(bytes.data(), bytes.size());
   rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> stream(memory);
+  if (stream.GetType() == rapidjson::kUTF8 && !stream.HasBOM() && is_utf8(bytes))
+    return {std::string(bytes), true};
   rapidjson::StringBuffer text;
   bool valid = true;
   while (valid && (stream.Peek() != 0 || memory.Tell() < bytes.size())) {

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -36,8 +37,11 @@ class Json {
 
   /// Also takes the bare NaN and Infinity that Google Benchmark writes. Strings keep their bytes.
   static Json parse(std::string_view text);
+  /// Sees each element of the document's list "benchmarks" as it is read. One that it takes, by
+  /// giving true, is not kept, so a large file is never whole in memory.
+  using RowTaker = std::function<bool(const Json&)>;
   /// The same for a value that more text may follow. It is taken off the front of `text`.
-  static Json parse_front(std::string_view& text);
+  static Json parse_front(std::string_view& text, const RowTaker& take_row = {});
   /// One line. Numbers that are not finite become null.
   [[nodiscard]] std::string compact() const;
   [[nodiscard]] std::string pretty() const;

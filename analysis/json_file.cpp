@@ -62,7 +62,8 @@ std::string likely_slip(std::string_view text, std::size_t at) {
 
 }  // namespace
 
-JsonFile parse_json_file(std::string_view bytes, const std::string& source, bool among_other_text) {
+JsonFile parse_json_file(std::string_view bytes, const std::string& source, bool among_other_text,
+                         const Json::RowTaker& take_row) {
   const auto [decoded, complete] = to_utf8(bytes);
   const std::string_view text = decoded;
   if (!complete) refuse(source, text, text.size(), "this is not UTF-8 or UTF-16 text");
@@ -86,7 +87,8 @@ JsonFile parse_json_file(std::string_view bytes, const std::string& source, bool
   std::string_view rest = text.substr(start);
   JsonFile file;
   try {
-    file.value = among_other_text ? Json::parse_front(rest) : Json::parse(std::exchange(rest, {}));
+    file.value =
+        among_other_text ? Json::parse_front(rest, take_row) : Json::parse(std::exchange(rest, {}));
   } catch (const JsonSyntaxError& error) {
     const std::size_t at = start + error.offset;
     const std::string cause = among_other_text ? likely_cause(text, at) : likely_slip(text, at);

@@ -119,6 +119,7 @@ void annotate_row(Json& row, const CaseResult& result) {
   if (result.ceiling_rate > 0) row.set("ceiling", result.work.ceiling);
   if (!result.input_digest.empty()) row.set("input_digest", result.input_digest);
   if (!result.notes.empty()) row.set("notes", to_json(result.notes));
+  if (row["run_type"].text() == "aggregate") return;  // The rest is large, and no aggregate.
   if (!result.kernels.empty()) row.set("kernels", to_json(result.kernels));
   if (result.watts() > 0) row.set("power", power_of(result));
 }

@@ -58,64 +58,40 @@ void add_disturbances(Circumstances& circumstances, const Json& row) {
   if (!disturbances.empty()) ++circumstances.disturbed_rounds;
 }
 
+double threads_of(const Json& row, const std::string& name) {
+  constexpr std::string_view mark = "/threads:";
+  const std::size_t at = name.rfind(mark);
+  return row["threads"].get_or(
+      at == std::string::npos ? 1 : std::strtod(&name[at + mark.size()], nullptr));
+}
+
 /// Gathers the rows of one file into cases.
 class Gatherer {
  public:
-  Gatherer(const Json& document, std::string source)
-      : source_(std::move(source)),
-        is_ours_(!document["context"]["kerngauge"].is_null()),
-        // Files name no version before 1.8.4.
-        time_was_divided_by_threads_(!is_ours_ &&
-                                     numbers_in(document["context"]["library_version"].text()) <
-                                         std::vector{1, 9}) {
+  explicit Gatherer(std::string source) : source_(std::move(source)) {}
+
+  /// False for the rows of old files, which only the rows after them explain.
+  bool take(const Json& row) {
+    if (row["run_type"].is_null()) return false;
+    add(row);
+    return true;
+  }
+
+  /// Takes the rows that are left.
+  std::vector<StoredCase> finish(const Json& document) {
     for (const Json& row : document["benchmarks"].elements()) {
       const std::string name = row["name"].text();
       if (row["run_type"].is_null() && name.ends_with("_stddev")) {
         old_style_repeated_.insert(name.substr(0, name.rfind('_')));
       }
     }
-  }
-
-  void add(const Json& row) {
-    const auto [name, aggregate] = identify(row);
-    const bool is_complexity = !row["big_o"].is_null() || !row["rms"].is_null();
-    if (is_complexity) return;
-    Group& group = group_for(row, name, aggregate);
-    StoredCase& stored = group.stored;
-    if (is_ours_ && stored.device.empty()) {
-      stored.device = parse_case_name(without_suffixes(name)).value_or(CaseId{}).device;
-      stored.ceiling = row["ceiling"].text();
-      stored.input_digest = row["input_digest"].text();
-      stored.circumstances = circumstances_of(row);
-    }
-    if (aggregate.empty() || (aggregate == "median" && stored.seconds.empty()))
-      add_rates(group, row);
-    if (is_ours_) add_disturbances(stored.circumstances, row);
-    if (row["error_occurred"].get_or(false)) {
-      stored.failure = "error: " + row["error_message"].text();
-      stored.skipped = false;
-    } else if (row["skipped"].get_or(false)) {
-      stored.skipped = stored.skipped || stored.failure.empty();
-      if (stored.skipped) stored.failure = "skipped: " + row["skip_message"].text();
-    } else if (aggregate.empty()) {
-      stored.seconds.push_back(real_seconds(row, name));
-      stored.cpu_seconds.push_back(seconds(row, "cpu_time"));
-    } else {
-      group.aggregates[aggregate] = real_seconds(row, name);
-      // Since there has been a run_type, an aggregate's iterations are its repetitions.
-      const double repetitions = row["repetitions"].get_or(0.0);
-      stored.aggregates.count = repetitions > 0 || row["run_type"].is_null()
-                                    ? repetitions
-                                    : row["iterations"].get_or(0.0);
-    }
-  }
-
-  std::vector<StoredCase> finish() {
+    for (const Json& row : document["benchmarks"].elements()) add(row);
     // Random interleaving reports in another order each time; the indices keep the program's.
     std::ranges::stable_sort(groups_, {}, &Group::indices);
     std::vector<StoredCase> cases;
     cases.reserve(groups_.size());
     for (Group& group : groups_) {
+      apply_context(group, document["context"]);
       settle(group);
       cases.push_back(std::move(group.stored));
     }
@@ -128,9 +104,38 @@ class Gatherer {
   struct Group {
     Indices indices;
     StoredCase stored;
+    double threads = 1;
     std::map<std::string, double> aggregates;
     std::array<std::vector<double>, rate_names.size()> rates;
   };
+
+  void add(const Json& row) {
+    const auto [name, aggregate] = identify(row);
+    const bool is_complexity = !row["big_o"].is_null() || !row["rms"].is_null();
+    if (is_complexity) return;
+    Group& group = group_for(row, name, aggregate);
+    StoredCase& stored = group.stored;
+    if (aggregate.empty() || (aggregate == "median" && stored.seconds.empty()))
+      add_rates(group, row);
+    add_disturbances(stored.circumstances, row);
+    if (row["error_occurred"].get_or(false)) {
+      stored.failure = "error: " + row["error_message"].text();
+      stored.skipped = false;
+    } else if (row["skipped"].get_or(false)) {
+      stored.skipped = stored.skipped || stored.failure.empty();
+      if (stored.skipped) stored.failure = "skipped: " + row["skip_message"].text();
+    } else if (aggregate.empty()) {
+      stored.seconds.push_back(seconds(row, "real_time"));
+      stored.cpu_seconds.push_back(seconds(row, "cpu_time"));
+    } else {
+      group.aggregates[aggregate] = seconds(row, "real_time");
+      // Since there has been a run_type, an aggregate's iterations are its repetitions.
+      const double repetitions = row["repetitions"].get_or(0.0);
+      stored.aggregates.count = repetitions > 0 || row["run_type"].is_null()
+                                    ? repetitions
+                                    : row["iterations"].get_or(0.0);
+    }
+  }
 
   static void add_rates(Group& group, const Json& row) {
     for (std::size_t i = 0; i < rate_names.size(); ++i) {
@@ -166,7 +171,14 @@ class Gatherer {
                             : open.aggregates.contains(aggregate);
       if (starts_over) latest->second = groups_.size();
     }
-    if (latest->second == groups_.size()) groups_.push_back({indices, {.full_name = name}, {}});
+    if (latest->second == groups_.size()) {
+      groups_.push_back({indices,
+                         {.full_name = name,
+                          .ceiling = row["ceiling"].text(),
+                          .input_digest = row["input_digest"].text(),
+                          .circumstances = circumstances_of(row)},
+                         threads_of(row, name)});
+    }
     return groups_[latest->second];
   }
 
@@ -180,12 +192,17 @@ class Gatherer {
     return row[key].get_or(std::nan("")) * units.at(unit);
   }
 
-  [[nodiscard]] double real_seconds(const Json& row, const std::string& name) const {
-    double threads = row["threads"].get_or(0.0);
-    if (const std::size_t at = name.rfind("/threads:"); threads == 0 && at != std::string::npos) {
-      threads = std::strtod(&name[at + std::string_view("/threads:").size()], nullptr);
+  static void apply_context(Group& group, const Json& context) {
+    StoredCase& stored = group.stored;
+    if (!context["kerngauge"].is_null()) {
+      stored.device = parse_case_name(without_suffixes(stored.full_name)).value_or(CaseId{}).device;
+      return;
     }
-    return seconds(row, "real_time") * (time_was_divided_by_threads_ ? std::max(threads, 1.0) : 1);
+    // Before 1.9, times were divided by the threads. Files name no version before 1.8.4.
+    if (group.threads > 1 && numbers_in(context["library_version"].text()) < std::vector{1, 9}) {
+      for (double& time : stored.seconds) time *= group.threads;
+      for (auto& [aggregate, time] : group.aggregates) time *= group.threads;
+    }
   }
 
   static void settle(Group& group) {
@@ -225,8 +242,6 @@ class Gatherer {
   }
 
   std::string source_;
-  bool is_ours_;
-  bool time_was_divided_by_threads_;
   std::set<std::string> old_style_repeated_;
   std::map<std::pair<std::string, Indices>, std::size_t> latest_;
   std::vector<Group> groups_;
@@ -239,6 +254,21 @@ void require_known_version(const Json& version, double known, const char* what,
         fmt::format("{} has the unknown {} {}; a newer kerngauge may read it", source, what,
                     version.compact()));
   }
+}
+
+StoredRun completed_run(Gatherer& gatherer, const Json& document, const std::string& source) {
+  const Json& context = document["context"];
+  require_known_version(context["json_schema_version"], 1, "schema version", source);
+  require_known_version(context["kerngauge"]["format"], result_format_version, "format", source);
+  if (document["benchmarks"].get_if<Json::Array>() == nullptr) {
+    throw std::invalid_argument(source + " is not a result file: it has no list of \"benchmarks\"");
+  }
+  StoredRun run{.source = source,
+                .context = context,
+                .cases = gatherer.finish(document),
+                .moment = moment_of(context["date"].text())};
+  if (run.cases.empty()) throw std::invalid_argument(source + " holds no benchmarks");
+  return run;
 }
 
 }  // namespace
@@ -263,25 +293,15 @@ std::string without_suffixes(std::string_view full_name) {
 }
 
 StoredRun interpret_run(const Json& document, const std::string& source) {
-  const Json& context = document["context"];
-  require_known_version(context["json_schema_version"], 1, "schema version", source);
-  require_known_version(context["kerngauge"]["format"], result_format_version, "format", source);
-  if (document["benchmarks"].get_if<Json::Array>() == nullptr) {
-    throw std::invalid_argument(source + " is not a result file: it has no list of \"benchmarks\"");
-  }
-  Gatherer gatherer(document, source);
-  for (const Json& row : document["benchmarks"].elements()) gatherer.add(row);
-  StoredRun run{.source = source,
-                .context = context,
-                .cases = gatherer.finish(),
-                .moment = moment_of(context["date"].text())};
-  if (run.cases.empty()) throw std::invalid_argument(source + " holds no benchmarks");
-  return run;
+  Gatherer gatherer(source);
+  return completed_run(gatherer, document, source);
 }
 
 StoredRun parse_run(std::string_view bytes, const std::string& source) {
-  const JsonFile file = parse_json_file(bytes, source, true);
-  StoredRun run = interpret_run(file.value, source);
+  Gatherer gatherer(source);
+  const JsonFile file =
+      parse_json_file(bytes, source, true, [&](const Json& row) { return gatherer.take(row); });
+  StoredRun run = completed_run(gatherer, file.value, source);
   if (file.had_other_text) {
     run.warnings.push_back(source + " has other text around its JSON; --benchmark_out avoids that");
   }

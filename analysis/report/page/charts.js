@@ -130,7 +130,9 @@ function bars(rows) {
  */
 function strips(sets, width) {
   const height = sets.length > 1 ? 9 : 14;
-  const x = scale(sets.flat(), true, 3, width - 3);
+  // At least a tenth wide, so that a small spread looks small.
+  const middle = median(sets.flat());
+  const x = scale([...sets.flat(), middle / 1.05, middle * 1.05], true, 3, width - 3);
   return svg(
       'svg', {width, height: height * sets.length},
       svg('title', {}, extent(sets.flat()).map(asTime).join(' to ')),

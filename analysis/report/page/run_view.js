@@ -61,7 +61,8 @@ function runFigures(cases, roofs) {
   const metered = cases.filter((each) => each.joules);
   const energy = groupBy(metered, (each) => nameWithout(each, ['variant', 'device']));
   const aboutRoofs =
-      'The roofs were measured in this run. A case above the slope ran from a cache.';
+      'The roofs were measured in this run. A case can pass them if it fits a cache, ' +
+      'or saves operations that the plain method needs.';
   return [
     gallery('Variants side by side', 'A longer bar is faster.', variants, variantChart),
     gallery('Thread scaling', 'The speed-up over the fewest threads.', scaling, threadChart),
