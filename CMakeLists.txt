@@ -2,17 +2,17 @@ cmake_minimum_required(VERSION 3.22)
 project(kerngauge VERSION 0.1.0 DESCRIPTION "Verified microbenchmarks" LANGUAGES CXX)
 
 option(KERNGAUGE_TESTS "Define the tests; the target 'tests' builds them" OFF)
-option(KERNGAUGE_CUDA "Build the CUDA module if there is a toolkit" ON)
-option(KERNGAUGE_CUDNN "Build the cuDNN module if it is there" ON)
-option(KERNGAUGE_ONEDNN "Build the oneDNN module if it is there" ON)
-option(KERNGAUGE_OPENCL "Build the OpenCL module if there are headers" ON)
-option(KERNGAUGE_OPENCV "Build the modules that need OpenCV if it is there" ON)
-option(KERNGAUGE_VART "Build the DPU modules if there are VART and XIR" ON)
 option(KERNGAUGE_WERROR "Make compiler warnings errors" OFF)
-
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Times mean little in any other" FORCE)
-endif()
+# As part of another project, it builds only the program and the processor's module unless asked.
+option(KERNGAUGE_CUDA "Build the CUDA module if there is a toolkit" ${PROJECT_IS_TOP_LEVEL})
+option(KERNGAUGE_CUDNN "Build the cuDNN module if it is there" ${PROJECT_IS_TOP_LEVEL})
+option(KERNGAUGE_ONEDNN "Build the oneDNN module if it is there" ${PROJECT_IS_TOP_LEVEL})
+option(KERNGAUGE_OPENCL "Build the OpenCL module if there are headers" ${PROJECT_IS_TOP_LEVEL})
+option(KERNGAUGE_OPENCV "Build the modules that need OpenCV if it is there" ${PROJECT_IS_TOP_LEVEL})
+option(KERNGAUGE_VART "Build the DPU modules if there are VART and XIR" ${PROJECT_IS_TOP_LEVEL})
+option(KERNGAUGE_INSTALL "Define what to install, and the packages" ${PROJECT_IS_TOP_LEVEL})
+option(KERNGAUGE_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
+set(KERNGAUGE_SANITIZERS "" CACHE STRING "Such as address,undefined or thread")
 
 include(cmake/settings.cmake)
 include(cmake/modules.cmake)
@@ -27,19 +27,23 @@ find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(TIFF 4.1 REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # The library holds the registries, so the program, the modules and plugins all share them.
 file(GLOB library_sources CONFIGURE_DEPENDS analysis/*.cpp analysis/report/*.cpp devices/*.cpp
   devices/sensors/*.cpp fixtures/*.cpp)
 add_library(kerngauge_library SHARED ${library_sources})
-set_target_properties(kerngauge_library PROPERTIES OUTPUT_NAME kerngauge)
+set_target_properties(kerngauge_library PROPERTIES
+  OUTPUT_NAME kerngauge EXPORT_NAME library INSTALL_RPATH "$ORIGIN")
+add_library(kerngauge::library ALIAS kerngauge_library)
 target_compile_features(kerngauge_library PUBLIC cxx_std_20)
-target_include_directories(kerngauge_library PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(kerngauge_library PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>" "$<INSTALL_INTERFACE:include/kerngauge>")
 target_include_directories(kerngauge_library SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")
 target_link_libraries(kerngauge_library
-  PUBLIC fmt::fmt Threads::Threads
-  PRIVATE benchmark::benchmark Boost::headers PkgConfig::xxhash ${CMAKE_DL_LIBS})
+  PUBLIC "$<BUILD_INTERFACE:fmt::fmt;Threads::Threads>"
+  PRIVATE benchmark::benchmark Boost::headers PkgConfig::pcre2 PkgConfig::xxhash ${CMAKE_DL_LIBS})
 include(cmake/build_facts.cmake)
 include(cmake/report_page.cmake)
 
@@ -53,28 +57,36 @@ target_link_libraries(kerngauge_kernels PUBLIC kerngauge_models Boost::headers P
 
 file(GLOB program_sources CONFIGURE_DEPENDS benchmarks/*.cpp cli/*.cpp)
 add_executable(kerngauge ${program_sources})
+add_executable(kerngauge::kerngauge ALIAS kerngauge)
 target_link_libraries(kerngauge PRIVATE kerngauge_kernels CLI11::CLI11)
 
 kerngauge_precompile(kerngauge_library kerngauge)
 # Reading is most of the time that a long history takes.
 set_source_files_properties(analysis/json.cpp analysis/stored_run.cpp PROPERTIES
-  COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>" SKIP_PRECOMPILE_HEADERS ON)
+  COMPILE_OPTIONS "$<${optimised}:-O3>" SKIP_PRECOMPILE_HEADERS ON)
 kerngauge_precompile_headers(kerngauge_kernels)
 set_target_properties(kerngauge PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
-install(TARGETS kerngauge kerngauge_library RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 
 add_subdirectory(devices/cpu)
 add_subdirectory(devices/opencl)
 add_subdirectory(devices/vart)
 include(cmake/opencv.cmake)
-include(devices/cuda/toolkit.cmake)  # A language can be enabled only at the top.
+include(cmake/cuda_toolkit.cmake)  # A language can be enabled only at the top.
 add_subdirectory(devices/cuda)
 include(cmake/peers.cmake)
 
+include(cmake/kerngauge_gate.cmake)
+include(cmake/kerngauge_plugin.cmake)
+if(KERNGAUGE_INSTALL)
+  include(cmake/install.cmake)
+endif()
 if(PROJECT_IS_TOP_LEVEL)
   enable_testing()
   include(cmake/own_gates.cmake)
 endif()
 if(KERNGAUGE_TESTS)
   add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()
+if(KERNGAUGE_TESTS OR KERNGAUGE_FUZZ)
+  add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
 endif()

@@ -7,7 +7,8 @@ if(NOT DEFINED BASELINE OR NOT DEFINED RESULT)
   message(FATAL_ERROR "Give -DBASELINE=FILE and -DRESULT=FILE, before -P")
 endif()
 if(NOT DEFINED KERNGAUGE)
-  find_program(KERNGAUGE kerngauge HINTS "${CMAKE_CURRENT_LIST_DIR}/build/bin" REQUIRED)
+  find_program(KERNGAUGE kerngauge REQUIRED
+    HINTS "${CMAKE_CURRENT_LIST_DIR}/build/bin" "${CMAKE_CURRENT_LIST_DIR}/../../../bin")
 endif()
 
 # The call is written with each variable in quotes, since a list would split a value at ; or [.

@@ -36,15 +36,21 @@ struct Pairing {
 class Pairings {
  public:
   Pairings(std::span<const StoredRun> fresh, const Policy& policy) : policy_(policy) {
-    for (auto run = fresh.begin(); run != fresh.end(); ++run) {
+    std::set<std::set<std::string>> later_suites;
+    for (auto run = fresh.rbegin(); run != fresh.rend(); ++run) {
       std::set<std::string> names;
+      for (const StoredCase& each : run->cases) names.insert(each.name);
+      const std::set<std::string> lost = lost_since(names, later_suites);
       for (const StoredCase& each : run->cases) {
-        by_name[each.name].fresh.push_back(&each);
-        new_names_.emplace(each.full_name, each.name);
-        names.insert(each.name);
+        Pairing& pairing = by_name[each.name];
+        if (!lost.contains(each.name) || !each.failure.empty()) pairing.fresh.push_back(&each);
       }
-      for (const StoredRun& earlier : std::span(fresh.begin(), run)) forget_lost(earlier, names);
+      later_suites.insert(std::move(names));
     }
+    for (const StoredRun& run : fresh) {
+      for (const StoredCase& each : run.cases) new_names_.emplace(each.full_name, each.name);
+    }
+    for (auto& [name, pairing] : by_name) std::ranges::reverse(pairing.fresh);
   }
 
   void add_newest(const StoredRun& run) {
@@ -67,12 +73,15 @@ class Pairings {
 
  private:
   /// What a later run of the same suite lacks is missing, although an earlier one had it.
-  void forget_lost(const StoredRun& earlier, const std::set<std::string>& later) {
-    const auto is_kept = [&](const StoredCase& each) { return later.contains(each.name); };
-    if (std::ranges::none_of(earlier.cases, is_kept)) return;
-    for (const StoredCase& each : earlier.cases) {
-      if (!is_kept(each) && each.failure.empty()) std::erase(by_name[each.name].fresh, &each);
+  static std::set<std::string> lost_since(const std::set<std::string>& names,
+                                          const std::set<std::set<std::string>>& later_suites) {
+    std::set<std::string> lost;
+    for (const std::set<std::string>& later : later_suites) {
+      std::vector<std::string> absent;
+      std::ranges::set_difference(names, later, std::back_inserter(absent));
+      if (absent.size() < names.size()) lost.insert(absent.begin(), absent.end());
     }
+    return lost;
   }
 
   /// The same spelling counts first, then the same name without suffixes, then the policy. So a
@@ -108,6 +117,12 @@ double centre_of(Sightings side) {
   std::vector<double> centres;
   for (const StoredCase* each : side) centres.push_back(std::log(each->centre()));
   return std::exp(median(centres));
+}
+
+std::set<std::string> hosts_of(std::span<const StoredRun> runs) {
+  std::set<std::string> hosts;
+  for (const StoredRun& run : runs) hosts.insert(run.context["host_name"].text());
+  return hosts;
 }
 
 bool were_interleaved(std::span<const StoredRun> base, std::span<const StoredRun> fresh) {
@@ -246,6 +261,10 @@ Comparison compare_runs(std::span<const StoredRun> base, std::span<const StoredR
       base.size() == 1 && scope.nodes == 0) {
     comparison.warnings.emplace_back(
         "the base is one run, so drift between runs is unknown; a folder of runs would show it");
+  }
+  if (hosts_of(base).size() > 2 && hosts_of(base) == hosts_of(fresh)) {
+    comparison.warnings.emplace_back(
+        "both sides have the same hosts; --by host pairs each with itself, and sees far more");
   }
   comparison.finish(names);
   return comparison;

@@ -87,14 +87,19 @@ ExitStatus Comparison::status() const {
 }
 
 std::string Comparison::verdict() const {
+  const auto hosts_with = [&](const char* verdict) {
+    return std::ranges::count(hosts, verdict, &HostVerdict::verdict);
+  };
   switch (status()) {
     case ExitStatus::done:
+      if (hosts_with("inconclusive") > hosts_with("pass")) return "inconclusive";
       return count(Verdict::inconclusive) + count(Verdict::added) < cases.size() ? "pass"
                                                                                  : "inconclusive";
     case ExitStatus::regression:
       return "regression";
     case ExitStatus::no_verdict:
-      return hardware_differs() || cases.empty() ? "incomparable" : "inconclusive";
+      return hardware_differs() || cases.empty() || hosts_with("incomparable") > 0 ? "incomparable"
+                                                                                   : "inconclusive";
     default:
       return "failed";
   }

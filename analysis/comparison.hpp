@@ -44,7 +44,10 @@ struct HostVerdict {
   std::vector<Difference> differences;
 
   /// The others are only counted, since a fleet may have thousands.
-  [[nodiscard]] bool is_named() const { return status != ExitStatus::done || verdict == "new"; }
+  [[nodiscard]] bool is_named(double threshold) const {
+    return status != ExitStatus::done || verdict == "new" ||
+           (verdict == "inconclusive" && typical.ratio > 1 + threshold);
+  }
 };
 
 struct Comparison {

@@ -44,14 +44,6 @@ bool write_all(std::FILE* file, std::string_view content) {
          std::fflush(file) == 0;
 }
 
-/// Pipes, devices, and whatever a descriptor leads to must be added to, not replaced.
-bool is_stream(const fs::path& path) {
-  std::error_code ignored;
-  const std::string name = path;
-  return fs::is_other(path, ignored) || name.starts_with("/dev/std") ||
-         name.starts_with("/dev/fd/") || name.starts_with("/proc/");
-}
-
 /// A hidden neighbour of the target, removed unless it takes the target's place.
 class Replacement {
  public:
@@ -83,11 +75,19 @@ class Replacement {
 
 }  // namespace
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path, std::size_t most_bytes) {
+  const auto within_limit = [&](std::size_t size) {
+    if (size <= most_bytes) return size;
+    throw std::invalid_argument(
+        fmt::format("{} is larger than the limit of {} MiB", path.string(), most_bytes >> 20U));
+  };
   std::string content;
   std::error_code no_size;
-  if (const auto size = fs::file_size(path, no_size); !no_size) content.reserve(size);
-  read_chunks(path, [&](std::string_view chunk) { content += chunk; });
+  if (const auto size = fs::file_size(path, no_size); !no_size) content.reserve(within_limit(size));
+  read_chunks(path, [&](std::string_view chunk) {
+    within_limit(content.size() + chunk.size());
+    content += chunk;
+  });
   return content;
 }
 
@@ -103,6 +103,13 @@ std::string file_digest(const fs::path& path) {
 
 std::string text_digest(std::string_view text) {
   return fmt::format("xxh3:{:016x}", XXH3_64bits(text.data(), text.size()));
+}
+
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  const std::string name = path;
+  return fs::is_other(path, ignored) || name.starts_with("/dev/std") ||
+         name.starts_with("/dev/fd/") || name.starts_with("/proc/");
 }
 
 void write_file(const fs::path& path, std::string_view content) {

@@ -5,13 +5,18 @@
 #include <string>
 #include <string_view>
 
+#include "analysis/limits.hpp"
+
 namespace kerngauge {
 
-std::string read_file(const std::filesystem::path& path);
+std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = most_file_bytes);
 
 /// A short fingerprint of a file's bytes, such as "xxh3:9f86d081884c7d65".
 std::string file_digest(const std::filesystem::path& path);
 std::string text_digest(std::string_view text);
+
+/// A pipe, a device, or whatever a descriptor leads to. It is added to, not replaced.
+bool is_stream(const std::filesystem::path& path);
 
 /// Replaces the file in one step, so that no reader ever sees half of it. "-" is standard output.
 void write_file(const std::filesystem::path& path, std::string_view content);

@@ -1,5 +1,7 @@
 #include "analysis/fleet.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -128,20 +130,30 @@ void put_worst_first(std::vector<HostVerdict>& hosts) {
   });
 }
 
-/// Each node is one pair. Where they are too few for a test, the median node speaks for all.
+/// For the nodes' common shift: from a sign test or, where they are too few for that, a t test.
+std::optional<Interval> common_shift(Samples shifts, double level) {
+  if (const auto by_signs = median_interval(shifts, level); by_signs || shifts.size() < 3)
+    return by_signs;
+  const auto count = static_cast<double>(shifts.size());
+  const double margin = t_limit(count - 1, level) * standard_deviation(shifts) / std::sqrt(count);
+  return Interval{mean(shifts) - margin, mean(shifts) + margin};
+}
+
+/// Each node is one pair. Where that settles nothing, the median node speaks for all.
 CaseVerdict fleet_verdict(std::vector<CaseVerdict*> column, const Criteria& criteria) {
   std::ranges::sort(column, {}, [](const CaseVerdict* each) { return each->judgement.ratio; });
   CaseVerdict verdict = *column[(column.size() - 1) / 2];
   verdict.excused.clear();
   const std::vector<double> shifts = shifts_of(column);
-  const auto strict = median_interval(shifts, fleet_risk / static_cast<double>(criteria.cases));
-  const auto plain = median_interval(shifts, risk_of_missing);
-  if (strict && plain) {
-    verdict.judgement =
-        decide(Evidence::nodes, median(shifts), {strict->low, plain->high}, 0, criteria);
-    verdict.samples = column.size();
-    if (verdict.judgement.verdict == Verdict::same) verdict.detail.clear();
-  }
+  const auto strict = common_shift(shifts, fleet_risk / static_cast<double>(criteria.cases));
+  const auto plain = common_shift(shifts, risk_of_missing);
+  if (!strict || !plain) return verdict;
+  const Judgement together =
+      decide(Evidence::nodes, median(shifts), {strict->low, plain->high}, 0, criteria);
+  if (together.verdict == Verdict::inconclusive && column.size() < enough_peers) return verdict;
+  verdict.judgement = together;
+  verdict.samples = column.size();
+  if (together.verdict == Verdict::same) verdict.detail.clear();
   return verdict;
 }
 
@@ -160,10 +172,27 @@ void add_fleet_cases(Comparison& whole, const Columns& columns, const std::vecto
   whole.put_worst_first();
 }
 
-template <class T>
-void add_those_missing(std::vector<T>& all, const std::vector<T>& more) {
-  for (const T& each : more) {
-    if (std::ranges::count(all, each) == 0) all.push_back(each);
+/// A node's hardware is its own matter. A version that only some nodes changed is a rollout that
+/// is not finished.
+void add_differences(Comparison& whole, const std::vector<Node>& nodes) {
+  std::set<std::string> versions;
+  for (const Node& node : nodes) {
+    for (const Difference& each : node.comparison.differences) {
+      if (each.is_hardware || std::ranges::count(whole.differences, each) > 0) continue;
+      whole.differences.push_back(each);
+      if (each.is_software) versions.insert(each.field);
+    }
+  }
+  for (const std::string& field : versions) {
+    std::vector<std::string> unchanged;
+    for (const auto& [name, comparison] : nodes) {
+      if (std::ranges::count(comparison.differences, field, &Difference::field) == 0)
+        unchanged.push_back(name);
+    }
+    if (unchanged.empty()) continue;
+    whole.warnings.push_back(fmt::format("{} is unchanged on {} of {} nodes: {}", field,
+                                         unchanged.size(), nodes.size(),
+                                         fmt::join(unchanged, ", ")));
   }
 }
 
@@ -197,7 +226,7 @@ void judge_group(const PeerGroup& group, std::size_t tests, const GateOptions& o
   }
 }
 
-std::string hardware_under(const StoredRun& run, const std::string& device) {
+std::string hardware_of(const StoredRun& run, const std::string& device) {
   std::string text;
   for (const Fact& fact : environment_of(run.context, {device})) {
     if (fact.is_hardware) text += fact.value + '\n';
@@ -226,8 +255,9 @@ Comparison compare_fleets(const Fleet& base, const Fleet& fresh, const GateOptio
   for (const auto& [name, runs] : base) {
     if (const auto now = fresh.find(name); now != fresh.end()) {
       nodes.push_back({name, compare_runs(runs, now->second, options, scope)});
-      add_those_missing(whole.warnings, nodes.back().comparison.warnings);
-      add_those_missing(whole.differences, nodes.back().comparison.differences);
+      for (const std::string& warning : nodes.back().comparison.warnings) {
+        if (std::ranges::count(whole.warnings, warning) == 0) whole.warnings.push_back(warning);
+      }
     } else {
       whole.hosts.push_back({name, "missing", ExitStatus::failed});
     }
@@ -235,6 +265,7 @@ Comparison compare_fleets(const Fleet& base, const Fleet& fresh, const GateOptio
   for (const auto& [name, runs] : fresh) {
     if (!base.contains(name)) whole.hosts.push_back({name, "new"});
   }
+  add_differences(whole, nodes);
   const Columns columns = timed_columns(nodes);
   for (const auto& [name, column] : columns) {
     use_peers_drift(column, columns.size() * nodes.size(), whole.options.threshold_for(name));
@@ -261,7 +292,7 @@ std::vector<HostVerdict> compare_with_peers(const Fleet& fleet, const GateOption
         continue;
       }
       if (!hardware.contains(each.device))
-        hardware[each.device] = hardware_under(runs.back(), each.device);
+        hardware[each.device] = hardware_of(runs.back(), each.device);
       PeerGroup& group = groups[{each.name, hardware[each.device] + each.input_digest}];
       group.cases.push_back(&each);
       group.nodes.push_back(&node);

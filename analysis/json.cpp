@@ -1,5 +1,6 @@
 #include "analysis/json.hpp"
 
+#include <fmt/core.h>
 #include <rapidjson/encodedstream.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/memorystream.h>
@@ -12,10 +13,10 @@
 #include <cstdint>
 #include <numeric>
 
+#include "analysis/limits.hpp"
+
 namespace kerngauge {
 namespace {
-
-constexpr std::size_t deepest_nesting = 64;  // Values are read and written by recursion.
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-derived-method-shadowing-base-method):
 // RapidJSON names these.
@@ -37,7 +38,10 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     keys_.emplace_back(text, size);
     return true;
   }
-  bool StartObject() { return ++depth_ <= deepest_nesting; }
+  bool StartObject() {
+    if (depth_ == 2) held_before_row_ = held_;
+    return ++depth_ <= deepest_nesting;
+  }
   bool StartArray() {
     if (depth_ == 1) in_list_ = true;
     return ++depth_ <= deepest_nesting;
@@ -56,8 +60,9 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     if (is_row && take_row_(values_.back())) {
       values_.pop_back();
       ++taken_;
+      held_ = held_before_row_;
     }
-    return true;
+    return held_ <= most_json_values;
   }
   bool EndArray(rapidjson::SizeType size) {
     if (depth_ == 2) {
@@ -69,6 +74,10 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   }
   // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
+  [[nodiscard]] std::string why_stopped() const {
+    return depth_ > deepest_nesting ? fmt::format("Nested more than {} deep.", deepest_nesting)
+                                    : fmt::format("More than {} values.", most_json_values);
+  }
   Json take() { return std::move(values_.back()); }
 
  private:
@@ -80,13 +89,13 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   template <class... Value>
   bool add(Value&&... value) {
     values_.emplace_back(std::forward<Value>(value)...);
-    return true;
+    return ++held_ <= most_json_values;
   }
 
   // Members wait here until their container ends, so that it is allocated once.
   std::vector<std::string> keys_;
   std::vector<Json> values_;
-  std::size_t depth_ = 0;
+  std::size_t depth_ = 0, held_ = 0, held_before_row_ = 0;
   const Json::RowTaker& take_row_;
   bool in_list_ = false;  // That is a member of the document.
   rapidjson::SizeType taken_ = 0;
@@ -133,7 +142,7 @@ Json parse_stream(rapidjson::MemoryStream& stream, const Json::RowTaker& take_ro
   Builder builder(take_row);
   const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, builder);
   if (result.Code() == rapidjson::kParseErrorTermination) {
-    throw JsonSyntaxError("Nested more than 64 deep.", result.Offset());
+    throw JsonPastLimit(builder.why_stopped(), result.Offset());
   }
   if (result.IsError()) {
     throw JsonSyntaxError(rapidjson::GetParseError_En(result.Code()), result.Offset());
@@ -200,8 +209,7 @@ void Json::set(std::string_view key, Json value) {
 }
 
 bool is_utf8(std::string_view text) {
-  if (std::reduce(text.begin(), text.end(), '\0', std::bit_or<char>()) >> 7 == 0)
-    return true;  // ASCII
+  if (std::reduce(text.begin(), text.end(), '\0', std::bit_or<>()) >> 7 == 0) return true;  // ASCII
   rapidjson::MemoryStream bytes(text.data(), text.size());
   unsigned code_point = 0;
   while (bytes.Tell() < text.size()) {

@@ -20,6 +20,11 @@ struct JsonSyntaxError : std::invalid_argument {
   std::size_t offset;
 };
 
+/// It is JSON, but more than kerngauge takes.
+struct JsonPastLimit : JsonSyntaxError {
+  using JsonSyntaxError::JsonSyntaxError;
+};
+
 class Json {
  public:
   using Array = std::vector<Json>;

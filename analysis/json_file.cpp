@@ -89,6 +89,8 @@ JsonFile parse_json_file(std::string_view bytes, const std::string& source, bool
   try {
     file.value =
         among_other_text ? Json::parse_front(rest, take_row) : Json::parse(std::exchange(rest, {}));
+  } catch (const JsonPastLimit& error) {
+    refuse(source, text, start + error.offset, std::string("past a limit: ") + error.what());
   } catch (const JsonSyntaxError& error) {
     const std::size_t at = start + error.offset;
     const std::string cause = among_other_text ? likely_cause(text, at) : likely_slip(text, at);

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "analysis/environment.hpp"
+#include "analysis/limits.hpp"
 #include "analysis/stored_run.hpp"
 #include "analysis/table.hpp"
 

@@ -5,8 +5,6 @@
 
 namespace kerngauge {
 
-inline constexpr unsigned most_shards = 10000;
-
 struct ShardFile {
   std::string source;
   Json document;

@@ -88,6 +88,9 @@ Policy Policy::read(const std::filesystem::path& path) {
                       document["version"].compact()));
     }
     for (const Json& rule : typed<Json::Array>("rules", document["rules"], "a list")) {
+      if (policy.rules_.size() == most_rules)
+        throw std::invalid_argument(
+            fmt::format("more rules follow, and the limit is {}", most_rules));
       place = fmt::format("{}, rule {}", path.string(), policy.rules_.size() + 1);
       policy.rules_.push_back(read_rule(rule));
     }

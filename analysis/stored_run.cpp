@@ -148,6 +148,10 @@ class Gatherer {
   [[nodiscard]] std::pair<std::string, std::string> identify(const Json& row) const {
     const std::string name = row["name"].text();
     if (name.empty()) throw std::invalid_argument(source_ + " has a benchmark with no name");
+    if (std::max(name.size(), row["run_name"].text().size()) > most_name_bytes) {
+      throw std::invalid_argument(
+          fmt::format("{} has a name longer than the limit of {} bytes", source_, most_name_bytes));
+    }
     if (row["run_type"].text() == "iteration") return {name, ""};
     const std::size_t mark = std::min(name.rfind('_'), name.size());
     const std::string stem = name.substr(0, mark),
@@ -172,6 +176,9 @@ class Gatherer {
       if (starts_over) latest->second = groups_.size();
     }
     if (latest->second == groups_.size()) {
+      if (groups_.size() == most_cases)
+        throw std::invalid_argument(
+            fmt::format("{} has more cases than the limit of {}", source_, most_cases));
       groups_.push_back({indices,
                          {.full_name = name,
                           .ceiling = row["ceiling"].text(),
@@ -256,10 +263,21 @@ void require_known_version(const Json& version, double known, const char* what,
   }
 }
 
+std::size_t values_in(const Json& value) {
+  std::size_t count = 1;
+  for (const Json& each : value.elements()) count += values_in(each);
+  for (const auto& [key, member] : value.members()) count += values_in(member);
+  return count;
+}
+
 StoredRun completed_run(Gatherer& gatherer, const Json& document, const std::string& source) {
   const Json& context = document["context"];
   require_known_version(context["json_schema_version"], 1, "schema version", source);
   require_known_version(context["kerngauge"]["format"], result_format_version, "format", source);
+  if (values_in(context) > most_context_values) {
+    throw std::invalid_argument(fmt::format(
+        "{} has more values in its context than the limit of {}", source, most_context_values));
+  }
   if (document["benchmarks"].get_if<Json::Array>() == nullptr) {
     throw std::invalid_argument(source + " is not a result file: it has no list of \"benchmarks\"");
   }
@@ -302,6 +320,8 @@ StoredRun parse_run(std::string_view bytes, const std::string& source) {
   const JsonFile file =
       parse_json_file(bytes, source, true, [&](const Json& row) { return gatherer.take(row); });
   StoredRun run = completed_run(gatherer, file.value, source);
+  if (!run.context["kerngauge"]["shard"].is_null())
+    run.warnings.push_back(source + " is one shard of a run; 'kerngauge merge' joins them");
   if (file.had_other_text) {
     run.warnings.push_back(source + " has other text around its JSON; --benchmark_out avoids that");
   }
@@ -316,6 +336,9 @@ std::vector<fs::path> run_files_in(const fs::path& folder) {
     const bool is_json = name.ends_with(".json") || name.ends_with(".JSON");
     if (is_json && !name.starts_with('.') && name != "policy.json") files.push_back(file);
   }
+  if (files.size() > most_runs)
+    throw std::invalid_argument(
+        fmt::format("{} has more runs than the limit of {}", folder.string(), most_runs));
   std::ranges::sort(files);
   return files;
 }
@@ -324,9 +347,13 @@ std::vector<fs::path> run_files_at(const fs::path& path) {
   std::error_code unreadable;
   if (!fs::is_directory(path, unreadable)) return {path};
   std::vector<fs::path> files = run_files_in(path);
-  if (files.empty())
-    throw std::invalid_argument(path.string() + " has no .json file that can be read");
-  return files;
+  if (!files.empty()) return files;
+  std::string hint;
+  for (const fs::path& inner : fs::directory_iterator(path, unreadable)) {
+    if (!run_files_in(inner).empty()) hint = fmt::format("; {} has some", inner.string());
+  }
+  throw std::invalid_argument(
+      fmt::format("{} has no .json file that can be read{}", path.string(), hint));
 }
 
 std::vector<StoredRun> read_run_files(std::span<const fs::path> files) {

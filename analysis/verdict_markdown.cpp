@@ -60,7 +60,7 @@ std::string verdict_markdown(const Comparison& comparison) {
         fmt::format("- {} differs: {} → {}", code(each.field), code(each.base), code(each.fresh)));
   }
   for (const HostVerdict& host : comparison.hosts) {
-    if (!host.is_named()) continue;
+    if (!host.is_named(comparison.options.threshold)) continue;
     notes.push_back(fmt::format("- Node {}: **{}** {} {}", code(host.name), host.verdict,
                                 typical_ratio(host), code(remark_on(host))));
   }

@@ -35,7 +35,7 @@ std::string host_table(const Comparison& comparison, bool colour) {
   Table table({{"node"}, {"verdict"}, {"median ratio", Table::Align::right}, {}});
   bool any = false;
   for (const HostVerdict& host : comparison.hosts) {
-    if (!host.is_named()) continue;
+    if (!host.is_named(comparison.options.threshold)) continue;
     table.add({host.name, host.verdict, typical_ratio(host), remark_on(host)},
               host.status == ExitStatus::done ? Tone::warning : Tone::bad);
     any = true;

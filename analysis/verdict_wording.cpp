@@ -22,7 +22,7 @@ Advice advice_on(Evidence evidence) {
     case Evidence::pairs:
       return {"interleaved pairs", "a larger --budget, or a quieter machine"};
     case Evidence::nodes:
-      return {"a sign test over the nodes, each paired with itself",
+      return {"a test over the nodes, each paired with itself",
               "more nodes, or more rounds on each"};
     case Evidence::peers:
       return {"the spread between the nodes", "more rounds on each node"};
@@ -40,21 +40,24 @@ Advice advice_on(Evidence evidence) {
   }
 }
 
-std::string sensitivity(const Comparison& comparison) {
+std::vector<double> visible_in(const std::vector<CaseVerdict>& cases) {
   std::vector<double> visible;
-  for (const CaseVerdict& each : comparison.cases) {
+  for (const CaseVerdict& each : cases) {
     if (each.timed()) visible.push_back(each.judgement.visible);
   }
+  return visible;
+}
+
+std::string sensitivity(std::vector<double> visible, const char* where, const char* unit) {
   if (visible.empty())
     return "No case was timed on both sides, so no slowdown could have been seen.";
   std::ranges::sort(visible);
   const std::string typical = format_percent(visible[visible.size() / 2]);
   const std::string worst = format_percent(visible.back());
-  return "The smallest slowdown that could have been seen: " +
-         (typical == worst
-              ? worst
-              : fmt::format("{} in the typical case, {} in the noisiest", typical, worst)) +
-         '.';
+  return fmt::format("The smallest slowdown that could have been seen{}: {}.", where,
+                     typical == worst ? worst
+                                      : fmt::format("{} in the typical {}, {} in the noisiest",
+                                                    typical, unit, worst));
 }
 
 }  // namespace
@@ -89,15 +92,20 @@ std::string remark_on(const CaseVerdict& verdict) {
 std::string remark_on(const HostVerdict& host) {
   if (host.verdict == "missing") return "the new side has no run of it";
   if (host.verdict == "new") return "the base has no run of it";
-  if (host.verdict == "incomparable") return "its hardware differs";
+  if (const auto other = std::ranges::find_if(host.differences, &Difference::is_hardware);
+      host.verdict == "incomparable" && other != host.differences.end()) {
+    return fmt::format("{} differs: {} -> {}; --across compares all the same", other->field,
+                       other->base, other->fresh);
+  }
+  if (host.verdict == "inconclusive") return "its runs are too short or too noisy to tell";
   if (host.cases.empty()) return "fewer than 3 nodes have its hardware";
   const auto failing =
       static_cast<std::size_t>(std::ranges::count_if(host.cases, &CaseVerdict::fails));
   if (failing == 0) return host.status == ExitStatus::regression ? "slower in most cases" : "";
   const CaseVerdict& worst = host.cases.front();
   const std::string remark = remark_on(worst);
-  return fmt::format("{} of {}; the worst is {}{}{}", failing, counted(host.cases.size(), "case"),
-                     worst.name,
+  return fmt::format("failing: {} of {}; the worst is {}{}{}", failing,
+                     counted(host.cases.size(), "case"), worst.name,
                      worst.timed() ? fmt::format(" at {:.3f}", worst.judgement.ratio) : "",
                      remark.empty() ? "" : ": " + remark);
 }
@@ -141,6 +149,25 @@ std::string headline(const Comparison& comparison) {
                      std::isnan(geomean) ? "" : fmt::format("; geometric mean {:.3f}", geomean));
 }
 
+std::vector<std::string> findings_on(std::span<const HostVerdict> hosts) {
+  std::vector<double> visible;
+  for (const HostVerdict& host : hosts) {
+    std::vector<double> own = visible_in(host.cases);
+    if (own.empty()) continue;
+    const bool judged_as_a_whole = host.typical.evidence != Evidence::none;
+    visible.push_back(judged_as_a_whole ? std::min(median(own), host.typical.visible)
+                                        : median(own));
+  }
+  if (visible.empty()) return {};
+  std::vector lines{sensitivity(visible, " in a single node", "node")};
+  if (const auto open = std::ranges::count(hosts, "inconclusive", &HostVerdict::verdict);
+      open > 0) {
+    lines.push_back(fmt::format("To settle {}: more cases, and --rounds 10 or more.",
+                                counted(static_cast<std::size_t>(open), "inconclusive node")));
+  }
+  return lines;
+}
+
 std::vector<std::string> findings(const Comparison& comparison) {
   std::map<Evidence, std::size_t> judged, open;
   for (const CaseVerdict& each : comparison.cases) {
@@ -154,7 +181,9 @@ std::vector<std::string> findings(const Comparison& comparison) {
     lines.push_back(
         fmt::format("Evidence for {}: {}.", counted(count, "case"), advice_on(evidence).basis));
   }
-  lines.push_back(sensitivity(comparison));
+  lines.push_back(sensitivity(visible_in(comparison.cases),
+                              comparison.hosts.empty() ? "" : " in the whole fleet", "case"));
+  std::ranges::move(findings_on(comparison.hosts), std::back_inserter(lines));
   for (const auto& [evidence, count] : open) {
     lines.push_back(fmt::format("To settle {}: {}.", counted(count, "inconclusive case"),
                                 advice_on(evidence).remedy));

@@ -31,6 +31,8 @@ std::string headline(const Comparison& comparison);
 
 /// What it could have seen, what is open, and what would settle that. None holds the user's text.
 std::vector<std::string> findings(const Comparison& comparison);
+/// The part of those that is about single nodes.
+std::vector<std::string> findings_on(std::span<const HostVerdict> hosts);
 
 /// The policy rule that would let a failing case pass. Empty if none can.
 std::string excusing_rule(const CaseVerdict& verdict, const Comparison& comparison);

@@ -1,6 +1,7 @@
 #include "analysis/files.hpp"
 #include "cli/gate.hpp"
 #include "cli/progress.hpp"
+#include "fixtures/device_lock.hpp"
 #include "fixtures/interleave.hpp"
 #include "fixtures/words.hpp"
 
@@ -8,6 +9,11 @@ namespace kerngauge::cli {
 namespace {
 
 Interleaved measure(const AbOptions& options, const GateOptions& gate) {
+  const Contestants sides =
+      meet_contestants(split_words(options.base), split_words(options.fresh), options.selection);
+  std::set<std::string> hardware = sides.base->hardware();
+  hardware.merge(sides.fresh->hardware());
+  wait_for_hardware(hardware);
   ProgressBar bar;
   InterleaveOptions plan{
       .timeout = options.timeout,
@@ -16,9 +22,7 @@ Interleaved measure(const AbOptions& options, const GateOptions& gate) {
       .elapsed = [&] { return bar.elapsed(); },
       .show = [&](double left, const std::string& activity) { bar.draw(left, activity); }};
   if (options.min_time > 0) plan.min_time = options.min_time;
-  return interleave(
-      meet_contestants(split_words(options.base), split_words(options.fresh), options.selection),
-      gate, plan);
+  return interleave(sides, gate, plan);
 }
 
 }  // namespace

@@ -250,6 +250,8 @@ class Program {
                    "Of each case in each round. Default: 0.03 for quick, else 0.1");
       add_worker_options(command, options.workers);
       add_labels(command, options.labels);
+      command.add_flag("--resume", options.resume,
+                       "Continue the interrupted run that had this --out");
       add_shard(command, options.shard);
       command.add_option("--soak", options.soak, "Then load all the devices at once for this long")
           ->type_name("SECONDS")

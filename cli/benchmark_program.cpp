@@ -11,6 +11,7 @@
 #include "cli/verbs.hpp"
 #include "devices/memory_file.hpp"
 #include "fixtures/context.hpp"
+#include "fixtures/device_lock.hpp"
 #include "fixtures/google_benchmark.hpp"
 #include "fixtures/survey.hpp"
 
@@ -71,6 +72,8 @@ ExitStatus benchmark_program(const BenchmarkOptions& options) {
   if (options.flags.empty())
     print_note("No verb: running as a Google Benchmark program; see --help\n");
 
+  if (std::ranges::none_of(flags, Pattern("^--benchmark_list_tests")))
+    wait_for_hardware(hardware_under(survey.cases));
   Workbench workbench(options.selection.sources);
   const std::vector<CaseResult> results =
       run_as_benchmark_program(workbench, survey.cases, out == "-");

@@ -9,6 +9,7 @@
 #include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
 #include "devices/isolated.hpp"
+#include "fixtures/device_lock.hpp"
 #include "fixtures/modules.hpp"
 #include "fixtures/probe.hpp"
 #include "fixtures/selection.hpp"
@@ -117,6 +118,7 @@ ExitStatus run_dpu(const DpuOptions& options) {
   require_writable(options.report);
   try {
     const Device device = choose_device(options.device);
+    wait_for_hardware({hardware_name(device.name, device.location)});
     if (device.name == "cpu") {
       run_on(dpu::host_workload(), device, options);
     } else {

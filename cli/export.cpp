@@ -1,5 +1,7 @@
 #include "analysis/export.hpp"
 
+#include <algorithm>
+
 #include "analysis/files.hpp"
 #include "cli/inputs.hpp"
 #include "cli/terminal.hpp"

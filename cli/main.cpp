@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "analysis/pattern.hpp"
 #include "analysis/table.hpp"
@@ -86,6 +87,9 @@ ExitStatus guarded(const Arguments& arguments) {
     return dispatch(arguments);
   } catch (const std::invalid_argument& fault) {
     return complain(fault, ExitStatus::bad_input);
+  } catch (const std::bad_alloc&) {
+    return complain(std::runtime_error("there is not enough memory for this input"),
+                    ExitStatus::bad_input);
   } catch (const std::exception& error) {
     return complain(error, ExitStatus::failed);
   }
@@ -95,5 +99,7 @@ ExitStatus guarded(const Arguments& arguments) {
 }  // namespace kerngauge::cli
 
 int main(int argc, char** argv) {
+  // A write past `ulimit -f` then fails as on a full disk, and can be cleaned up.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   return static_cast<int>(kerngauge::cli::guarded({argv + 1, argv + argc}));
 }

@@ -1,10 +1,16 @@
 #include "cli/measurement.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "analysis/files.hpp"
 #include "analysis/result_writer.hpp"
 #include "analysis/statistics.hpp"
+#include "analysis/table.hpp"
 #include "cli/progress.hpp"
+#include "cli/terminal.hpp"
+#include "fixtures/device_lock.hpp"
 #include "fixtures/process.hpp"
 #include "fixtures/survey.hpp"
 #include "fixtures/words.hpp"
@@ -12,7 +18,13 @@
 namespace kerngauge::cli {
 namespace {
 
+bool has_result_file(const RunOptions& options) {
+  return !options.out.empty() && options.out != "-" && !is_stream(options.out);
+}
+
 Schedule schedule_for(const RunOptions& options) {
+  if (options.resume && !has_result_file(options))
+    throw std::invalid_argument("--resume needs the --out FILE of the run to continue");
   const bool quick = options.selection.preset == Preset::quick;
   Schedule schedule{.rounds = quick ? 3U : 10U,
                     .min_time = quick ? 0.03 : 0.1,
@@ -44,6 +56,14 @@ Measurement::Measurement(const RunOptions& options)
 }
 
 void Measurement::measure() {
+  wait_for_hardware(hardware_under(cases_));
+  if (has_result_file(options_)) {
+    schedule_.journal =
+        std::make_shared<Journal>(options_.out, context(), survey_, options_.resume);
+    if (const std::size_t visits = schedule_.journal->recalled(); visits > 0) {
+      print_note(fmt::format("Resuming after {} of single cases\n", counted(visits, "round")));
+    }
+  }
   results_ = run_with_progress(cases_, options_.selection.sources, schedule_);
   apply_ceilings(cases_, results_);
 }
@@ -62,6 +82,7 @@ void Measurement::measure_again(const std::set<std::string>& names, unsigned rou
   schedule.rounds = rounds;
   schedule.verify = false;
   schedule.metered.clear();
+  schedule.journal.reset();
   for (const CaseResult& more : run_with_progress(again, options_.selection.sources, schedule)) {
     absorb(*std::ranges::find(results_, more.id, &CaseResult::id), more);
   }
@@ -101,6 +122,7 @@ Json Measurement::context() const {
   Json ours = context["kerngauge"];
   ours.set("rounds", schedule_.rounds);
   ours.set("min_time", schedule_.min_time);
+  if (schedule_.journal && schedule_.journal->recalled() > 0) ours.set("resumed", true);
   if (shard_) ours.set("shard", shard_->json());
   if (!soaked_.empty()) ours.set("soak", soak_json(soaked_, options_.soak));
   context.set("kerngauge", std::move(ours));
@@ -109,6 +131,11 @@ Json Measurement::context() const {
 
 Json Measurement::document() const {
   return Json::Object{{"context", context()}, {"benchmarks", result_rows(results())}};
+}
+
+void Measurement::save() const {
+  if (!options_.out.empty()) write_file(options_.out, document().pretty());
+  if (schedule_.journal) schedule_.journal->discard();
 }
 
 }  // namespace kerngauge::cli

@@ -20,6 +20,8 @@ class Measurement {
   void measure_again(const std::set<std::string>& names, unsigned rounds);
   /// Loads the devices together, if that was asked for. It comes last, since it heats them.
   void soak();
+  /// To --out. If that fails, --resume can still do it.
+  void save() const;
 
   [[nodiscard]] const Survey& survey() const { return survey_; }
   /// The selected cases, and any ceiling that failed.

@@ -10,6 +10,7 @@
 #include "cli/verbs.hpp"
 #include "devices/host.hpp"
 #include "fixtures/clock_check.hpp"
+#include "fixtures/device_lock.hpp"
 #include "fixtures/modules.hpp"
 #include "fixtures/probe.hpp"
 #include "fixtures/trial.hpp"
@@ -181,6 +182,9 @@ ExitStatus nbody(const NBodyOptions& options) {
   if (options.snapshot == "-") throw std::invalid_argument("-snapshot needs a file's name");
   if (!options.snapshot.empty()) require_writable(options.snapshot);
   const std::vector<Device> devices = choose_devices(options);
+  std::set<std::string> hardware;
+  for (const Device& device : devices) hardware.insert(hardware_name(device.name, device.location));
+  wait_for_hardware(hardware);
   (options.fp64 ? simulate<double> : simulate<float>)(options, devices);
   return ExitStatus::done;
 }

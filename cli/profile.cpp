@@ -3,6 +3,7 @@
 #include "analysis/table.hpp"
 #include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
+#include "fixtures/device_lock.hpp"
 #include "fixtures/process.hpp"
 #include "fixtures/survey.hpp"
 #include "fixtures/workbench.hpp"
@@ -17,6 +18,7 @@ ExitStatus profile(const ProfileOptions& options) {
         "profile takes one case, but {} are selected, such as {} and {}; 'list' shows them all",
         cases.size(), cases[0].id.name(), cases[1].id.name()));
   }
+  wait_for_hardware(hardware_under(cases));
   Workbench workbench(options.selection.sources);
   workbench.trial(cases.front()).profile(options.iterations);
   print_result(fmt::format("{}: {}, not verified or timed\n", cases.front().id.name(),

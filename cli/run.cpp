@@ -53,7 +53,7 @@ ExitStatus run(const RunOptions& options) {
 
   // The file comes first, since `| head` may end the program; a full disk still leaves the table.
   try {
-    if (!options.out.empty()) write_file(options.out, measurement.document().pretty());
+    measurement.save();
   } catch (const std::invalid_argument&) {
     show(measurement, options, output_is_taken);
     throw;

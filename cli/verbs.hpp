@@ -57,7 +57,7 @@ struct RunOptions {
   Arguments labels;
   std::optional<std::string> shard;
   double soak = 0;
-  bool no_power = false;
+  bool no_power = false, resume = false;
   std::string against, baselines = default_baselines;
   bool allow_no_baseline = false;
   GateArguments gate;

@@ -3,6 +3,7 @@
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
+#include "fixtures/device_lock.hpp"
 #include "fixtures/process.hpp"
 #include "fixtures/survey.hpp"
 #include "fixtures/words.hpp"
@@ -18,6 +19,7 @@ ExitStatus verify(const VerifyOptions& options) {
     make_folder(options.dump);
     require_writable(std::filesystem::path(options.dump) / "output.npy");
   }
+  wait_for_hardware(hardware_under(survey.cases));
   const auto results = run_with_progress(survey.cases, options.selection.sources, schedule);
   const bool colour = takes_colour(stdout);
   print_result(verification_table(results, colour) + '\n' + absence_notes(survey) +

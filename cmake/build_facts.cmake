@@ -9,7 +9,7 @@ string(REGEX REPLACE "[^-A-Za-z0-9_=+., ]" "" flags "${flags}")
 string(STRIP "${flags}" flags)
 set_property(SOURCE fixtures/build.cpp PROPERTY COMPILE_DEFINITIONS
   KERNGAUGE_VERSION="${PROJECT_VERSION}"
-  KERNGAUGE_BUILD_TYPE="$<CONFIG>"
+  KERNGAUGE_BUILD_TYPE="$<IF:$<BOOL:$<CONFIG>>,$<CONFIG>,Release>"
   KERNGAUGE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
   KERNGAUGE_FLAGS="${flags}"
   KERNGAUGE_FLAGS_DIGEST="${flags_digest}")

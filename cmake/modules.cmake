@@ -1,6 +1,8 @@
 # For a shared library of code that is timed.
 function(kerngauge_set_timed target)
-  target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  if(NOT KERNGAUGE_SANITIZERS)  # Clang leaves their runtime to the program.
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  endif()
   # Line tables let a profiler show source. Aligned code keeps a change elsewhere from moving times.
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-g1;-falign-functions=64;-falign-loops=64>"
@@ -19,12 +21,14 @@ function(kerngauge_add_module name)
   set_target_properties(kerngauge_${name} PROPERTIES
     PREFIX ""
     OUTPUT_NAME ${name}
+    EXPORT_NAME ${name}
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/kerngauge"
     INSTALL_RPATH "$ORIGIN;$ORIGIN/..")
   target_link_libraries(kerngauge_${name} PUBLIC kerngauge_library PRIVATE kerngauge_kernels)
   kerngauge_set_timed(kerngauge_${name})
   add_dependencies(kerngauge kerngauge_${name})
-  install(TARGETS kerngauge_${name} LIBRARY DESTINATION lib/kerngauge)
+  add_library(kerngauge::${name} ALIAS kerngauge_${name})
+  set_property(GLOBAL APPEND PROPERTY kerngauge_modules kerngauge_${name})
 endfunction()
 
 # Says why, and removes what an earlier configuration built, which would still be loaded.

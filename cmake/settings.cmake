@@ -1,7 +1,17 @@
 # How every target of this project is compiled, and where it goes.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Times mean little in any other" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  # The other project's choice stands, but no kernel of ours is timed unoptimised by accident.
+  string(APPEND CMAKE_CXX_FLAGS " ${CMAKE_CXX_FLAGS_RELEASE}")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-O3>")
+endif()
+set(optimised "$<NOT:$<CONFIG:Debug>>")
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
@@ -19,6 +29,15 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wconversion;-Wpedantic>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${nvcc_warnings}>")
 
+if(KERNGAUGE_SANITIZERS)
+  add_compile_options(-fsanitize=${KERNGAUGE_SANITIZERS} -fno-sanitize-recover=all -g1 -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${KERNGAUGE_SANITIZERS})
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+endif()
+if(KERNGAUGE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 # Reads the common headers once for all of a target's C++ files.
 function(kerngauge_precompile_headers)
   foreach(target IN LISTS ARGN)
@@ -32,7 +51,7 @@ endfunction()
 # For code that is never timed: it also optimises less.
 function(kerngauge_precompile)
   foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O1>")
+    target_compile_options(${target} PRIVATE "$<${optimised}:-O1>")
   endforeach()
   kerngauge_precompile_headers(${ARGN})
 endfunction()

@@ -1,6 +1,7 @@
 #include "devices/host.hpp"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -24,6 +25,8 @@ double host_memory() {
        {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
     if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
   }
+  if (rlimit cap{}; getrlimit(RLIMIT_AS, &cap) == 0)
+    bytes = std::min(bytes, static_cast<double>(cap.rlim_cur));
   return bytes;
 }
 

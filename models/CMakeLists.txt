@@ -6,7 +6,7 @@ target_link_libraries(kerngauge_models PUBLIC kerngauge_library PRIVATE Eigen3::
 # Only the arithmetic takes any time to run.
 set(described ${sources})
 list(FILTER described EXCLUDE REGEX "/(arithmetic|reference|seeding|dpu_timing)\\.cpp$")
-set_source_files_properties(${described} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>")
+set_source_files_properties(${described} PROPERTIES COMPILE_OPTIONS "$<${optimised}:-O1>")
 
 file(GLOB tables CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/baselines/published/*.csv")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})

@@ -53,6 +53,8 @@ Model read_file(const fs::path& file, Reading reading) {
     std::error_code error;
     if (fs::file_size(file, error) == 0) throw std::invalid_argument("it is empty");
     if (error) throw std::invalid_argument(error.message());
+    if (fs::file_size(file) >> 31U > 0)
+      throw std::invalid_argument("it is larger than protobuf's limit of 2 GiB");
     if (!std::ifstream(file)) throw std::invalid_argument(std::strerror(errno));
     try {
       if (!is_isolated()) run_isolated([&] { return xir.read(file, reading).name; });

@@ -6,13 +6,23 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
   cmake g++ ninja-build pkg-config libbenchmark-dev libboost-dev libcli11-dev libfmt-dev
-  libeigen3-dev libhwloc-dev libhwy-dev libpng-dev libtbb-dev libtiff-dev libxxhash-dev rapidjson-dev
-  ocl-icd-opencl-dev opencl-clhpp-headers
+  libeigen3-dev libhwloc-dev libhwy-dev libpcre2-dev libpng-dev libtbb-dev libtiff-dev
+  libxxhash-dev rapidjson-dev ocl-icd-opencl-dev opencl-clhpp-headers
   libvart-dev libxir-dev libunilog-dev libopencv-imgcodecs-dev libdnnl-dev
+)
+test_packages=(
+  libgtest-dev libgmock-dev libbenchmark-tools python3-scipy libxml2-utils chromium slurm-wlm munge
+  iproute2
 )
 # PoCL makes the processor an OpenCL device, for machines that have no other.
 if ! compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; then
   build_packages+=(pocl-opencl-icd)
+fi
+
+# An active conda environment is used as it is, if it is meant for this: `base` is often active too.
+environment=""
+if [[ -f ${CONDA_PREFIX-}/include/benchmark/benchmark.h && -n ${CONDA_PREFIX-} ]]; then
+  environment=$CONDA_PREFIX
 fi
 
 say() { printf '%s\n' "$*" >&2; }
@@ -24,6 +34,7 @@ fail() {
 
 # Installs those of the Debian packages that are missing. Where it cannot, it names them.
 install_packages() {
+  [[ -z $environment ]] || return 0
   if ! command -v apt-get >/dev/null; then
     say "There is no apt here. If what follows fails, install your system's equivalents of: $*"
     return
@@ -53,13 +64,37 @@ install_packages() {
 # A word that `kerngauge ab` and any shell read back as it is.
 quoted() { printf "'%s'" "${1//\'/\'\\\'\'}"; }
 
-# build SOURCE PRESET [arguments of CMake]. Standard output stays clean.
+# configure SOURCE PRESET FOLDER [arguments of CMake]. Standard output stays clean.
+configure() {
+  local source=$1 preset=$2 folder=$3 cache=$3/CMakeCache.txt settings=()
+  shift 3
+  # CMake would keep the compiler and the libraries that it found in another environment.
+  if [[ -f $cache && $(sed -n 's/^KERNGAUGE_ENVIRONMENT:STRING=//p' "$cache") != "$environment" ]]; then
+    rm -r "$cache" "$folder/CMakeFiles"
+  fi
+  if [[ -n $environment ]]; then
+    settings=("-DKERNGAUGE_ENVIRONMENT:STRING=$environment" "-DCMAKE_PREFIX_PATH=$environment"
+      "-DCMAKE_IGNORE_PREFIX_PATH=/usr;/usr/local;/" --no-warn-unused-cli)
+  fi
+  cmake -S "$source" --preset "$preset" -B "$folder" "${settings[@]}" "$@" |
+    { grep -E '^-- (The .* left out|CUDA )' >&2 || true; } || exit 2
+}
+
+# build SOURCE PRESET [arguments of CMake], into the preset's own folder.
 build() {
-  local source=$1 preset=$2
+  local source=$1 preset=$2 folder=$1/build
   shift 2
-  (
-    cd "$source" &&
-      cmake --preset "$preset" "$@" | { grep -E '^-- (The .* left out|CUDA )' || true; } &&
-      cmake --build --preset "$preset" --parallel "$(nproc)"
-  ) >&2 || exit 2
+  [[ $preset == release || $preset == test ]] || folder+=/$preset
+  configure "$source" "$preset" "$folder" "$@"
+  (cd "$source" && cmake --build --preset "$preset" --parallel "$(nproc)") >&2 || exit 2
+}
+
+# conda_create FOLDER [arguments of `create`], from conda-forge alone.
+conda_create() {
+  local installer
+  installer=$(type -P micromamba mamba conda | head -n 1) || true
+  [[ -n $installer ]] || fail "Installing ${*:2} from conda-forge needs micromamba, mamba or conda"
+  say "Installing ${*:2} from conda-forge"
+  "$installer" create --quiet --yes --channel conda-forge --override-channels --prefix "$@" >&2 ||
+    fail "Could not install ${*:2} from conda-forge"
 }

@@ -17,15 +17,21 @@ target_link_libraries(scripted_program PRIVATE kerngauge_library benchmark::benc
 add_executable(example_suite ../examples/suite/suite.cpp)
 target_link_libraries(example_suite PRIVATE benchmark::benchmark)
 
+# A test builds the example against the installed package. This is for lint and for warnings.
+kerngauge_add_plugin(example_plugin ../examples/own-workload/workload.cpp
+  ../examples/own-workload/cpu.cpp OPENCL ../examples/own-workload/opencl.cpp)
+
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kerngauge_tests ${test_sources})
 target_link_libraries(kerngauge_tests PRIVATE kerngauge_kernels PNG::PNG TIFF::TIFF GTest::gmock GTest::gtest_main)
 target_compile_options(kerngauge_tests PRIVATE -O0)
+set_property(SOURCE package_test.cpp PROPERTY COMPILE_DEFINITIONS KERNGAUGE_CMAKE="${CMAKE_COMMAND}"
+  KERNGAUGE_CXX="${CMAKE_CXX_COMPILER}" KERNGAUGE_SANITIZERS="${KERNGAUGE_SANITIZERS}")
 set(test_headers <gmock/gmock.h> <gtest/gtest.h> <filesystem> <fstream> <fmt/format.h>)
 target_precompile_headers(kerngauge_tests PRIVATE ${test_headers})
 set(test_programs kerngauge_tests)
 add_dependencies(kerngauge_tests
-  kerngauge broken_variants extra_work pretend_device pretend_nvml scripted_program example_suite)
+  kerngauge broken_variants extra_work pretend_device pretend_nvml scripted_program example_suite example_plugin)
 
 if(TARGET kerngauge_dpu)
   add_library(pretend_dpu SHARED plugins/pretend_dpu.cpp)

@@ -39,7 +39,7 @@ TEST_F(Export, BencherGetsNanosecondsWithBounds) {
       plugin_option("pretend_device"));
   const Json metrics = exported("bencher", run.json()).json();
   ASSERT_EQ(metrics.members().size(), 1);
-  const Json measures = metrics["wait/known/pretend:0/dtype:f32/length:4/threads:1/steady"];
+  const Json& measures = metrics["wait/known/pretend:0/dtype:f32/length:4/threads:1/steady"];
   EXPECT_EQ(measures.members().size(), 2);
   for (const char* key : {"value", "lower_value", "upper_value"})
     EXPECT_NEAR(number(measures["latency"][key]), 2e6, 1e-3);

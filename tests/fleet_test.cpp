@@ -68,6 +68,22 @@ TEST(Fleet, NamesTheNodesThatAreSlowerThanTheirPeers) {
   }
 }
 
+TEST(Fleet, AFewNodesWithFewRoundsShowWhatTheyShare) {
+  Draws draws(1);
+  Fleet before, after;
+  for (std::size_t node = 0; node < 5; ++node) {
+    add(before, node_run(draws, node, 1, 3));
+    add(after, node_run(draws, node, 1.3, 3));
+    before.rbegin()->second.back().context.set("library_version", "v1");
+    after.rbegin()->second.back().context.set("library_version", node == 2 ? "v1" : "v2");
+  }
+  const Comparison comparison = compare_fleets(before, after, {});
+  EXPECT_EQ(comparison.verdict(), "regression");
+  EXPECT_THAT(comparison.warnings,
+              ElementsAre("library_version is unchanged on 1 of 5 nodes: node02"));
+  EXPECT_TRUE(comparison.hosts.front().is_named(0.05));
+}
+
 class ByHost : public InFolder {
  protected:
   void add_node(const std::string& folder, std::size_t node, double speed, int cases = 6) {

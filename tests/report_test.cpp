@@ -10,6 +10,10 @@ constexpr const char* hostile =
 
 class Report : public InFolder {
  protected:
+  void SetUp() override {
+    InFolder::SetUp();
+    if (!has_program("chromium")) GTEST_SKIP() << "Chromium is not installed";
+  }
   void open(const std::string& arguments, bool dark = false) {
     const std::string page = path(fmt::format("page{}.html", ++pages_));
     const Outcome outcome = kerngauge(fmt::format("report {} --out {}", arguments, page));

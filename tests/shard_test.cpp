@@ -92,20 +92,22 @@ TEST_F(Shards, MergeRefusesWhatIsMissingRepeatedOrMismatched) {
 
 TEST_F(Shards, RunThroughSlurmAndAFailedOneRunsAgainAlone) {
   write("program",
-        fmt::format("#!/bin/bash\n[[ $1 != run ]] || echo $SLURM_ARRAY_TASK_ID >>{}\n[[ "
-                    "$SLURM_ARRAY_TASK_ID != $DOOMED ]] || kill -KILL $$\nexec {} \"$@\"\n",
-                    path("started"), built("bin/kerngauge")));
+        fmt::format(
+            "#!/bin/bash\n[[ -z $SLURM_ARRAY_TASK_ID ]] || echo $SLURM_ARRAY_TASK_ID >>{}\n[[ "
+            "$SLURM_ARRAY_TASK_ID != $DOOMED ]] || kill -KILL $$\nexec {} \"$@\"\n",
+            path("started"), built("bin/kerngauge")));
   fs::permissions(path("program"), fs::perms::owner_all);
   const Outcome outcome = with_slurm(fmt::format(R"(
-    DOOMED=1 scripts/slurm --out "$1" --shards 3 --program {} --wait -- "${{@:2}}" 2>&1
+    DOOMED=1 scripts/slurm --out "$1" --shards 3 --program {0} -- --presett full 2>&1
+    DOOMED=1 scripts/slurm --out "$1" --shards 3 --program {0} --wait -- "${{@:2}}" 2>&1
     echo "first: $?"
     DOOMED=none scripts/slurm --out "$1" --only 1 --wait
     echo "again: $?")",
                                                  path("program")));
   if (outcome.status == 77) GTEST_SKIP() << "no Slurm can run here";
-  EXPECT_THAT(outcome.out,
-              AllOf(HasSubstr("shard 1 failed"), Not(HasSubstr("shard 0 failed")),
-                    HasSubstr("--only 1\n"), HasSubstr("first: 3"), HasSubstr("again: 0")))
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("--presett"), HasSubstr("shard 1 failed"),
+                                 Not(HasSubstr("shard 0 failed")), HasSubstr("--only 1\n"),
+                                 HasSubstr("first: 3"), HasSubstr("again: 0")))
       << outcome;
   EXPECT_THAT(Outcome{.out = read_file(path("started"))}.lines(),
               testing::UnorderedElementsAre("0", "1", "2", "1"));

@@ -7,9 +7,13 @@
 #include <sstream>
 
 #include "devices/memory_file.hpp"
+#include "devices/module.hpp"
 #include "fixtures/words.hpp"
 
 namespace kerngauge::test {
+
+// Tests time nothing, so they need not take turns.
+const bool without_locks = setenv("KERNGAUGE_LOCKS", "off", 1) == 0;
 
 Words Outcome::lines() const {
   Words all;
@@ -53,6 +57,12 @@ Outcome kerngauge(const std::string& arguments, const std::string& environment) 
 
 std::string plugin_option(const std::string& name) {
   return " --plugin " + built(fmt::format("lib/lib{}.so", name));
+}
+
+bool has_module(const std::string& name) { return fs::exists(module_folder() / (name + ".so")); }
+
+bool has_program(const std::string& name) {
+  return execute("sh -c 'command -v " + name + "'").status == 0;
 }
 
 fs::path public_file(const std::string& name) {

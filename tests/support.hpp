@@ -37,6 +37,10 @@ Outcome kerngauge(const std::string& arguments, const std::string& environment =
 /// Quoted, for a command.
 std::string built(const std::string& path_in_build_tree);
 std::string plugin_option(const std::string& name);
+/// Whether this build has it, such as "umat".
+bool has_module(const std::string& name);
+/// Whether it is on the path.
+bool has_program(const std::string& name);
 /// Empty if the public files are not there.
 fs::path public_file(const std::string& name);
 

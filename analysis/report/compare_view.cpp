@@ -58,15 +58,14 @@ Json fleet_view(const Fleet* base, const Fleet& fleet, const GateOptions& gate) 
   std::vector<HostVerdict> hosts;
   if (base != nullptr) {
     Comparison comparison = compare_fleets(*base, fleet, gate);
-    const std::string whole = headline(comparison), verdict = comparison.verdict();
-    hosts = std::exchange(comparison.hosts, {});
     Json document = judged(comparison);
-    document.set("headline", whole);
-    document.set("verdict", verdict);
+    document.set("hosts", {});  // They follow, shortened.
+    hosts = std::move(comparison.hosts);
     view.set("comparison", std::move(document));
   } else {
     hosts = compare_with_peers(fleet, gate);
   }
+  view.set("findings", to_json(findings_on(hosts)));
   constexpr std::size_t most_cases_shown = 20;
   Json::Array rows;
   for (HostVerdict& host : hosts) {

@@ -118,12 +118,15 @@ void add_run_views(Json& data, std::span<const RunGroup> columns, const StoredRu
   data.set("runs", std::move(views));
 }
 
-}  // namespace
+Json views_of_rollout(RunGroup before, RunGroup after, const GateOptions& gate) {
+  Json data = Json::Object{{"opens", "fleet"}};
+  add_run_views(data, {}, after.runs.back());
+  const Fleet base = by_host(std::move(before.runs));
+  data.set("fleet", fleet_view(&base, by_host(std::move(after.runs)), gate));
+  return data;
+}
 
-std::string report_page(std::vector<RunGroup> groups, const PageOptions& options) {
-  const bool is_before_and_after =
-      options.by_host && groups.size() == 2 && groups.front().runs.size() > 1;
-  groups = split_small_folder(std::move(groups));
+Json views_of(std::vector<RunGroup> groups, const PageOptions& options) {
   shorten_names(groups);
   Runs runs;
   for (const RunGroup& group : groups) {
@@ -131,27 +134,31 @@ std::string report_page(std::vector<RunGroup> groups, const PageOptions& options
   }
   std::ranges::stable_sort(runs, {}, &StoredRun::moment);
 
-  Json data = Json::Object{{"title", options.title}, {"opens", "runs"}};
-  if (is_before_and_after) {
-    add_run_views(data, {}, groups.back().runs.back());
-    const Fleet base = by_host(std::move(groups.front().runs));
-    data.set("fleet", fleet_view(&base, by_host(std::move(groups.back().runs)), options.gate));
-    data.set("opens", "fleet");
-  } else {
-    const bool were_named = groups.size() > 1 && groups.size() <= most_columns;
-    const std::vector<RunGroup> found = were_named ? std::vector<RunGroup>() : by_environment(runs);
-    const std::vector<RunGroup>& columns = were_named ? groups : found;
-    add_run_views(data, columns, *runs.back());
-    if (!columns.empty()) data.set("compare", compare_view(columns, options.gate));
-    if (runs.size() >= shortest_history && !options.by_host)
-      data.set("history", history_view(runs, options.gate.threshold));
-    if (runs.size() > 1) data.set("opens", were_named ? "compare" : "history");
-    if (options.by_host || look_like_a_fleet(runs)) {
-      data.set("fleet", fleet_view(nullptr, fleet_of(runs), options.gate));
-      if (options.by_host || columns.empty() || by_environment(runs).empty())
-        data.set("opens", "fleet");
-    }
+  const bool were_named = groups.size() > 1 && groups.size() <= most_columns;
+  const std::vector<RunGroup> found = were_named ? std::vector<RunGroup>() : by_environment(runs);
+  const std::vector<RunGroup>& columns = were_named ? groups : found;
+  Json data = Json::Object{{"opens", "runs"}};
+  add_run_views(data, columns, *runs.back());
+  if (!columns.empty()) data.set("compare", compare_view(columns, options.gate));
+  if (runs.size() >= shortest_history && !options.by_host)
+    data.set("history", history_view(runs, options.gate.threshold));
+  if (runs.size() > 1) data.set("opens", were_named ? "compare" : "history");
+  if (options.by_host || look_like_a_fleet(runs)) {
+    data.set("fleet", fleet_view(nullptr, fleet_of(runs), options.gate));
+    if (options.by_host || columns.empty() || by_environment(runs).empty())
+      data.set("opens", "fleet");
   }
+  return data;
+}
+
+}  // namespace
+
+std::string report_page(std::vector<RunGroup> groups, const PageOptions& options) {
+  const bool is_rollout = options.by_host && groups.size() == 2 && groups.front().runs.size() > 1;
+  Json data = is_rollout ? views_of_rollout(std::move(groups.front()), std::move(groups.back()),
+                                            options.gate)
+                         : views_of(split_small_folder(std::move(groups)), options);
+  data.set("title", options.title);
   std::string page(page_template());
   constexpr std::string_view place = "DATA_GOES_HERE";
   return page.replace(page.find(place), place.size(), as_script_text(data));

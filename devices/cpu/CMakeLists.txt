@@ -10,5 +10,5 @@ target_compile_definitions(kerngauge_simd INTERFACE
 
 kerngauge_add_module(cpu)
 kerngauge_precompile_headers(kerngauge_cpu)
-target_link_libraries(kerngauge_cpu PUBLIC kerngauge_simd PRIVATE TBB::tbb PkgConfig::hwloc)
+target_link_libraries(kerngauge_cpu PUBLIC "$<BUILD_INTERFACE:kerngauge_simd>" PRIVATE TBB::tbb PkgConfig::hwloc)
 target_compile_options(kerngauge_cpu PRIVATE -fno-math-errno)

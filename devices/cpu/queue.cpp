@@ -1,5 +1,6 @@
 #include "devices/cpu/queue.hpp"
 
+#include <hwy/aligned_allocator.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -22,6 +23,14 @@ struct Queue::Arena {
 Queue::Queue(unsigned threads) : threads_(threads), arena_(std::make_unique<Arena>(threads)) {}
 
 Queue::~Queue() = default;
+
+Buffer<std::uint8_t> Queue::allocate_bytes(std::size_t bytes) {
+  // Later versions of Highway refuse a size of 0.
+  Buffer<std::uint8_t> buffer = hwy::AllocateAligned<std::uint8_t>(std::max<std::size_t>(bytes, 1));
+  if (!buffer) throw std::bad_alloc();
+  std::memset(buffer.get(), poison, bytes);
+  return buffer;
+}
 
 void Queue::for_each(std::size_t count, const std::function<void(std::size_t)>& body) {
   tbb::parallel_for(std::size_t{0}, count, body);

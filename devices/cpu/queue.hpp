@@ -1,8 +1,6 @@
 // The processor: a oneTBB arena, timed by the host's clock.
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
 #include <cstdint>
 #include <cstring>
 
@@ -23,10 +21,7 @@ class Queue final : public kerngauge::Queue {
 
   template <class T>
   static Buffer<T> allocate(std::size_t count) {
-    Buffer<T> buffer = hwy::AllocateAligned<T>(count);
-    if (!buffer) throw std::bad_alloc();
-    std::memset(buffer.get(), poison, count * sizeof(T));
-    return buffer;
+    return std::reinterpret_pointer_cast<T[]>(allocate_bytes(count * sizeof(T)));
   }
 
   /// Calls `body` with each index below `count`, on the arena's threads.
@@ -41,6 +36,8 @@ class Queue final : public kerngauge::Queue {
   void flush_caches() override;
 
  private:
+  static Buffer<std::uint8_t> allocate_bytes(std::size_t bytes);
+
   struct Arena;  // Keeps oneTBB's headers out of the kernels, which are compiled for each target.
   unsigned threads_;
   std::unique_ptr<Arena> arena_;

@@ -11,8 +11,8 @@ endif()
 kerngauge_add_module(opencl)
 kerngauge_precompile_headers(kerngauge_opencl)
 target_precompile_headers(kerngauge_opencl PRIVATE <CL/opencl.hpp>)
-target_link_libraries(kerngauge_opencl PUBLIC OpenCL::OpenCL)
-target_include_directories(kerngauge_opencl SYSTEM PUBLIC "${OPENCL_HPP_INCLUDE_DIR}")
+target_link_libraries(kerngauge_opencl PUBLIC "$<BUILD_INTERFACE:OpenCL::OpenCL>")
+target_include_directories(kerngauge_opencl SYSTEM PUBLIC "$<BUILD_INTERFACE:${OPENCL_HPP_INCLUDE_DIR}>")
 target_compile_definitions(kerngauge_opencl PUBLIC
   CL_HPP_ENABLE_EXCEPTIONS CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120)
 

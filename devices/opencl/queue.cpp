@@ -99,6 +99,8 @@ void Queue::adopt(cl::CommandQueue other) {
 }
 
 bool Queue::is_processor() const {
+  // So that a simulator, which claims to be both, can run the shapes that a GPU gets.
+  if (std::getenv("KERNGAUGE_GPU_SHAPES") != nullptr) return false;
   return (device().getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
 }
 

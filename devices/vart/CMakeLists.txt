@@ -28,7 +28,7 @@ endif()
 file(GLOB xir_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/xir/*.cpp")
 add_library(kerngauge_xir STATIC ${xir_sources})
 target_link_libraries(kerngauge_xir PUBLIC kerngauge_models vart::runner vart::util)
-target_compile_options(kerngauge_xir PRIVATE "$<$<CONFIG:Release>:-O1>")
+target_compile_options(kerngauge_xir PRIVATE "$<${optimised}:-O1>")
 
 file(GLOB runner_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/dpu/runner/*.cpp")
 add_library(kerngauge_runner SHARED ${runner_sources})
@@ -39,7 +39,6 @@ set_target_properties(kerngauge_runner PROPERTIES
   OUTPUT_NAME vart-kerngauge-runner CXX_VISIBILITY_PRESET hidden INSTALL_RPATH "$ORIGIN")
 target_link_options(kerngauge_runner PRIVATE LINKER:--exclude-libs,ALL)
 kerngauge_set_timed(kerngauge_runner)
-install(TARGETS kerngauge_runner LIBRARY DESTINATION lib)
 
 kerngauge_add_module(vart KERNELS_ONLY)
 target_link_libraries(kerngauge_vart PUBLIC kerngauge_cpu PRIVATE kerngauge_xir)

@@ -9,6 +9,8 @@
 #include <fstream>
 #include <stdexcept>
 
+#include "devices/host.hpp"
+
 namespace kerngauge::nbody {
 namespace {
 
@@ -32,6 +34,11 @@ class Reader {
     if (size < bare_header) refuse(fmt::format("it has {} bytes, too few for a header", size));
     read_counts();
     find_first_record(size);
+    // Checking such a file would take minutes.
+    constexpr double least_bytes_to_run_a_body = 76;
+    if (static_cast<double>(total_) * least_bytes_to_run_a_body > host_memory()) {
+      refuse(fmt::format("its {} particles need more than the host's memory", total_));
+    }
   }
 
   [[nodiscard]] std::size_t bodies() const { return static_cast<std::size_t>(total_); }

@@ -17,12 +17,12 @@ function verdictBox(title, comparison) {
  * @param {Difference[][]} lists
  */
 function differenceTable(labels, lists) {
-  const rows =
-      groupBy(lists.flat(), (each) => each.field)
-          .map(
-              ([field, [first]]) =>
-                  [field, first.base,
-                   ...lists.map((list) => list.find((each) => each.field === field)?.new ?? '')]);
+  const rows = groupBy(lists.flat(), (each) => each.field).map(([field, all]) => {
+    const joined = (/** @type {string[]} */ values) => [...new Set(values)].join(', ');
+    const now =
+        lists.map((list) => joined(list.flatMap((each) => each.field === field ? each.new : [])));
+    return [field, joined(all.map((each) => each.base)), ...now];
+  });
   return section(
       'What differs',
       rows.length > 0 ? plainTable([['', ...labels], ...rows]) :

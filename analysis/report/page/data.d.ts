@@ -93,6 +93,7 @@ interface Host {
 interface FleetData {
   against: 'itself'|'peers';
   comparison?: Comparison;
+  findings: string[];
   hosts: Host[];
 }
 

@@ -74,7 +74,7 @@ function drawInSteps(parent, items, step, draw) {
     const next = items.slice(shown, shown + Math.max(step, shown));
     parent.append(...next.map(draw));
     shown += next.length;
-    more.textContent = `Show more of the other ${items.length - shown}`;
+    more.textContent = `Show more (${items.length - shown} left)`;
     more.hidden = shown === items.length;
   });
   more.click();

@@ -1,28 +1,31 @@
 // The nodes of a fleet.
 
-/** @param {Host[]} hosts */
-function peersBox(hosts) {
+/** @param {FleetData} fleet */
+function peersBox({hosts, findings}) {
   const named = (/** @type {string} */ verdict) =>
       hosts.filter((host) => host.verdict === verdict).map((host) => host.name);
   const [slower, failed] = [named('regression'), named('failed')];
-  const judged = hosts.some((host) => host.ratio);
-  const none = judged ?
-      `None of ${counted(hosts.length, 'node')} was shown to be slower than its peers` :
-      'No verdict: that takes 3 nodes with the same hardware';
-  const tone = slower.length + failed.length > 0 ? 'regression' : judged ? 'pass' : 'inconclusive';
+  let [tone, title] = ['pass', `None of ${counted(hosts.length, 'node')} is slower than its peers`];
+  if (!hosts.some((host) => host.ratio)) {
+    [tone, title] = ['inconclusive', 'No verdict: that takes 3 nodes with the same hardware'];
+  } else if (slower.length > 0) {
+    [tone, title] = ['regression', `Slower than their peers: ${slower.join(', ')}`];
+  } else if (named('inconclusive').length > named('pass').length) {
+    [tone, title] =
+        ['inconclusive', 'The nodes differ too much to tell: compare each with its past'];
+  }
+  const failures = failed.length > 0 ? `With failed or missing cases: ${failed.join(', ')}` : '';
   return html(
-      'div', {class: `verdict ${tone}`},
-      html(
-          'strong', {}, slower.length > 0 ? `Slower than their peers: ${slower.join(', ')}` : none),
-      failed.length > 0 ? html('p', {}, `With failed or missing cases: ${failed.join(', ')}`) :
-                          null);
+      'div', {class: `verdict ${failures ? 'failed' : tone}`}, html('strong', {}, title),
+      html('p', {}, failures), findings.map(note));
 }
 
 /**
  * @param {FleetData} fleet
  * @param {Filter} filter
  */
-function fleetView({against, comparison, hosts}, filter) {
+function fleetView(fleet, filter) {
+  const {against, comparison, hosts} = fleet;
   const ratios = hosts.map((host) => ({name: '', verdict: '', ratio: host.ratio}));
   const reach = reachOf(ratios);
   const matching = (/** @type {Host} */ host) =>
@@ -54,13 +57,8 @@ function fleetView({against, comparison, hosts}, filter) {
   const base = against === 'peers' ? 'the median of the nodes that have the same hardware' :
                                      'its own earlier time';
   return [
-    comparison ? verdictBox('Each node against itself', comparison) : peersBox(hosts),
-    comparison ?
-        section('What differs', plainTable([
-                  ['', 'before', 'after'],
-                  ...comparison.differences.map((each) => [each.field, each.base, each.new])
-                ])) :
-        null,
+    comparison ? verdictBox('Each node against itself', comparison) : peersBox(fleet),
+    comparison ? differenceTable(['before', 'after'], [comparison.differences]) : null,
     section(
         'Nodes', note(`A node’s time over ${base}. A row opens to show its worst cases.`), nodes),
     comparison ? section(

@@ -64,7 +64,7 @@ function runFigures(cases, roofs) {
       'The roofs were measured in this run. A case can pass them if it fits a cache, ' +
       'or saves operations that the plain method needs.';
   return [
-    gallery('Variants side by side', 'A longer bar is faster.', variants, variantChart),
+    gallery('Variants side by side', 'The speed over the slowest one’s.', variants, variantChart),
     gallery('Thread scaling', 'The speed-up over the fewest threads.', scaling, threadChart),
     gallery('Size sweeps', 'Both scales are logarithmic.', sizeSweeps(cases), sweepChart),
     gallery('Phases', 'A longer bar takes longer.', phases, phaseChart),

@@ -50,7 +50,7 @@ if(NOT CMAKE_CUDA_HOST_COMPILER)
 endif()
 
 set(without_cuda "")
-if(NOT KERNGAUGE_CUDA)
+if(DEFINED KERNGAUGE_CUDA AND NOT KERNGAUGE_CUDA)
   set(without_cuda "KERNGAUGE_CUDA is off")
 elseif(NOT nvcc)
   set(without_cuda "there is no nvcc; install the CUDA toolkit, 12.0 or later")

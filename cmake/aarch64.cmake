@@ -1,0 +1,21 @@
+# A toolchain file for ARM boards, with Debian's cross compiler. KERNGAUGE_SYSROOT, in the
+# environment, is a folder of arm64 packages; scripts/test-arm makes one.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+set(CMAKE_CXX_FLAGS_INIT -mtune=cortex-a53)
+
+set(CMAKE_SYSROOT "$ENV{KERNGAUGE_SYSROOT}")
+if(NOT CMAKE_SYSROOT)
+  get_filename_component(CMAKE_SYSROOT "${CMAKE_CURRENT_LIST_DIR}/../build/aarch64-sysroot/root" ABSOLUTE)
+endif()
+if(NOT IS_DIRECTORY "${CMAKE_SYSROOT}/usr/include")
+  message(FATAL_ERROR "${CMAKE_SYSROOT} is no sysroot. Run scripts/test-arm, or set KERNGAUGE_SYSROOT")
+endif()
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+foreach(kind INCLUDE LIBRARY PACKAGE)
+  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()
+set(ENV{PKG_CONFIG_SYSROOT_DIR} "${CMAKE_SYSROOT}")
+set(ENV{PKG_CONFIG_LIBDIR} "${CMAKE_SYSROOT}/usr/lib/aarch64-linux-gnu/pkgconfig:${CMAKE_SYSROOT}/usr/share/pkgconfig")
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L "${CMAKE_SYSROOT}" -cpu cortex-a53)

@@ -1,0 +1,49 @@
+# The installed tree, which can be moved, and its packages. The program finds everything under lib/.
+include(CMakePackageConfigHelpers)
+
+get_property(modules GLOBAL PROPERTY kerngauge_modules)
+set(backends ${modules})
+list(FILTER backends INCLUDE REGEX "_(cpu|cuda|opencl)$")
+list(REMOVE_ITEM modules ${backends})
+install(TARGETS kerngauge kerngauge_library EXPORT kerngauge-targets RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS ${backends} EXPORT kerngauge-targets LIBRARY DESTINATION lib/kerngauge)
+install(TARGETS ${modules} LIBRARY DESTINATION lib/kerngauge)
+if(TARGET kerngauge_runner)
+  install(TARGETS kerngauge_runner LIBRARY DESTINATION lib)
+endif()
+
+# What plugins include. These need no library's headers but their own back end's.
+foreach(header analysis/result devices/device devices/expected devices/laps devices/random
+    devices/variant devices/cpu/queue devices/cuda/queue devices/opencl/queue fixtures/axes
+    fixtures/problem fixtures/workload)
+  get_filename_component(folder ${header} DIRECTORY)
+  install(FILES ${header}.hpp DESTINATION include/kerngauge/${folder})
+endforeach()
+
+write_basic_package_version_file(kerngauge-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT kerngauge-targets NAMESPACE kerngauge:: DESTINATION lib/cmake/kerngauge)
+install(FILES compare.cmake cmake/cuda_toolkit.cmake cmake/kerngauge-config.cmake
+  cmake/kerngauge_gate.cmake cmake/kerngauge_plugin.cmake
+  "${PROJECT_BINARY_DIR}/kerngauge-config-version.cmake" DESTINATION lib/cmake/kerngauge)
+
+# The tables and the OpenCL kernels are built in; these copies are for reading.
+install(DIRECTORY baselines/published DESTINATION share/kerngauge)
+install(DIRECTORY kernels DESTINATION share/kerngauge FILES_MATCHING PATTERN "*.cl"
+  REGEX "kernels/(arrays|dpu)$" EXCLUDE)
+install(FILES README.md LICENSE DESTINATION share/doc/kerngauge)
+install(DIRECTORY docs examples DESTINATION share/doc/kerngauge PATTERN build EXCLUDE)
+install(FILES cli/kerngauge.1 DESTINATION share/man/man1)
+install(FILES cli/completion.bash DESTINATION share/bash-completion/completions RENAME kerngauge)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_PACKAGE_CONTACT "The kerngauge developers")
+  set(CPACK_PACKAGE_DESCRIPTION "Times tuned kernels on processors, OpenCL and CUDA devices, checks\nevery output, and compares results as a CI gate.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, ocl-icd-opencl-dev, opencl-clhpp-headers")
+  include(CPack)
+endif()
