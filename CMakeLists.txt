@@ -65,6 +65,9 @@ kerngauge_precompile(kerngauge_library kerngauge)
 set_source_files_properties(analysis/json.cpp analysis/stored_run.cpp PROPERTIES
   COMPILE_OPTIONS "$<${optimised}:-O3>" SKIP_PRECOMPILE_HEADERS ON)
 kerngauge_precompile_headers(kerngauge_kernels)
+if(KERNGAUGE_SANITIZERS MATCHES undefined)  # RapidJSON 1.1 adds to a null pointer, and only compares it.
+  set_property(SOURCE analysis/json.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()
 set_target_properties(kerngauge PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 
 add_subdirectory(devices/cpu)

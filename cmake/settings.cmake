@@ -20,6 +20,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
 # Designated initialisers leave out what has a default, which -Wextra would complain of.
 set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)  # It reports GCC 12's own use in std::stable_sort.
+  list(APPEND warnings -Wno-deprecated-declarations)
+endif()
 if(KERNGAUGE_WERROR)
   list(APPEND warnings -Werror)
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")

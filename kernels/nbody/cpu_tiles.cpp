@@ -107,6 +107,16 @@ HWY_INLINE T sum_of_lanes(Vector<T> v) {
 
 constexpr std::size_t held = has_32_registers ? 4 : 2;
 
+/// On Neon, `{}` leaves a vector as it is.
+template <class T>
+HWY_INLINE std::array<Vectors<T>, held> zero_sums() {
+  const auto zero = hn::Zero(Tag<T>());
+  std::array<Vectors<T>, held> sums;
+#pragma GCC unroll 4
+  for (Vectors<T>& sum : sums) sum = {zero, zero, zero};
+  return sums;
+}
+
 template <class T>
 struct Pairs {
   std::array<Vectors<T>, held> separations;
@@ -134,7 +144,7 @@ void pull(const BodyTile<T>& targets, std::size_t first, const BodyTile<T>& sour
   const std::size_t lanes = hn::Lanes(tag);
   const std::size_t end = std::min(first + strip_length, targets.count);
   for (std::size_t at = first; at < end; at += held * lanes) {
-    std::array<Vectors<T>, held> sums{};
+    auto sums = zero_sums<T>();
     for (std::size_t j = 0; j < sources.count; ++j) {
       const Vectors<T> source = broadcast(sources, j);
       const auto mass = hn::Set(tag, sources.mass[j]);
@@ -158,7 +168,7 @@ void pull_both(const BodyTile<T>& rows, const BodyTile<T>& columns, ForceTile<T>
                ForceTile<T>& on_columns) {
   const Tag<T> tag;
   for (std::size_t i = 0; i < rows.count; i += held) {
-    std::array<Vectors<T>, held> sums{};
+    auto sums = zero_sums<T>();
     std::array<T, held> reactions{};
     for (std::size_t k = 0; k < held; ++k) reactions[k] = -inverse_cube_scale<T> * rows.mass[i + k];
     for (std::size_t j = 0; j < columns.count; j += hn::Lanes(tag)) {

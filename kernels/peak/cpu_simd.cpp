@@ -97,7 +97,9 @@ constexpr Word part_of(Word bytes, Word part) {
 
 HWY_INLINE Vector<Sum> sum_of_products(const std::array<Sum, steps>& packed_activations,
                                        const std::array<Vector<Sum>, at_once>& held) {
-  std::array<Vector<Sum>, at_once> sums{};
+  std::array<Vector<Sum>, at_once> sums;
+#pragma GCC unroll 12
+  for (Vector<Sum>& sum : sums) sum = hn::Zero(Tag<Sum>());  // On Neon, `{}` would not do it.
 #pragma GCC unroll 4
   for (const Sum packed : packed_activations) {
     const auto activation = hn::Set(Tag<Sum>(), packed);

@@ -12,7 +12,7 @@ namespace {
 template <class T>
 T attribute(const auto& holder, const char* name) {
   if (!holder.has_attr(name)) refuse_op(holder.get_name(), fmt::format("has no '{}'", name));
-  return holder.template get_attr<T>(name);
+  return attribute_or(holder, name, T{});
 }
 
 void read_activation(const xir::Op& op, Layer& layer) {
@@ -190,13 +190,7 @@ class Reader {
 
 }  // namespace
 
-Network read_subgraph(const xir::Subgraph& subgraph) {
-  try {
-    return Reader(subgraph).take();
-  } catch (const std::bad_cast&) {
-    throw std::invalid_argument("an attribute has the wrong type");
-  }
-}
+Network read_subgraph(const xir::Subgraph& subgraph) { return Reader(subgraph).take(); }
 
 std::string why_foreign(const xir::Subgraph& subgraph) {
   constexpr const char* family = "DPUCZDX8G";

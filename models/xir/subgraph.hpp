@@ -1,6 +1,8 @@
 // Between networks and XIR's subgraphs.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <memory>
 #include <xir/graph/graph.hpp>
 
@@ -25,7 +27,11 @@ std::vector<const xir::Subgraph*> dpu_subgraphs(const xir::Graph& graph);
 /// `holder` is an op, a tensor or a subgraph.
 template <class T>
 T attribute_or(const auto& holder, const char* name, const T& fallback) {
-  return holder.has_attr(name) ? holder.template get_attr<T>(name) : fallback;
+  try {
+    return holder.has_attr(name) ? holder.template get_attr<T>(name) : fallback;
+  } catch (const std::bad_cast&) {
+    throw std::invalid_argument(fmt::format("the attribute '{}' has the wrong type", name));
+  }
 }
 
 }  // namespace kerngauge::models

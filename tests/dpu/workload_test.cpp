@@ -167,6 +167,10 @@ TEST_F(Dpu, EachFaultOfAFileIsNamed) {
                         graph.get_tensor("001_conv_op")->set_attr("fix_point", 1.5);
                       }),
                       "wrong type"));
+  for (const char* name : {"device", "dpu_name", "dpu_fingerprint"}) {
+    EXPECT_TRUE(refused(changed([&](xir::Graph& graph) { dpu_part(graph).set_attr(name, true); }),
+                        fmt::format("'{}' has the wrong type", name)));
+  }
   EXPECT_TRUE(refused(changed([](xir::Graph& graph) {
                         graph.get_op("001_conv_weights")->set_attr("data", std::vector<char>(3));
                       }),
