@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <xir/attrs/attrs.hpp>
 
 #include "models/builder.hpp"
 #include "models/reference.hpp"
@@ -55,8 +56,13 @@ Network every_kind_of_layer() {
   return network;
 }
 
+using Undoing = std::vector<std::function<void()>>;
+
 /// `holder` is an op, a tensor or a subgraph. A value may have any type, as in a file.
-void change(auto& holder, Choices& choices) {
+void change(auto& holder, Choices& choices, Undoing& undoing) {
+  undoing.emplace_back([&holder, saved = std::shared_ptr(holder.get_attrs())] {
+    holder.set_attrs(xir::Attrs::clone(saved.get()));
+  });
   const auto name = choices.among<std::string>({"kernel",
                                                 "stride",
                                                 "dilation",
@@ -112,8 +118,10 @@ void change(auto& holder, Choices& choices) {
 
 void fuzz(std::string_view bytes) {
   FLAGS_minloglevel = google::GLOG_ERROR;
-  static const Network sound = every_kind_of_layer();
-  const std::shared_ptr<xir::Graph> graph = models::write_graph(sound);
+  // Making a graph takes far longer than reading it, so the last input's changes are undone.
+  static const std::shared_ptr<xir::Graph> graph = models::write_graph(every_kind_of_layer());
+  static Undoing undoing;
+  for (; !undoing.empty(); undoing.pop_back()) undoing.back()();
   xir::Subgraph& subgraph = *graph->get_subgraph(models::dpu_subgraphs(*graph).at(0)->get_name());
   const std::set<xir::Op*> unordered = graph->get_ops();
   std::vector ops(unordered.begin(), unordered.end());
@@ -121,9 +129,9 @@ void fuzz(std::string_view bytes) {
   for (Choices choices(bytes); choices.are_left();) {
     xir::Op& op = *choices.among(ops);
     const std::size_t place = choices.below(8);
-    if (place == 0) change(subgraph, choices);
-    if (place == 1 || place == 2) change(*op.get_output_tensor(), choices);
-    if (place > 2) change(op, choices);
+    if (place == 0) change(subgraph, choices, undoing);
+    if (place == 1 || place == 2) change(*op.get_output_tensor(), choices, undoing);
+    if (place > 2) change(op, choices, undoing);
   }
   const models::Model model = models::read_graph(graph);
   if (!(model.operations() >= 0)) throw std::logic_error("the operations are no number");

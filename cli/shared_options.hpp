@@ -1,0 +1,157 @@
+// The options that several verbs have. Only arguments.cpp includes this, since CLI11 is slow to
+// compile.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/verbs.hpp"
+#include "fixtures/selection.hpp"
+
+namespace kerngauge::cli {
+
+/// CLI11's own checks let NaN through, and print their limits with 300 digits.
+inline CLI::Validator between(double least, double most) {
+  return {[=](const std::string& text) {
+            double value = 0;
+            const bool fits =
+                CLI::detail::lexical_cast(text, value) && value >= least && value <= most;
+            return fits ? "" : fmt::format("'{}' is not a number from {} to {}", text, least, most);
+          },
+          ""};
+}
+
+/// An unset variable leaves an empty word, or none, so that the next option would be the value.
+inline CLI::Option* add_path(CLI::App& command, const char* name, std::string& path,
+                             const char* help, const char* type = "FILE") {
+  return command.add_option(name, path, help)->type_name(type)->check([](const std::string& text) {
+    return text.empty() || text.starts_with("--") ? "it has no value" : "";
+  });
+}
+
+/// Each use takes one word, so that a REGEX may follow.
+inline CLI::Option* add_repeatable(CLI::App& command, const char* name, Arguments& values,
+                                   const char* type, const char* help) {
+  return command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+inline void add_plugins(CLI::App& command, Arguments& plugins) {
+  add_repeatable(command, "--plugin", plugins, "FILE",
+                 "A shared library with further workloads or variants");
+}
+
+inline void add_selection(CLI::App& command, Selection& selection, bool with_pattern = true) {
+  if (with_pattern) command.add_option("REGEX", selection.pattern, "Only cases whose names match");
+  add_repeatable(command, "--device", selection.devices, "cpu,cuda:0,opencl", "Default: all")
+      ->delimiter(',');
+  add_repeatable(command, "--threads", selection.threads, "1,2,max",
+                 "Threads on the processor, or streams on a GPU")
+      ->delimiter(',');
+  add_repeatable(command, "--phase", selection.phases, "PHASE,...|all",
+                 "first, steady (default), cold, upload, download, roundtrip")
+      ->delimiter(',');
+  command
+      .add_option_function<Arguments>(
+          "--set", [&](const Arguments& given) { selection.settings = parse_settings(given); },
+          "Values for an axis, such as bodies=1024,4096")
+      ->type_name("AXIS=V,V")
+      ->allow_extra_args(false);
+  add_path(command, "--input", selection.sources.input, "Your data, in place of seeded input");
+  const auto set_preset = [&](const std::string& name) {
+    selection.preset =
+        static_cast<Preset>(std::ranges::find(preset_names, name) - preset_names.begin());
+  };
+  command
+      .add_option_function<std::string>("--preset", set_preset,
+                                        "Sizes, threads and rounds. Default: quick")
+      ->type_name("")
+      ->check(CLI::IsMember(Arguments(preset_names.begin(), preset_names.end())));
+  add_plugins(command, selection.sources.plugins);
+}
+
+inline void add_timeout(CLI::App& command, double& seconds, const char* help) {
+  command.add_option("--timeout", seconds, help)->type_name("SECONDS")->check(between(0.001, 1e6));
+}
+
+inline void add_min_time(CLI::App& command, double& seconds, const char* help) {
+  command.add_option("--min-time", seconds, help)->type_name("SECONDS")->check(between(1e-6, 3600));
+}
+
+inline void add_worker_options(CLI::App& command, WorkerOptions& workers) {
+  add_timeout(command, workers.timeout,
+              "For one case in one round. Default: 60, and more for large cases");
+  command.add_option("--launcher", workers.launcher, "Goes in front of each worker: numactl -N 0")
+      ->type_name("\"COMMAND\"");
+}
+
+inline void add_labels(CLI::App& command, Arguments& labels) {
+  add_repeatable(command, "--label", labels, "KEY=VALUE", "Stored in the result file");
+}
+
+inline void add_shard(CLI::App& command, std::optional<std::string>& shard) {
+  command
+      .add_option_function<std::string>(
+          "--shard", [&](const std::string& text) { shard = text; },
+          "Only this part of the selection, counting from 0")
+      ->type_name("I/N");
+}
+
+inline void add_no_power(CLI::App& command, bool& no_power) {
+  command.add_flag("--no-power", no_power, "Save the second or so that each case's power takes");
+}
+
+inline void add_by(CLI::App& command, std::string& by, const char* help) {
+  command.add_option("--by", by, help)->type_name("")->check(CLI::IsMember({"host"}));
+}
+
+inline void add_result_files(CLI::App& command, Arguments& files) {
+  command.add_option("FILE", files, "Result files, or folders of them")->type_name("")->required();
+}
+
+inline void add_criteria(CLI::App& command, GateArguments& gate) {
+  command.add_option("--threshold", gate.threshold, "The slowdown that fails")->type_name("5%");
+  command
+      .add_option("--single-threshold", gate.single_threshold,
+                  "What one sample on the new side must exceed")
+      ->type_name("400%");
+  command.add_flag("--across", gate.across, "Compare although the hardware differs");
+  add_path(command, "--policy", gate.policy, "Thresholds, and changes that are intended");
+}
+
+/// Gives the group of these options.
+inline CLI::App* add_gate(CLI::App& verb, GateArguments& gate) {
+  CLI::App& command = *verb.add_option_group("Gate");
+  add_criteria(command, gate);
+  command
+      .add_option_function<std::string>(
+          "--detect", [&](const std::string& text) { gate.detect = text; },
+          "Status 4 unless a slowdown this large was excluded for every case")
+      ->type_name("20%");
+  add_path(command, "--base-commit", gate.base_commit,
+           "For 'accept' rules, if the base does not say", "COMMIT");
+  add_path(command, "--json", gate.json, "Write the verdict as JSON; - is standard output");
+  add_path(command, "--markdown", gate.markdown, "Write it for a pull request");
+  add_path(command, "--junit", gate.junit, "Write it as JUnit XML");
+  return &command;
+}
+
+inline void add_baselines(CLI::App& command, std::string& folder) {
+  add_path(command, "--baselines", folder, "Where the testbeds are. Default: baselines", "DIR")
+      ->envname("KERNGAUGE_BASELINES");
+}
+
+inline void add_against(CLI::App& command, RunOptions& options) {
+  CLI::Option* const against =
+      add_path(command, "--against", options.against,
+               "Judge the run against a file, a folder or this machine's testbed", "BASE|auto");
+  add_baselines(command, options.baselines);
+  CLI::App* const gate = add_gate(command, options.gate);
+  gate->add_flag("--allow-no-baseline", options.allow_no_baseline,
+                 "If auto finds no baseline, verify, warn and exit 0");
+  for (CLI::Option* const option : gate->get_options()) {
+    if (option != gate->get_help_ptr()) option->needs(against);
+  }
+}
+
+}  // namespace kerngauge::cli
