@@ -13,19 +13,20 @@ option(KERNGAUGE_VART "Build the DPU modules if there are VART and XIR" ${PROJEC
 option(KERNGAUGE_INSTALL "Define what to install, and the packages" ${PROJECT_IS_TOP_LEVEL})
 option(KERNGAUGE_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 set(KERNGAUGE_SANITIZERS "" CACHE STRING "Such as address,undefined or thread")
+set(KERNGAUGE_ENVIRONMENT "" CACHE STRING "The conda environment that the scripts configured with")
 
 include(cmake/settings.cmake)
 include(cmake/modules.cmake)
 
 find_package(benchmark REQUIRED)
-find_package(Boost REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
-find_package(Eigen3 3.4 REQUIRED CONFIG)
+find_package(Eigen3 REQUIRED CONFIG)  # 3.4 or later. Asking for that would refuse version 5.
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(TIFF 4.1 REQUIRED)
+find_path(BOOST_INCLUDE_DIR boost/math/distributions.hpp REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
@@ -40,10 +41,10 @@ add_library(kerngauge::library ALIAS kerngauge_library)
 target_compile_features(kerngauge_library PUBLIC cxx_std_20)
 target_include_directories(kerngauge_library PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>" "$<INSTALL_INTERFACE:include/kerngauge>")
-target_include_directories(kerngauge_library SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")
+target_include_directories(kerngauge_library SYSTEM PRIVATE "${BOOST_INCLUDE_DIR}" "${RAPIDJSON_INCLUDE_DIR}")
 target_link_libraries(kerngauge_library
   PUBLIC "$<BUILD_INTERFACE:fmt::fmt;Threads::Threads>"
-  PRIVATE benchmark::benchmark Boost::headers PkgConfig::pcre2 PkgConfig::xxhash ${CMAKE_DL_LIBS})
+  PRIVATE benchmark::benchmark PkgConfig::pcre2 PkgConfig::xxhash ${CMAKE_DL_LIBS})
 include(cmake/build_facts.cmake)
 include(cmake/report_page.cmake)
 
@@ -53,7 +54,8 @@ add_subdirectory(models)
 file(GLOB host_kernel_sources CONFIGURE_DEPENDS kernels/*/*.cpp)
 list(FILTER host_kernel_sources EXCLUDE REGEX "/(cpu|cuda|cudnn|dpu|images|onednn|opencl|opencv|umat|vart)[^/]*$")
 add_library(kerngauge_kernels STATIC ${host_kernel_sources})
-target_link_libraries(kerngauge_kernels PUBLIC kerngauge_models Boost::headers PRIVATE PNG::PNG TIFF::TIFF)
+target_include_directories(kerngauge_kernels SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
+target_link_libraries(kerngauge_kernels PUBLIC kerngauge_models PRIVATE PNG::PNG TIFF::TIFF)
 
 file(GLOB program_sources CONFIGURE_DEPENDS benchmarks/*.cpp cli/*.cpp)
 add_executable(kerngauge ${program_sources})

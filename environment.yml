@@ -3,7 +3,7 @@
 name: kerngauge
 channels: [conda-forge, nodefaults]
 dependencies:
-  - gxx
+  - gxx=12  # Every CUDA toolkit from 12.0 on accepts it.
   - cmake
   - ninja
   - pkg-config

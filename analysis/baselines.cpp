@@ -1,7 +1,7 @@
 // Filing a run as a baseline.
 #include "analysis/baselines.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "analysis/break_even.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "analysis/causes.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace kerngauge {
 namespace {

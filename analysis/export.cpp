@@ -1,6 +1,6 @@
 #include "analysis/export.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "analysis/json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <rapidjson/encodedstream.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/memorystream.h>

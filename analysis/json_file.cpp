@@ -1,6 +1,6 @@
 #include "analysis/json_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

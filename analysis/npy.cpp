@@ -1,6 +1,6 @@
 #include "analysis/npy.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 

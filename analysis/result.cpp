@@ -1,6 +1,6 @@
 #include "analysis/result.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <span>

@@ -1,6 +1,6 @@
 #include "analysis/result_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

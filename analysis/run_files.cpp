@@ -1,5 +1,5 @@
 // Finding and reading the files of runs. stored_run.hpp declares these.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <future>

@@ -1,6 +1,6 @@
 #include "analysis/soak_summary.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

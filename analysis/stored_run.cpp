@@ -1,11 +1,12 @@
 #include "analysis/stored_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <ctime>
+#include <iterator>
 #include <map>
 #include <set>
 #include <sstream>

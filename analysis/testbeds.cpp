@@ -1,8 +1,9 @@
 // Naming and finding the folders under baselines/.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
+#include <iterator>
 #include <sstream>
 
 #include "analysis/baselines.hpp"

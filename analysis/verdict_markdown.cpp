@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analysis/table.hpp"
 #include "analysis/verdict_output.hpp"

@@ -1,6 +1,6 @@
 #include "benchmarks/dpu.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "benchmarks/stack_input.hpp"
 #include "kernels/mean3d/reference.hpp"

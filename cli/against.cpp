@@ -1,6 +1,6 @@
 #include "cli/against.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // With no verb, kerngauge behaves as any Google Benchmark program.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // A drop-in for Vitis AI's `test_performance_*` programs in scripts.
 #include "benchmarks/dpu.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/files.hpp"
 #include "analysis/table.hpp"

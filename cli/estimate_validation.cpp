@@ -1,5 +1,5 @@
 // What `estimate --validate` shows.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Decides what the program is this time: a verb, a Google Benchmark program or a worker.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <csignal>

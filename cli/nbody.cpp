@@ -1,7 +1,7 @@
 // A drop-in for the CUDA sample's `nbody` in scripts.
 #include "benchmarks/nbody.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -45,7 +45,7 @@ endif()
 function(kerngauge_precompile_headers)
   foreach(target IN LISTS ARGN)
     foreach(header algorithm any chrono cmath filesystem functional map memory optional set span
-        string variant vector fmt/core.h)
+        string variant vector fmt/ranges.h)
       target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
     endforeach()
   endforeach()

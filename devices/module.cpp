@@ -1,7 +1,7 @@
 #include "devices/module.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "models/finding.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <strings.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "models/runnable.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

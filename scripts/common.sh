@@ -74,7 +74,7 @@ configure() {
   fi
   if [[ -n $environment ]]; then
     settings=("-DKERNGAUGE_ENVIRONMENT:STRING=$environment" "-DCMAKE_PREFIX_PATH=$environment"
-      "-DCMAKE_IGNORE_PREFIX_PATH=/usr;/usr/local;/" --no-warn-unused-cli)
+      "-DCMAKE_IGNORE_PREFIX_PATH=/usr;/usr/local;/")
   fi
   cmake -S "$source" --preset "$preset" -B "$folder" "${settings[@]}" "$@" |
     { grep -E '^-- (The .* left out|CUDA )' >&2 || true; } || exit 2

@@ -27,7 +27,7 @@ target_link_libraries(kerngauge_tests PRIVATE kerngauge_kernels PNG::PNG TIFF::T
 target_compile_options(kerngauge_tests PRIVATE -O0)
 set_property(SOURCE package_test.cpp PROPERTY COMPILE_DEFINITIONS KERNGAUGE_CMAKE="${CMAKE_COMMAND}"
   KERNGAUGE_CXX="${CMAKE_CXX_COMPILER}" KERNGAUGE_SANITIZERS="${KERNGAUGE_SANITIZERS}")
-set(test_headers <gmock/gmock.h> <gtest/gtest.h> <filesystem> <fstream> <fmt/format.h>)
+set(test_headers <gmock/gmock.h> <gtest/gtest.h> <filesystem> <fstream> <fmt/ranges.h>)
 target_precompile_headers(kerngauge_tests PRIVATE ${test_headers})
 set(test_programs kerngauge_tests)
 add_dependencies(kerngauge_tests

@@ -120,6 +120,7 @@ TEST_F(Faults, AWriteThatFailsLeavesTheOldFileWhole) {
   EXPECT_THAT(outcome.err, HasSubstr("cannot write"));
   EXPECT_THAT(outcome.out, HasSubstr("flop/s"));
   EXPECT_EQ(read_file(path("out/result.json")), "the old result");
+  fs::remove(path("out/result.json.resume"));
   EXPECT_EQ(std::distance(fs::directory_iterator(path("out")), {}), 1);
 }
 

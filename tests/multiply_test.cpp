@@ -61,6 +61,7 @@ TEST_F(Multiply, AFileIsMultipliedByItselfAndSaturates) {
 }
 
 TEST_F(Multiply, OpencvsOverflowIsNamedIfItHappens) {
+  if (!has_module("opencv")) GTEST_SKIP() << "no OpenCV in this build";
   const Outcome outcome =
       kerngauge("verify ^multiply/mat --input " + write("in.npy", npy_of<U16>({1, 1}, {46647})));
   EXPECT_THAT(outcome.out,
@@ -92,6 +93,7 @@ TEST_F(Multiply, BadAxesAreRefused) {
 
 // krrishnarraj/clpeak#89
 TEST_F(Multiply, WithNoOpenclPlatformTheRestRuns) {
+  if (!has_module("umat")) GTEST_SKIP() << "no OpenCV or no OpenCL in this build";
   const Outcome outcome =
       kerngauge("verify ^multiply --set width=9 --set height=9", "OCL_ICD_VENDORS=" + path("none"));
   EXPECT_EQ(outcome.status, 0) << outcome;
@@ -102,6 +104,7 @@ class Umat : public testing::Test {
  protected:
   void SetUp() override {
     if (device("opencl:0").is_null()) GTEST_SKIP() << "no OpenCL device here";
+    if (!has_module("umat")) GTEST_SKIP() << "no OpenCV in this build";
   }
   static Outcome run(const std::string& more, const std::string& environment = "") {
     return kerngauge("run ^multiply/umat --device opencl:0 --rounds 1 --min-time 0.001 " + more,

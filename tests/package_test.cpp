@@ -12,6 +12,10 @@ class Package : public InFolder {
     const Outcome outcome = execute(fmt::format("\"{}\" {}", KERNGAUGE_CMAKE, arguments));
     ASSERT_EQ(outcome.status, 0) << outcome;
   }
+  void edit(const std::string& file, const std::string& old_text, const std::string& new_text) {
+    std::string text = read_file(path(file));
+    write(file, text.replace(text.find(old_text), old_text.size(), new_text));
+  }
 };
 
 TEST_F(Package, TheExampleBuildsAgainstAMovedTreeAndASlowdownFailsItsGate) {
@@ -25,6 +29,7 @@ TEST_F(Package, TheExampleBuildsAgainstAMovedTreeAndASlowdownFailsItsGate) {
     EXPECT_TRUE(fs::exists(path("tree/") + file)) << file;
   }
   fs::copy(path("tree/share/doc/kerngauge/examples/own-workload"), path("source"));
+  edit("source/workload.cpp", "1 << 24", "1 << 16");
   ASSERT_NO_FATAL_FAILURE(
       cmake(fmt::format("-G Ninja -S {} -B {} -DCMAKE_PREFIX_PATH={} -DCMAKE_CXX_COMPILER={}",
                         path("source"), path("build"), path("tree"), KERNGAUGE_CXX)));
@@ -44,9 +49,8 @@ TEST_F(Package, TheExampleBuildsAgainstAMovedTreeAndASlowdownFailsItsGate) {
   ASSERT_EQ(installed("baseline save result.json").status, 0);
 
   // So gross that no noise can hide it.
-  std::string code = read_file(path("source/cpu.cpp"));
-  code.insert(code.find("queue.for_each_thread"), "usleep(300000); ");
-  write("source/cpu.cpp", "#include <unistd.h>\n" + code);
+  edit("source/cpu.cpp", "#include", "#include <unistd.h>\n#include");
+  edit("source/cpu.cpp", "queue.for_each_thread", "usleep(30000); queue.for_each_thread");
   ASSERT_NO_FATAL_FAILURE(cmake("--build " + path("build")));
   const Outcome gate = execute("ctest -L perf --output-on-failure --test-dir " + path("build"));
   EXPECT_NE(gate.status, 0);

@@ -62,7 +62,7 @@ TEST(Selection, EachFaultIsNamedInOneLine) {
       {"run --threshold 1%", "requires --against"},
       {"run --launcher no-such-program", "cannot start no-such-program"},
       {"run --launcher false", "exited with status 1"},
-      {"run --plugin absent.so", "cannot load the plugin"},
+      {"run --plugin absent.so", "cannot read absent.so"},
       {"run --frobnicate", "--frobnicate"},
       {"profile ^nbody", "profile takes one case"},
       {"sprint", "unknown verb 'sprint'"}};

@@ -1,7 +1,7 @@
 // Runs the program as a user would.
 #pragma once
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // Chooses the views that suit the files.
 #include "analysis/report/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

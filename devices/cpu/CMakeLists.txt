@@ -1,6 +1,8 @@
 find_package(TBB REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET GLOBAL libhwy>=1.0.3)
-pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+# Its .pc file needs those of all its own libraries, which conda does not install.
+find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
+find_library(HWLOC_LIBRARY hwloc REQUIRED)
 
 add_library(kerngauge_simd INTERFACE)
 target_link_libraries(kerngauge_simd INTERFACE PkgConfig::highway)
@@ -14,5 +16,6 @@ endif()
 
 kerngauge_add_module(cpu)
 kerngauge_precompile_headers(kerngauge_cpu)
-target_link_libraries(kerngauge_cpu PUBLIC "$<BUILD_INTERFACE:kerngauge_simd>" PRIVATE TBB::tbb PkgConfig::hwloc)
+target_link_libraries(kerngauge_cpu PUBLIC "$<BUILD_INTERFACE:kerngauge_simd>" PRIVATE TBB::tbb "${HWLOC_LIBRARY}")
+target_include_directories(kerngauge_cpu SYSTEM PRIVATE "${HWLOC_INCLUDE_DIR}")
 target_compile_options(kerngauge_cpu PRIVATE -fno-math-errno)

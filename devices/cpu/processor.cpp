@@ -1,6 +1,6 @@
 #include "devices/cpu/processor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwloc.h>
 #include <hwy/targets.h>
 

@@ -1,6 +1,6 @@
 #include "devices/cuda/kernel_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/core/demangle.hpp>
 

@@ -1,6 +1,6 @@
 // NVIDIA's GPUs. The library comes with the driver, and its header is missing from many toolkits.
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

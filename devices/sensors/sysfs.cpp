@@ -1,5 +1,5 @@
 // Processors, boards and other makers' GPUs, through the kernel's powercap, hwmon and cpufreq.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "devices/sensors/system.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/utsname.h>
 
 #include <fstream>

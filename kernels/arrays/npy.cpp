@@ -1,6 +1,6 @@
 #include "kernels/arrays/npy.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "kernels/arrays/raw_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>

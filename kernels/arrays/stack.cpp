@@ -1,6 +1,6 @@
 #include "kernels/arrays/stack.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

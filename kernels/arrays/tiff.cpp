@@ -1,5 +1,5 @@
 // TIFF stacks, through libtiff.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tiffio.h>
 
 #include <array>

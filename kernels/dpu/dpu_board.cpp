@@ -1,5 +1,5 @@
 // `vart` on a board, through the vendor's runner.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "devices/isolated.hpp"
 #include "devices/vart/queue.hpp"

@@ -1,6 +1,6 @@
 #include "kernels/dpu/inference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "kernels/dpu/vart_frames.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vart/runner_ext.hpp>

@@ -1,7 +1,7 @@
 // `tuned` on OpenCL, for a problem that `can_march`. The kernel is compiled for its radii.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/mean3d/opencl_box.cl.hpp"
 #include "kernels/mean3d/opencl_ellipsoid.cl.hpp"

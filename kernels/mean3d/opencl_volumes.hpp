@@ -1,7 +1,7 @@
 // A problem's input and output on an OpenCL device, and the program that works on them.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,5 +1,5 @@
 // `tuned` and `fused` on OpenCL.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "devices/opencl/queue.hpp"
 #include "kernels/multiply/multiply.hpp"

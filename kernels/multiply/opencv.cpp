@@ -1,5 +1,5 @@
 // `mat`: OpenCV on the processor.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "devices/cpu/queue.hpp"
 #include "kernels/multiply/cv_image.hpp"

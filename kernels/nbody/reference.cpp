@@ -1,6 +1,6 @@
 #include "kernels/nbody/reference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "kernels/nbody/tipsy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

@@ -1,5 +1,5 @@
 // Builds opencl.cl for the device, and sizes `peak` from the device's limits.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

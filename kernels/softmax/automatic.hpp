@@ -1,7 +1,7 @@
 // What `auto` leaves in the result, on the processor and on a board.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

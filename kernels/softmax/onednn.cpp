@@ -1,5 +1,5 @@
 // `onednn`: its softmax primitive, made once, on the problem's own arrays.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <dnnl.hpp>
 

@@ -1,5 +1,5 @@
 // `tuned` on OpenCL. Work-groups cannot meet there, so a row that outgrows one is read twice.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

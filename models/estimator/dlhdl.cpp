@@ -2,7 +2,7 @@
 // transfers, so they add to its arithmetic.
 #include "models/estimator/dlhdl.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

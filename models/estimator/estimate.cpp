@@ -1,6 +1,6 @@
 #include "models/estimator/estimate.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

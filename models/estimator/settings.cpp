@@ -1,6 +1,6 @@
 #include "models/estimator/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "models/estimator/subject.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/finding.hpp"
 #include "models/names.hpp"

@@ -1,6 +1,6 @@
 #include "models/xir/read_graph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // A quantiser's graph has float ops, each followed by a `fix`. A compiler fuses most of them away.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

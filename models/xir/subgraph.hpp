@@ -1,7 +1,7 @@
 // Between networks and XIR's subgraphs.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 #include <xir/graph/graph.hpp>
