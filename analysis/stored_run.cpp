@@ -222,7 +222,7 @@ class Gatherer {
       stored.aggregates.centre = find("median", find("mean", std::nan("")));
       stored.aggregates.deviation = find("stddev", std::nan(""));
       if (!std::isfinite(stored.aggregates.deviation)) stored.aggregates.count = 1;
-      times = {stored.aggregates.centre};
+      times.push_back(stored.aggregates.centre);
     }
     for (const double time : times) {
       if (!stored.failure.empty()) return;

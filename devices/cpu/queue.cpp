@@ -6,6 +6,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <future>
 
 #include "devices/cpu/processor.hpp"
 
@@ -32,6 +33,7 @@ Buffer<std::uint8_t> Queue::allocate_bytes(std::size_t bytes) {
   return buffer;
 }
 
+#ifndef __SANITIZE_THREAD__
 void Queue::for_each(std::size_t count, const std::function<void(std::size_t)>& body) {
   tbb::parallel_for(std::size_t{0}, count, body);
 }
@@ -45,6 +47,24 @@ void Queue::run(const Action& action) { arena_->arena.execute(action); }
 double Queue::time(const Action& action) {
   return arena_->arena.execute([&] { return wall_seconds(action); });
 }
+#else
+// The sanitizer cannot see how oneTBB's library orders its work, so plain threads stand in for it.
+void Queue::for_each(std::size_t count, const std::function<void(std::size_t)>& body) {
+  constexpr std::size_t stand_ins = 3;
+  std::vector<std::future<void> > shares;
+  for (std::size_t first = 0; first < std::min(count, stand_ins); ++first) {
+    shares.push_back(std::async(std::launch::async, [&, first] {
+      for (std::size_t i = first; i < count; i += stand_ins) body(i);
+    }));
+  }
+  for (std::future<void>& share : shares) share.get();
+}
+void Queue::for_each_thread(const std::function<void(std::size_t)>& body) const {
+  for_each(threads_, body);
+}
+void Queue::run(const Action& action) { action(); }
+double Queue::time(const Action& action) { return wall_seconds(action); }
+#endif
 
 void Queue::flush_caches() {
   const std::size_t words = 2 * processor().cache_of_one_core / sizeof(std::uint64_t);
