@@ -35,8 +35,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 file(GLOB library_sources CONFIGURE_DEPENDS analysis/*.cpp analysis/report/*.cpp devices/*.cpp
   devices/sensors/*.cpp fixtures/*.cpp)
 add_library(kerngauge_library SHARED ${library_sources})
-set_target_properties(kerngauge_library PROPERTIES
-  OUTPUT_NAME kerngauge EXPORT_NAME library INSTALL_RPATH "$ORIGIN")
+set_target_properties(kerngauge_library PROPERTIES OUTPUT_NAME kerngauge EXPORT_NAME library)
 add_library(kerngauge::library ALIAS kerngauge_library)
 target_compile_features(kerngauge_library PUBLIC cxx_std_20)
 target_include_directories(kerngauge_library PUBLIC
@@ -45,6 +44,8 @@ target_include_directories(kerngauge_library SYSTEM PRIVATE "${BOOST_INCLUDE_DIR
 target_link_libraries(kerngauge_library
   PUBLIC "$<BUILD_INTERFACE:fmt::fmt;Threads::Threads>"
   PRIVATE benchmark::benchmark PkgConfig::pcre2 PkgConfig::xxhash ${CMAKE_DL_LIBS})
+# conda's linker looks for the library's own libraries only in its sysroot.
+target_link_options(kerngauge_library INTERFACE "$<BUILD_INTERFACE:LINKER:--allow-shlib-undefined>")
 include(cmake/build_facts.cmake)
 include(cmake/report_page.cmake)
 
