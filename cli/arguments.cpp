@@ -7,11 +7,19 @@
 namespace kerngauge::cli {
 namespace {
 
+/// Later versions of CLI11 would break the examples' lines.
+template <class Formatter>
+void keep_footers_as_written(Formatter& formatter) {
+  if constexpr (requires { formatter.enable_footer_formatting(false); })
+    formatter.enable_footer_formatting(false);
+}
+
 class Program {
  public:
   Program() {
     app_.set_version_flag("--version", "kerngauge " + build_facts().at("version"));
     app_.require_subcommand(1);
+    keep_footers_as_written(*app_.get_formatter());
     app_.footer(
         "With no verb, it takes Google Benchmark's flags and the selection options of 'list'.\n"
         "Examples:\n  kerngauge run '^nbody'\n"

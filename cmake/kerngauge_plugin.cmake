@@ -16,6 +16,7 @@ function(_kerngauge_define_plugin name)
     "$<$<COMPILE_LANGUAGE:CXX>:-falign-functions=64;-falign-loops=64>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>")
   if(plugin_OPENCL AND TARGET kerngauge::opencl)
+    list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})  # Its compiler does not look in /usr.
     find_package(OpenCL QUIET)
     find_path(OPENCL_HPP_INCLUDE_DIR CL/opencl.hpp)
   endif()

@@ -105,6 +105,10 @@ class Umat : public testing::Test {
   void SetUp() override {
     if (device("opencl:0").is_null()) GTEST_SKIP() << "no OpenCL device here";
     if (!has_module("umat")) GTEST_SKIP() << "no OpenCV in this build";
+    if (kerngauge("verify ^multiply/umat_mul/ --device opencl:0 --set width=1 --set height=1")
+            .out.find("this OpenCV has no OpenCL") != std::string::npos) {
+      GTEST_SKIP() << "this OpenCV has no OpenCL";
+    }
   }
   static Outcome run(const std::string& more, const std::string& environment = "") {
     return kerngauge("run ^multiply/umat --device opencl:0 --rounds 1 --min-time 0.001 " + more,
