@@ -193,6 +193,10 @@ std::vector<std::string> findings(const Comparison& comparison) {
     lines.push_back(fmt::format("A slowdown of {} (--detect) was not excluded for {}.",
                                 format_percent(comparison.options.detect.value_or(0)),
                                 counted(static_cast<std::size_t>(unmet), "case")));
+  } else if (comparison.options.detect && comparison.status() == ExitStatus::done) {
+    lines.push_back(fmt::format(
+        "A slowdown of {} (--detect) was excluded for every case that the policy does not excuse.",
+        format_percent(*comparison.options.detect)));
   }
   if (comparison.hardware_differs()) {
     lines.emplace_back(

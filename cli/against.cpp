@@ -65,7 +65,8 @@ Comparison BaselineGate::without_baseline(const Measurement& measurement) const 
   const bool has_file = !options_.out.empty() && options_.out != "-";
   comparison.warnings.push_back(fmt::format(
       "{} has no baseline for this machine ({}). To make one, {}: kerngauge baseline save {}{}",
-      options_.baselines, default_testbed(measurement.context()),
+      std::filesystem::absolute(options_.baselines).string(),
+      default_testbed(measurement.context()),
       has_file ? "run" : "add --out result.json, and then run",
       has_file ? shell_word(options_.out) : "result.json",
       options_.baselines == default_baselines ? ""

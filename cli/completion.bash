@@ -5,13 +5,15 @@ _kerngauge() {
   local word=$2 previous=$3 verb=() choices help
   [[ $COMP_CWORD -le 1 || ${COMP_WORDS[1]} == -* ]] || verb=("${COMP_WORDS[1]}")
   [[ ${verb[0]-} != baseline || $COMP_CWORD -le 2 ]] || verb+=("${COMP_WORDS[2]}")
-  help=$("$1" "${verb[@]}" --help 2>/dev/null)
+  help=$("${1/#\~/$HOME}" "${verb[@]}" --help 2>/dev/null)
   case $previous in
     --device) choices="cpu cuda opencl dpu" ;;
     --phase) choices="first steady cold upload download roundtrip all" ;;
     --preset) choices="quick full published" ;;
     --format) choices="csv bencher" ;;
     --by) choices=host ;;
+    --against) choices=auto ;;
+    --board) choices="zcu102 zcu104 kv260 ultra96" ;;
     *)
       if [[ $word == -* ]]; then
         choices=$(grep -oE -- '^ +(-[a-z], ?)?--[a-z0-9-]+' <<<"$help" | grep -oE -- '--.*')

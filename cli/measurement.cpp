@@ -7,7 +7,6 @@
 #include "analysis/files.hpp"
 #include "analysis/result_writer.hpp"
 #include "analysis/statistics.hpp"
-#include "analysis/table.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
 #include "fixtures/device_lock.hpp"
@@ -61,7 +60,8 @@ void Measurement::measure() {
     schedule_.journal =
         std::make_shared<Journal>(options_.out, context(), survey_, options_.resume);
     if (const std::size_t visits = schedule_.journal->recalled(); visits > 0) {
-      print_note(fmt::format("Resuming after {} of single cases\n", counted(visits, "round")));
+      print_note(fmt::format("Resuming after {} of {} measurements\n", visits,
+                             (cases_.size() * schedule_.rounds) + schedule_.metered.size()));
     }
   }
   results_ = run_with_progress(cases_, options_.selection.sources, schedule_);

@@ -54,6 +54,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Fault{"one_wrong", "wrong",
                           "output 50 .* the reference is .* the limit .*wrong: 1 of 3300"},
                     Fault{"unwritten", "wrong", "output 100 .*never written"},
+                    Fault{"overrun", "wrong", "wrote past the end of its output"},
                     Fault{"nan", "wrong", "output 450 .* is nan"},
                     Fault{"not_moved", "wrong", "position x of body 0"},
                     Fault{"right_once", "wrong", "when launched again, output 0"},

@@ -42,6 +42,7 @@ void hang(const Single& /*job*/) {
 }
 
 void one_wrong(const Single& job) { job.output[50] *= 1.01F; }
+void overrun(const Single& job) { *(job.output.data() + job.output.size()) = 0; }
 void not_a_number(const Single& job) { job.output[job.problem.positions_at() / 2] = std::nanf(""); }
 void not_moved(const Single& job) {
   std::memcpy(job.problem.positions(job.output).data(), job.input.positions.data(),
@@ -92,10 +93,11 @@ Steps unwilling(Single /*job*/, cpu::Queue& /*queue*/) {
 
 const bool added =
     add_variant("no_gravity", no_gravity) && add_variant("one_wrong", damaged<one_wrong>) &&
-    add_variant("unwritten", unwritten) && add_variant("nan", damaged<not_a_number>) &&
-    add_variant("not_moved", damaged<not_moved>) && add_variant("right_once", right_once) &&
-    add_variant("crash", damaged<crash>) && add_variant("hang", damaged<hang>) &&
-    add_variant("throwing", damaged<throwing>) && add_variant("unwilling", unwilling) &&
+    add_variant("overrun", damaged<overrun>) && add_variant("unwritten", unwritten) &&
+    add_variant("nan", damaged<not_a_number>) && add_variant("not_moved", damaged<not_moved>) &&
+    add_variant("right_once", right_once) && add_variant("crash", damaged<crash>) &&
+    add_variant("hang", damaged<hang>) && add_variant("throwing", damaged<throwing>) &&
+    add_variant("unwilling", unwilling) &&
     add_variant("late_crash", damaged<crash_in_second_round>) &&
     add_variant("chatty", damaged<chatty>);
 
