@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "analysis/causes.hpp"
 #include "analysis/machine_speed.hpp"
@@ -37,11 +38,11 @@ class Pairings {
  public:
   Pairings(std::span<const StoredRun> fresh, const Policy& policy) : policy_(policy) {
     std::set<std::set<std::string>> later_suites;
-    for (auto run = fresh.rbegin(); run != fresh.rend(); ++run) {
+    for (const StoredRun& run : std::views::reverse(fresh)) {
       std::set<std::string> names;
-      for (const StoredCase& each : run->cases) names.insert(each.name);
+      for (const StoredCase& each : run.cases) names.insert(each.name);
       const std::set<std::string> lost = lost_since(names, later_suites);
-      for (const StoredCase& each : run->cases) {
+      for (const StoredCase& each : run.cases) {
         Pairing& pairing = by_name[each.name];
         if (!lost.contains(each.name) || !each.failure.empty()) pairing.fresh.push_back(&each);
       }
@@ -203,6 +204,21 @@ void allow_for_machine(CaseVerdict& verdict, double machine_ratio, double thresh
   judged.verdict = Verdict::inconclusive;
 }
 
+void warn_of_weak_evidence(Comparison& comparison, std::span<const StoredRun> base,
+                           std::span<const StoredRun> fresh) {
+  if (std::ranges::any_of(
+          comparison.cases,
+          [](const CaseVerdict& each) { return each.judgement.evidence > Evidence::history; }) &&
+      base.size() == 1) {
+    comparison.warnings.emplace_back(
+        "the base is one run, so drift between runs is unknown; a folder of runs would show it");
+  }
+  if (hosts_of(base).size() > 2 && hosts_of(base) == hosts_of(fresh)) {
+    comparison.warnings.emplace_back(
+        "both sides have the same hosts; --by host pairs each with itself, and sees far more");
+  }
+}
+
 }  // namespace
 
 Comparison compare_runs(std::span<const StoredRun> base, std::span<const StoredRun> fresh,
@@ -255,17 +271,7 @@ Comparison compare_runs(std::span<const StoredRun> base, std::span<const StoredR
     if (verdict.timed()) add_likely_causes(verdict, *pairing.base.front(), *pairing.fresh.back());
     comparison.add(std::move(verdict));
   }
-  if (std::ranges::any_of(
-          comparison.cases,
-          [](const CaseVerdict& each) { return each.judgement.evidence > Evidence::history; }) &&
-      base.size() == 1 && scope.nodes == 0) {
-    comparison.warnings.emplace_back(
-        "the base is one run, so drift between runs is unknown; a folder of runs would show it");
-  }
-  if (hosts_of(base).size() > 2 && hosts_of(base) == hosts_of(fresh)) {
-    comparison.warnings.emplace_back(
-        "both sides have the same hosts; --by host pairs each with itself, and sees far more");
-  }
+  if (scope.nodes == 0) warn_of_weak_evidence(comparison, base, fresh);
   comparison.finish(names);
   return comparison;
 }

@@ -70,7 +70,7 @@ class Interruption : public InFolder {
 TEST_F(Interruption, ARunKilledAtManyMomentsEndsWithEveryCaseExactlyOnce) {
   write("result.json", "the old result");
   Draws draws(1);
-  constexpr int rounds = 6, cases = 10;
+  constexpr std::ptrdiff_t rounds = 6, cases = 10;
   const std::string arguments = run_arguments(fmt::format("--resume --rounds {}", rounds));
   const std::string logged = "PRETEND_LOG=" + path("log");
   int kills = 0;
