@@ -39,9 +39,9 @@ struct HostVerdict {
   std::string name;
   std::string verdict;  ///< As a comparison's, or "missing" or "new".
   ExitStatus status = ExitStatus::done;
-  Judgement typical;               ///< Of its median case. The ratio is 0 if none was timed.
-  std::vector<CaseVerdict> cases;  ///< The worst first.
-  std::vector<Difference> differences;
+  Judgement typical;                    ///< Of its median case. The ratio is 0 if none was timed.
+  std::vector<CaseVerdict> cases;       ///< The worst first.
+  std::vector<Difference> differences;  ///< From its own past, or from most of its peers.
 
   /// The others are only counted, since a fleet may have thousands.
   [[nodiscard]] bool is_named(double threshold) const {

@@ -28,7 +28,7 @@ std::string caches_of(const Json& context) {
   return fmt::format("{}", fmt::join(levels, ", "));
 }
 
-std::string hardware_of(const Json& device) {
+std::string model_of(const Json& device) {
   const std::string details = device["hardware"].text();
   return device["model"].text() + (details.empty() ? "" : ", " + details);
 }
@@ -44,7 +44,7 @@ std::vector<Fact> processor_facts(const Json& context) {
 
 void add_device_facts(std::vector<Fact>& facts, const Json& device) {
   const std::string name = device["name"].text();
-  facts.push_back({name, hardware_of(device), true});
+  facts.push_back({name, model_of(device), true});
   // To the gibibyte, since what a kernel or a driver keeps for itself varies.
   if (const double gibibytes = std::round(device["memory_bytes"].get_or(0.0) / 0x1p30);
       gibibytes > 0) {
@@ -132,6 +132,42 @@ std::vector<Difference> differences(const Json& base, const Json& fresh,
     now.erase(twin);
   }
   return found;
+}
+
+std::vector<std::vector<Difference>> departures(std::span<const Json* const> contexts) {
+  struct Kind {
+    std::size_t members = 0;
+    std::map<std::string, std::map<std::string, std::size_t>> holders;  // By field and value.
+  };
+  std::map<std::string, Kind> kinds;
+  std::vector<std::pair<const Kind*, std::map<std::string, std::string>>> members;
+  for (const Json* context : contexts) {
+    const std::set<std::string> devices = devices_in(*context);
+    Kind& kind = kinds[hardware_of(*context, devices)];
+    ++kind.members;
+    auto& facts = members.emplace_back(&kind, std::map<std::string, std::string>{}).second;
+    for (const Fact& fact : environment_of(*context, devices)) {
+      if (facts.emplace(fact.field, fact.value).second) ++kind.holders[fact.field][fact.value];
+    }
+  }
+  std::vector<std::vector<Difference>> found;
+  for (const auto& [kind, facts] : members) {
+    std::vector<Difference>& own = found.emplace_back();
+    for (const auto& [field, value] : facts) {
+      const auto& [usual, count] = *std::ranges::max_element(
+          kind->holders.at(field), {}, [](const auto& each) { return each.second; });
+      if (2 * count > kind->members && usual != value) own.push_back({field, usual, value});
+    }
+  }
+  return found;
+}
+
+std::string hardware_of(const Json& context, const std::set<std::string>& devices) {
+  std::string text;
+  for (const Fact& fact : environment_of(context, devices)) {
+    if (fact.is_hardware) text += fact.value + '\n';
+  }
+  return text;
 }
 
 bool same_hardware(const Json& base, const Json& fresh, const std::set<std::string>& devices) {

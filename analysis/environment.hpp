@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 
 #include "analysis/json.hpp"
 
@@ -39,6 +40,12 @@ std::string commit_of(const Json& context);
 std::vector<Difference> differences(const Json& base, const Json& fresh,
                                     const std::set<std::string>& devices);
 
+/// For each `context`, where it departs from most of those that have its hardware. Their value is
+/// the base.
+std::vector<std::vector<Difference>> departures(std::span<const Json* const> contexts);
+
+/// One text for all that counts as hardware.
+std::string hardware_of(const Json& context, const std::set<std::string>& devices);
 bool same_hardware(const Json& base, const Json& fresh, const std::set<std::string>& devices);
 
 }  // namespace kerngauge

@@ -178,7 +178,9 @@ void add_differences(Comparison& whole, const std::vector<Node>& nodes) {
   std::set<std::string> versions;
   for (const Node& node : nodes) {
     for (const Difference& each : node.comparison.differences) {
-      if (each.is_hardware || std::ranges::count(whole.differences, each) > 0) continue;
+      if (each.is_hardware || each.field == "host_name" ||
+          std::ranges::count(whole.differences, each) > 0)
+        continue;
       whole.differences.push_back(each);
       if (each.is_software) versions.insert(each.field);
     }
@@ -226,12 +228,22 @@ void judge_group(const PeerGroup& group, std::size_t tests, const GateOptions& o
   }
 }
 
-std::string hardware_of(const StoredRun& run, const std::string& device) {
-  std::string text;
-  for (const Fact& fact : environment_of(run.context, {device})) {
-    if (fact.is_hardware) text += fact.value + '\n';
-  }
-  return text;
+/// A node that was set up anew may have gained or lost the domain in its name.
+Fleet::const_iterator find_node(const std::string& name, const Fleet& fleet) {
+  if (const auto same = fleet.find(name); same != fleet.end()) return same;
+  if (const std::size_t dot = name.find('.'); dot != std::string::npos)
+    return fleet.find(name.substr(0, dot));
+  // '/' follows '.', so these are the names with a domain.
+  const auto first = fleet.lower_bound(name + '.'), end = fleet.lower_bound(name + '/');
+  return std::distance(first, end) == 1 ? first : fleet.end();
+}
+
+/// Null unless each of the two names leads to the other.
+const std::vector<StoredRun>* runs_of_twin(const std::string& name, const Fleet& own,
+                                           const Fleet& other) {
+  const auto twin = find_node(name, other);
+  return twin != other.end() && find_node(twin->first, own) == own.find(name) ? &twin->second
+                                                                              : nullptr;
 }
 
 }  // namespace
@@ -253,8 +265,8 @@ Comparison compare_fleets(const Fleet& base, const Fleet& fresh, const GateOptio
   scope.nodes = base.size();
   std::vector<Node> nodes;
   for (const auto& [name, runs] : base) {
-    if (const auto now = fresh.find(name); now != fresh.end()) {
-      nodes.push_back({name, compare_runs(runs, now->second, options, scope)});
+    if (const auto* now = runs_of_twin(name, base, fresh)) {
+      nodes.push_back({name, compare_runs(runs, *now, options, scope)});
       for (const std::string& warning : nodes.back().comparison.warnings) {
         if (std::ranges::count(whole.warnings, warning) == 0) whole.warnings.push_back(warning);
       }
@@ -263,7 +275,7 @@ Comparison compare_fleets(const Fleet& base, const Fleet& fresh, const GateOptio
     }
   }
   for (const auto& [name, runs] : fresh) {
-    if (!base.contains(name)) whole.hosts.push_back({name, "new"});
+    if (runs_of_twin(name, fresh, base) == nullptr) whole.hosts.push_back({name, "new"});
   }
   add_differences(whole, nodes);
   const Columns columns = timed_columns(nodes);
@@ -292,7 +304,7 @@ std::vector<HostVerdict> compare_with_peers(const Fleet& fleet, const GateOption
         continue;
       }
       if (!hardware.contains(each.device))
-        hardware[each.device] = hardware_of(runs.back(), each.device);
+        hardware[each.device] = hardware_of(runs.back().context, {each.device});
       PeerGroup& group = groups[{each.name, hardware[each.device] + each.input_digest}];
       group.cases.push_back(&each);
       group.nodes.push_back(&node);
@@ -313,6 +325,10 @@ std::vector<HostVerdict> compare_with_peers(const Fleet& fleet, const GateOption
     node.comparison.put_worst_first();
   }
   std::vector<HostVerdict> hosts = judge_nodes(nodes, options.threshold);
+  std::vector<const Json*> contexts;
+  for (const auto& [name, runs] : fleet) contexts.push_back(&runs.back().context);
+  for (auto host = hosts.begin(); std::vector<Difference>& own : departures(contexts))
+    host++->differences = std::move(own);
   put_worst_first(hosts);
   return hosts;
 }

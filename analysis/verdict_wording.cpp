@@ -110,6 +110,16 @@ std::string remark_on(const HostVerdict& host) {
                      remark.empty() ? "" : ": " + remark);
 }
 
+std::string remark_among_peers(const HostVerdict& host) {
+  std::vector<std::string> parts{remark_on(host)};
+  for (const Difference& each : host.differences) {
+    parts.push_back(
+        fmt::format("its {} is {}, and that of most peers {}", each.field, each.fresh, each.base));
+  }
+  std::erase(parts, "");
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
 std::string typical_ratio(const HostVerdict& host) {
   return host.typical.ratio > 0 ? fmt::format("{:.3f}", host.typical.ratio) : "";
 }

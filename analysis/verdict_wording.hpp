@@ -19,6 +19,8 @@ std::string remark_on(const CaseVerdict& verdict);
 
 /// Its worst case, or what else is the matter with a node.
 std::string remark_on(const HostVerdict& host);
+/// The same, and what it has that most of its peers have not.
+std::string remark_among_peers(const HostVerdict& host);
 /// "1.081", or nothing.
 std::string typical_ratio(const HostVerdict& host);
 /// "40 nodes: 39 pass, 1 regression". It holds none of the user's text.

@@ -1,6 +1,7 @@
 // Simulated fleets: each node against itself, and against its peers.
 #include "analysis/fleet.hpp"
 
+#include "analysis/verdict_wording.hpp"
 #include "tests/made_runs.hpp"
 
 namespace kerngauge::test {
@@ -66,6 +67,44 @@ TEST(Fleet, NamesTheNodesThatAreSlowerThanTheirPeers) {
                 testing::UnorderedElementsAreArray(size == 4 ? Words{"node02"}
                                                              : Words{"node02", "node22"}));
   }
+}
+
+TEST(Fleet, TellsWhatANodeHasThatItsPeersHaveNot) {
+  Draws draws(1);
+  Fleet fleet;
+  for (std::size_t node = 0; node < 6; ++node) {
+    add(fleet, node_run(draws, node, node == 2 ? 1.3 : 1));
+    Json& context = fleet.rbegin()->second.back().context;
+    context.set("driver", node == 2 || node == 5 ? "575" : "580");
+    if (node == 5) context.set("num_cpus", 2);
+  }
+  const std::vector<HostVerdict> hosts = compare_with_peers(fleet, {});
+  EXPECT_THAT(remark_among_peers(hosts.front()),
+              testing::EndsWith("; its driver is 575, and that of most peers 580"));
+  for (const HostVerdict& host : hosts)
+    EXPECT_EQ(host.differences.size(), host.name == "node02" ? 1 : 0) << host.name;
+}
+
+TEST(Fleet, PairsANodeThatGainedOrLostItsDomainWhereThatIsClear) {
+  const auto fleet_of = [](const Words& names) {
+    Fleet fleet;
+    for (const std::string& name : names) {
+      Json run = made_run({{"a", 1}});
+      run.set("context", Json::Object{{"host_name", name}});
+      add(fleet, run);
+    }
+    return fleet;
+  };
+  const Comparison comparison =
+      compare_fleets(fleet_of({"a", "b.lab", "c", "d.east", "e", "e.lab"}),
+                     fleet_of({"a.lab", "b", "c.east", "c.west", "d.west", "e"}), {});
+  Words unpaired;
+  for (const HostVerdict& host : comparison.hosts) {
+    if (host.cases.empty()) unpaired.push_back(host.name + ':' + host.verdict);
+  }
+  EXPECT_THAT(unpaired, ElementsAre("c:missing", "d.east:missing", "e.lab:missing", "c.east:new",
+                                    "c.west:new", "d.west:new"));
+  EXPECT_TRUE(comparison.differences.empty());
 }
 
 TEST(Fleet, AFewNodesWithFewRoundsShowWhatTheyShare) {

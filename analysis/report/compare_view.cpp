@@ -69,7 +69,7 @@ Json fleet_view(const Fleet* base, const Fleet& fleet, const GateOptions& gate) 
   constexpr std::size_t most_cases_shown = 20;
   Json::Array rows;
   for (HostVerdict& host : hosts) {
-    const std::string remark = remark_on(host);
+    const std::string remark = base != nullptr ? remark_on(host) : remark_among_peers(host);
     host.cases.resize(std::min(host.cases.size(), most_cases_shown));
     rows.push_back(host_json(host));
     rows.back().set("detail", remark);
