@@ -109,7 +109,10 @@ TEST_F(Interruption, ResumingRefusesAnotherMachineBuildOrSelection) {
   const std::string resume = run_arguments("--resume --rounds 2");
   EXPECT_TRUE(refused(kerngauge(resume, "PRETEND_MODEL=other"),
                       "pretend:0 was test double, and is now other"));
-  EXPECT_TRUE(refused(kerngauge(resume + " --set length=6"), "the selection"));
+  EXPECT_TRUE(refused(kerngauge(resume + " --set length=6"),
+                      "the selection did not have wait/known/pretend:0/dtype:f32/length:6/"));
+  EXPECT_TRUE(refused(kerngauge(resume + " --set dtype=f32"),
+                      "the selection also had wait/known/pretend:0/dtype:f64/length:1/"));
   EXPECT_TRUE(refused(kerngauge(run_arguments("--resume --rounds 3")), "rounds was 2"));
   std::ofstream(path("plugin.so"), std::ios::app) << "built again";
   EXPECT_TRUE(refused(kerngauge(resume), "the build changed"));
