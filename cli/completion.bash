@@ -22,7 +22,7 @@ _kerngauge() {
       fi
       ;;
   esac
-  mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+  mapfile -t COMPREPLY < <(compgen -P "${word%"${word##*,}"}" -W "$choices" -- "${word##*,}")
 }
 
 complete -o default -F _kerngauge kerngauge

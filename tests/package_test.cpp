@@ -86,6 +86,7 @@ TEST_F(Package, TheManualPageAndTheCompletionHaveEveryVerb) {
   EXPECT_THAT(complete("run --res"), ElementsAre("--resume"));
   EXPECT_THAT(complete("baseline s"), ElementsAre("save", "show"));
   EXPECT_THAT(complete("baseline save --ke"), ElementsAre("--keep"));
+  EXPECT_THAT(complete("run --device cpu,o"), ElementsAre("cpu,opencl"));
   EXPECT_THAT(complete("run --preset f"), ElementsAre("full"));
   EXPECT_THAT(kerngauge("--version").out, ContainsRegex("^kerngauge [0-9]+\\.[0-9]+\\.[0-9]+\n$"));
 }
