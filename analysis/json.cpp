@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <deque>
 #include <numeric>
 
 #include "analysis/limits.hpp"
@@ -94,7 +95,7 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
 
   // Members wait here until their container ends, so that it is allocated once.
   std::vector<std::string> keys_;
-  std::vector<Json> values_;
+  std::deque<Json> values_;  // A vector would hold millions twice as it grows.
   std::size_t depth_ = 0, held_ = 0, held_before_row_ = 0;
   const Json::RowTaker& take_row_;
   bool in_list_ = false;  // That is a member of the document.
@@ -218,11 +219,11 @@ bool is_utf8(std::string_view text) {
   return true;
 }
 
-DecodedText to_utf8(std::string_view bytes) {
+DecodedText to_utf8(std::string bytes) {
   rapidjson::MemoryStream memory(bytes.data(), bytes.size());
   rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> stream(memory);
   if (stream.GetType() == rapidjson::kUTF8 && !stream.HasBOM() && is_utf8(bytes))
-    return {std::string(bytes), true};
+    return {std::move(bytes), true};
   rapidjson::StringBuffer text;
   bool valid = true;
   while (valid && (stream.Peek() != 0 || memory.Tell() < bytes.size())) {

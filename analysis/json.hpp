@@ -90,6 +90,6 @@ struct DecodedText {
 };
 
 /// From UTF-8, UTF-16 or UTF-32, with or without a byte-order mark.
-DecodedText to_utf8(std::string_view bytes);
+DecodedText to_utf8(std::string bytes);
 
 }  // namespace kerngauge

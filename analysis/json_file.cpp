@@ -62,9 +62,9 @@ std::string likely_slip(std::string_view text, std::size_t at) {
 
 }  // namespace
 
-JsonFile parse_json_file(std::string_view bytes, const std::string& source, bool among_other_text,
+JsonFile parse_json_file(std::string bytes, const std::string& source, bool among_other_text,
                          const Json::RowTaker& take_row) {
-  const auto [decoded, complete] = to_utf8(bytes);
+  const auto [decoded, complete] = to_utf8(std::move(bytes));
   const std::string_view text = decoded;
   if (!complete) refuse(source, text, text.size(), "this is not UTF-8 or UTF-16 text");
   if (after_blanks(text).empty()) {

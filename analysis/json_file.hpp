@@ -12,7 +12,7 @@ struct JsonFile {
 
 /// `source` names the bytes in messages. With `among_other_text`, Google Benchmark's document is
 /// found between whatever else went to standard output.
-JsonFile parse_json_file(std::string_view bytes, const std::string& source, bool among_other_text,
+JsonFile parse_json_file(std::string bytes, const std::string& source, bool among_other_text,
                          const Json::RowTaker& take_row = {});
 
 }  // namespace kerngauge

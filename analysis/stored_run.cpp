@@ -312,10 +312,10 @@ StoredRun interpret_run(const Json& document, const std::string& source) {
   return completed_run(gatherer, document, source);
 }
 
-StoredRun parse_run(std::string_view bytes, const std::string& source) {
+StoredRun parse_run(std::string bytes, const std::string& source) {
   Gatherer gatherer(source);
-  const JsonFile file =
-      parse_json_file(bytes, source, true, [&](const Json& row) { return gatherer.take(row); });
+  const JsonFile file = parse_json_file(std::move(bytes), source, true,
+                                        [&](const Json& row) { return gatherer.take(row); });
   StoredRun run = completed_run(gatherer, file.value, source);
   if (!run.context["kerngauge"]["shard"].is_null())
     run.warnings.push_back(source + " is one shard of a run; 'kerngauge merge' joins them");

@@ -52,7 +52,7 @@ struct StoredRun {
 
 /// Faults are std::invalid_argument, and name the source.
 StoredRun interpret_run(const Json& document, const std::string& source);
-StoredRun parse_run(std::string_view bytes, const std::string& source);
+StoredRun parse_run(std::string bytes, const std::string& source);
 
 /// A folder's .json files but policy.json, by name. None if it is no folder.
 std::vector<std::filesystem::path> run_files_in(const std::filesystem::path& folder);

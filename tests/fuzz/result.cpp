@@ -8,7 +8,7 @@
 #include "tests/fuzz/fuzz.hpp"
 
 void kerngauge::fuzz(std::string_view bytes) {
-  const StoredRun run = parse_run(bytes, "input");
+  const StoredRun run = parse_run(std::string(bytes), "input");
   StoredRun slower = run;
   for (StoredCase& each : slower.cases) {
     for (double& seconds : each.seconds) seconds *= 1.5;
@@ -24,5 +24,5 @@ void kerngauge::fuzz(std::string_view bytes) {
   report_page({{"folder", history}}, {});
   std::vector<std::string> warnings;
   export_bencher({&run, 1}, warnings);
-  merge_shards({{"input", parse_json_file(bytes, "input", true).value}});
+  merge_shards({{"input", parse_json_file(std::string(bytes), "input", true).value}});
 }
