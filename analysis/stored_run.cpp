@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <ctime>
+#include <deque>
 #include <iterator>
 #include <map>
 #include <set>
@@ -164,8 +165,9 @@ class Gatherer {
   Group& group_for(const Json& row, const std::string& name, const std::string& aggregate) {
     const Indices indices{row["family_index"].get_or(0.0),
                           row["per_family_instance_index"].get_or(0.0)};
-    const auto [latest, is_first] = latest_.try_emplace({name, indices}, groups_.size());
-    if (!is_first && row["family_index"].is_null()) {
+    // The last row's entry is the hint, since repetitions mostly follow each other.
+    const auto latest = last_ = latest_.try_emplace(last_, {name, indices}, groups_.size());
+    if (latest->second < groups_.size() && row["family_index"].is_null()) {
       const Group& open = groups_[latest->second];
       const bool starts_over =
           aggregate.empty() ? !open.aggregates.empty() || row["repetition_index"].get_or(1.0) == 0
@@ -190,10 +192,11 @@ class Gatherer {
     static const std::map<std::string, double> units{
         {"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
     const auto unit = row["time_unit"].get_or<std::string>("ns");
-    if (!units.contains(unit)) {
+    const auto scale = units.find(unit);
+    if (scale == units.end()) {
       throw std::invalid_argument(fmt::format("{} has the unknown time unit '{}'", source_, unit));
     }
-    return row[key].get_or(std::nan("")) * units.at(unit);
+    return row[key].get_or(std::nan("")) * scale->second;
   }
 
   static void apply_context(Group& group, const Json& context) {
@@ -248,7 +251,8 @@ class Gatherer {
   std::string source_;
   std::set<std::string> old_style_repeated_;
   std::map<std::pair<std::string, Indices>, std::size_t> latest_;
-  std::vector<Group> groups_;
+  decltype(latest_)::iterator last_ = latest_.end();
+  std::deque<Group> groups_;
 };
 
 void require_known_version(const Json& version, double known, const char* what,
