@@ -190,13 +190,24 @@ TEST_F(Board, AnAbortOrAnErrorOfVartIsStatus3) {
     EXPECT_EQ(outcome.status, 3) << behaviour;
     EXPECT_THAT(outcome.out, HasSubstr(cause));
   }
-  const Outcome outcome = verb("", playing("abort_later"), 60);
-  EXPECT_EQ(outcome.status, 3);
-  EXPECT_THAT(outcome.err, ContainsRegex("^kerngauge: VART aborted: .*timed out\n$"));
   EXPECT_EQ(kerngauge("--device dpu --benchmark_filter=^dpu", playing("abort_at_once")).status, 3);
 }
 
-TEST_F(Board, TheVerbPrintsVitisAisLines) {
+class DpuVerb : public Board {
+ protected:
+  void SetUp() override {
+    Board::SetUp();
+    if (!has_module("images")) GTEST_SKIP() << "no OpenCV in this build";
+  }
+};
+
+TEST_F(DpuVerb, GivesStatus3ForAnAbortOfVart) {
+  const Outcome outcome = verb("", playing("abort_later"), 60);
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.err, ContainsRegex("^kerngauge: VART aborted: .*timed out\n$"));
+}
+
+TEST_F(DpuVerb, PrintsVitisAisLines) {
   const Outcome one = verb("", playing(""));
   EXPECT_THAT(one.out, testing::MatchesRegex("FPS=[0-9.]+\nE2E_MEAN=[0-9.]+\nDPU_MEAN=[0-9.]+\n"))
       << one;
@@ -211,7 +222,7 @@ TEST_F(Board, TheVerbPrintsVitisAisLines) {
   EXPECT_LE(std::stod(verb("", playing("slow")).out.substr(4)), 50);
 }
 
-TEST_F(Board, TheVerbFallsBackToTheHostAndSaysSo) {
+TEST_F(DpuVerb, FallsBackToTheHostAndSaysSo) {
   EXPECT_THAT(verb("--device cpu", playing("abort_at_once")).err,
               testing::StartsWith("Running on the host"));
   verb("--device cpu -l " + path("report"));
@@ -225,7 +236,7 @@ TEST_F(Board, TheVerbFallsBackToTheHostAndSaysSo) {
               HasSubstr("with seeded weights"));
 }
 
-TEST_F(Board, TheVerbReadsListsAsPeopleSaveThem) {
+TEST_F(DpuVerb, ReadsListsAsPeopleSaveThem) {
   image_list();
   const auto with_list = [&](const std::string& content, const std::string& more = "") {
     return kerngauge(fmt::format("dpu {} {} -s 0.01 --device cpu {}", save_classifier("m.xmodel"),
