@@ -101,5 +101,7 @@ ExitStatus guarded(const Arguments& arguments) {
 int main(int argc, char** argv) {
   // A write past `ulimit -f` then fails as on a full disk, and can be cleaned up.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  // If whatever started us ignores this, no child's status could be read.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   return static_cast<int>(kerngauge::cli::guarded({argv + 1, argv + argc}));
 }

@@ -34,7 +34,7 @@ class Interruption : public InFolder {
     fs::copy(split_words(built("lib/libpretend_device.so")).front(), path("plugin.so"));
   }
 
-  /// In a group of its own, whose id is in the file "id". All its processes have a mark.
+  /// In a group of its own, with its id in the file "id". All its processes have a mark.
   std::unique_ptr<Child> start(const std::string& arguments, const std::string& environment = "") {
     const std::string command =
         fmt::format("echo $$ >{}; exec env MARK={} {} {} {}", path("id"), path(""), environment,
@@ -81,7 +81,7 @@ TEST_F(Interruption, ARunKilledAtManyMomentsEndsWithEveryCaseExactlyOnce) {
     ASSERT_TRUE(kills % 2 == 0 || comes_true([&] { return journal_lines() > before; }));
     std::this_thread::sleep_for(draws.below(200) * 1ms);
     const int signal = std::array{SIGINT, SIGTERM, SIGKILL}.at(draws.below(3));
-    kill(signal == SIGINT ? -id() : id(), signal);  // Ctrl-C goes to the whole group.
+    kill(signal == SIGINT ? -getpgid(id()) : id(), signal);  // Ctrl-C goes to the whole group.
     child->wait(60);
     ASSERT_TRUE(none_is_left());
     ASSERT_EQ(read_file(path("result.json")), "the old result");
@@ -136,6 +136,32 @@ TEST_F(Interruption, KillingAbLeavesNoProgramBehind) {
   ASSERT_TRUE(comes_true([&] { return fs::exists(path("log")); }));
   kill(id(), SIGKILL);
   EXPECT_TRUE(none_is_left());
+}
+
+TEST_F(Interruption, EndingAChildEndsTheGroupThatItFounded) {
+  const std::string script = fmt::format("touch {}; sleep 1000", path("started"));
+  {
+    const Child child({"timeout", "1000", "sh", "-c", script},
+                      {.variable = "MARK=" + path(""), .own_group = true});
+    ASSERT_TRUE(comes_true([&] { return fs::exists(path("started")); }));
+  }
+  EXPECT_TRUE(none_is_left());
+}
+
+TEST_F(Interruption, KillingAbJustAsAProgramStartsLeavesNoneBehind) {
+  const std::string side = shell_word("sh -c 'kill -KILL $PPID; exec sleep 1000'");
+  // On one core, the program often runs before `ab` hears that it has started.
+  const std::string one_core = fmt::format("taskset --cpu-list {}", sched_getcpu());
+  for (int trial = 0; trial < 20; ++trial) {
+    const auto ending = start(fmt::format("ab --base {0} --new {0}", side), one_core)->wait(60);
+    ASSERT_TRUE(ending && ending->by_signal);
+  }
+  EXPECT_TRUE(none_is_left());
+}
+
+TEST_F(Interruption, AProgramsStatusIsSeenThoughTheCallerIgnoresItsChildren) {
+  EXPECT_TRUE(refused(kerngauge("ab --base false --new false", "env --ignore-signal=CHLD"),
+                      "exited with status 1"));
 }
 
 TEST_F(Interruption, RunsThatWantOneDeviceTakeTurns) {
