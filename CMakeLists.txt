@@ -65,7 +65,7 @@ target_link_libraries(kerngauge PRIVATE kerngauge_kernels CLI11::CLI11)
 
 kerngauge_precompile(kerngauge_library kerngauge)
 # Reading is most of the time that a long history takes.
-set_source_files_properties(analysis/json.cpp analysis/stored_run.cpp PROPERTIES
+set_source_files_properties(analysis/json.cpp analysis/result_reader.cpp PROPERTIES
   COMPILE_OPTIONS "$<${optimised}:-O3>;-fno-semantic-interposition" SKIP_PRECOMPILE_HEADERS ON)
 kerngauge_precompile_headers(kerngauge_kernels)
 if(KERNGAUGE_SANITIZERS MATCHES undefined)  # RapidJSON 1.1 adds to a null pointer, and only compares it.

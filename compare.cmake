@@ -13,7 +13,7 @@ endif()
 
 # The call is written with each variable in quotes, since a list would split a value at ; or [.
 set(arguments "")
-foreach(name THRESHOLD SINGLE_THRESHOLD DETECT FILTER POLICY BASE_COMMIT JSON MARKDOWN JUNIT)
+foreach(name THRESHOLD SINGLE_THRESHOLD DETECT FILTER POLICY BASE_COMMIT BASELINES JSON MARKDOWN JUNIT)
   string(TOLOWER "--${name}" option)
   string(REPLACE "_" "-" option "${option}")
   if(NOT "${${name}}" STREQUAL "")
@@ -22,6 +22,9 @@ foreach(name THRESHOLD SINGLE_THRESHOLD DETECT FILTER POLICY BASE_COMMIT JSON MA
 endforeach()
 if(ACROSS)
   string(APPEND arguments " --across")
+endif()
+if(ALLOW_NO_BASELINE)
+  string(APPEND arguments " --allow-no-baseline")
 endif()
 cmake_language(EVAL CODE "execute_process(RESULT_VARIABLE status
   COMMAND \"\${KERNGAUGE}\" compare ${arguments} -- \"\${BASELINE}\" \"\${RESULT}\")")

@@ -1,39 +1,36 @@
-// Filing a run as a baseline.
 #include "analysis/baselines.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <cmath>
+#include <unordered_map>
 
+#include "analysis/compare_runs.hpp"
 #include "analysis/files.hpp"
-#include "analysis/json_file.hpp"
-#include "analysis/result.hpp"
+#include "analysis/levels.hpp"
+#include "analysis/pairing.hpp"
+#include "analysis/result_reader.hpp"
+#include "analysis/result_writer.hpp"
+#include "analysis/table.hpp"
 
 namespace kerngauge {
 namespace {
 
 namespace fs = std::filesystem;
-using Lines = std::vector<std::string>;
 
-void require_fit(const StoredRun& run, const SaveRequest& request) {
-  for (const StoredCase& each : run.cases) {
-    if (each.failure.empty()) continue;
-    throw std::runtime_error(
-        fmt::format("{} is no baseline: {}: {}", run.source, each.name, each.failure));
-  }
+void require_fit(const RunResult& run) {
   const auto refuse = [&](const std::string& cause) {
     throw std::invalid_argument(fmt::format("{} is no baseline: {}", run.source, cause));
   };
   const Json& ours = run.context["kerngauge"];
-  if (ours.is_null()) {
-    if (run.context["library_build_type"].text() == "debug" && !request.allow_debug_library) {
-      refuse(
-          "it is from a debug build of Google Benchmark. Debian's package always says so; if "
-          "your own code was optimised, add --allow-debug-library");
-    }
-    return;
+  const auto failed = std::ranges::find_if(run.cases, &CaseResult::failed);
+  const bool has_times = std::ranges::count(run.cases, Status::ok, &CaseResult::status) > 0;
+  if (failed != run.cases.end() && (!ours.is_null() || !has_times)) {
+    throw std::runtime_error(
+        fmt::format("{} is no baseline: {}: {}", run.source, failed->name, failed->failure()));
   }
+  if (ours.is_null()) return;
   if (!ours["shard"].is_null()) refuse("it is one shard of a run; 'kerngauge merge' joins them");
   const std::string build = ours["build_type"].text();
   if (build != "Release" && build != "RelWithDebInfo") {
@@ -47,189 +44,352 @@ void require_fit(const StoredRun& run, const SaveRequest& request) {
   }
 }
 
-Json rounded(Json value) {
-  if (auto* members = value.get_if<Json::Object>()) {
-    for (auto& [key, member] : *members) member = rounded(member);
-  }
-  const auto* number = value.get_if<double>();
-  return number != nullptr ? Json(std::strtod(fmt::format("{:.6g}", *number).c_str(), nullptr))
-                           : value;
-}
-
-/// Of our own rows, only the rounds, and only what the gate or a reviewer reads.
-Json::Array essential_rows(const Json& document) {
-  const Json::Array& rows = document["benchmarks"].elements();
-  const auto is_round = [](const Json& row) { return row["run_type"].text() == "iteration"; };
-  if (document["context"]["kerngauge"].is_null() || std::ranges::none_of(rows, is_round))
-    return rows;
-  Json::Array kept;
-  for (const Json& row : rows) {
-    if (!is_round(row)) continue;
-    Json& lean = kept.emplace_back();
-    for (const char* key :
-         {"name", "real_time", "cpu_time", "time_unit", "run_type", "items_per_second", "ceiling",
-          "ceiling_share", "measured_error", "input_digest", "operations_per_second",
-          "bytes_per_second", "clock_mhz", "temperature_c"}) {
-      if (!row[key].is_null()) lean.set(key, rounded(row[key]));
-    }
-    if (!row["disturbances"].is_null()) lean.set("disturbances", row["disturbances"]);
-    for (const char* key : {"notes", "kernels", "power"}) {  // They are the same in every round.
-      if (row["repetition_index"].get_or(0.0) == 0 && !row[key].is_null())
-        lean.set(key, rounded(row[key]));
-    }
-    if (row["status"].text() == unverified_note) lean.set("status", row["status"]);
-  }
-  return kept;
-}
-
-/// A line for each row, so that a diff shows rounds and not fields.
-std::string line_by_line(const Json& context, const Json::Array& rows) {
-  Lines lines;
-  for (const Json& row : rows) lines.push_back(row.compact());
-  std::string head = Json(Json::Object{{"context", context}}).pretty();
-  head.resize(head.rfind("\n}"));
-  return fmt::format("{},\n  \"benchmarks\": [\n    {}\n  ]\n}}\n", head,
-                     fmt::join(lines, ",\n    "));
-}
-
-/// The number of a file that `save` wrote, such as 7 of "0007-2026-01-31.json". 0 for any other.
-unsigned long number_of(const fs::path& file) {
-  const std::string name = file.filename();
-  return Pattern(R"(^\d{4,9}-\d{4}-\d\d-\d\d(-\w+)?\.json$)")(name) ? std::stoul(name) : 0;
-}
-
-std::string next_file_name(const fs::path& testbed, const Json& context) {
-  unsigned long last = 0;
-  for (const fs::path& file : run_files_in(testbed)) last = std::max(last, number_of(file));
-  const std::string date = context["date"].text().substr(0, 10);
-  const std::string commit = commit_of(context).substr(0, 7);
-  return fmt::format("{:04}-{}{}.json", last + 1,
-                     Pattern(R"(^\d{4}-\d\d-\d\d$)")(date) ? date : "0000-00-00",
-                     Pattern(R"(^\w+$)")(commit) ? "-" + commit : "");
-}
-
-/// The cases whose history starts again with this run.
-std::set<std::string> cases_to_restart(std::span<const StoredRun> history, const StoredRun& run,
-                                       const fs::path& testbed, const SaveRequest& request,
-                                       Lines& report) {
-  GateOptions gate;
-  if (const fs::path policy = policy_of(testbed); !policy.empty())
-    gate.policy = Policy::read(policy);
-  const Comparison comparison = compare_runs(history, {&run, 1}, gate);
-  if (comparison.hardware_differs()) {
-    report.emplace_back("The older runs are from other hardware, and no longer count.");
-  }
-  std::set<std::string> names;
-  for (const CaseVerdict& each : comparison.cases) {
-    const auto& [verdict, evidence, ratio, interval, visible] = each.judgement;
-    if (request.reset && (*request.reset)(each.name)) {
-      names.insert(each.name);
-      report.push_back(fmt::format("Dropped the older runs of {}, as asked.", each.name));
-    } else if (comparison.hardware_differs()) {
-      continue;
-    } else if (verdict == Verdict::faster) {
-      names.insert(each.name);
-      report.push_back(
-          fmt::format("Dropped the older runs of {}: it is faster, at {:.2f} times their time, "
-                      "and they would excuse undoing that.",
-                      each.name, ratio));
-    } else if (verdict == Verdict::slower) {
-      report.push_back(
-          fmt::format("{} takes {:.2f} times as long as before, which widens what will pass; "
-                      "--reset restarts its history.",
-                      each.name, ratio));
-    } else if (verdict == Verdict::missing) {
-      const bool ran = std::ranges::count(run.cases, each.name, &StoredCase::name) > 0;
-      report.push_back(each.name +
-                       (ran ? " has another input now, so its older runs no longer count."
-                            : " is not in this run, and is no longer expected."));
-    }
-  }
-  if (request.reset && names.empty()) throw std::invalid_argument("--reset matches no case");
-  return names;
-}
-
-void drop_cases(const StoredRun& run, const std::set<std::string>& names) {
-  std::set<std::string> spellings;
-  for (const StoredCase& each : run.cases) {
-    if (names.contains(each.name)) spellings.insert(each.full_name);
-  }
-  if (spellings.empty()) return;
-  const Json document = parse_json_file(read_file(run.source), run.source, true).value;
-  Json::Array rows = document["benchmarks"].elements();
-  std::erase_if(rows, [&](const Json& row) {
-    const std::string name = row["name"].text();
-    const bool may_be_aggregate = row["run_type"].text() != "iteration";
-    return spellings.contains(name) ||
-           (may_be_aggregate && spellings.contains(name.substr(0, name.rfind('_'))));
-  });
-  const auto is_dropped = [&](const StoredCase& each) {
-    return spellings.contains(each.full_name);
+/// A kernel that reaches the power limit in every round simply runs that way.
+void leave_out_disturbed_rounds(CaseResult& result) {
+  const auto only_power = [](const Round& round) {
+    return round.disturbances == std::vector<std::string>{power_limit_mark};
   };
-  if (std::ranges::all_of(run.cases, is_dropped)) {
-    fs::remove(run.source);
-  } else {
-    write_file(run.source, line_by_line(document["context"], rows));
-  }
+  const bool has_calm = std::ranges::any_of(
+      result.rounds, [](const Round& each) { return each.disturbances.empty(); });
+  std::erase_if(result.rounds, [&](const Round& round) {
+    return !round.disturbances.empty() && (has_calm || !only_power(round));
+  });
 }
 
-/// Files that people put there themselves are left alone.
-void remove_oldest(const fs::path& testbed, std::size_t keep, Lines& report) {
-  std::vector<fs::path> files = run_files_in(testbed);
-  std::erase_if(files, [](const fs::path& file) { return number_of(file) == 0; });
-  std::ranges::sort(files, {}, number_of);
-  for (std::size_t i = 0; i + keep < files.size(); ++i) {
-    fs::remove(files[i]);
-    report.push_back(fmt::format("Removed {}, to keep the last {}.", files[i].string(), keep));
-  }
+StoredBase read_testbed(const fs::path& testbed) {
+  if (std::error_code absent; !fs::exists(testbed, absent)) return {};
+  return run_files_in(testbed).empty() ? StoredBase{{}, read_ledger(testbed)} : read_base(testbed);
 }
+
+/// One run on its way into a testbed. Nothing is written before `commit`.
+class Save {
+ public:
+  Save(RunResult run, const SaveRequest& request) : request_(request), run_(std::move(run)) {
+    warn_of_the_source();
+    choose_testbed();
+    if (const fs::path policy = policy_of(testbed_, request.root); !policy.empty())
+      gate_.policy = Policy::read(policy);
+    base_ = read_testbed(testbed_);
+    std::vector<std::string> left_out;  // `compare` says so.
+    histories_ = histories_of(base_.view(), gate_.policy, left_out);
+    for (const RunResult& old : base_.runs) number_ = std::max(number_, number_of(old.source) + 1);
+    for (const History& each : histories_) {
+      ledger_.push_back(entry_for(each));
+      number_ = std::max(number_, ledger_.back().since + 1);
+    }
+    choose_cases();
+    if (!run_.cases.empty()) judge_cases();
+  }
+
+  [[nodiscard]] const TestbedChange& outlook() const { return change_; }
+
+  TestbedChange commit() {
+    if (change_.status != ExitStatus::done || run_.cases.empty()) return change_;
+    const std::string content = baseline_file_text(run_);
+    if (content.size() > most_file_bytes) {
+      throw std::invalid_argument(fmt::format("as a baseline, {} would pass the limit of {} MiB",
+                                              run_.source, most_file_bytes >> 20U));
+    }
+    const fs::path file = testbed_ / file_name();
+    change_.lines.insert(change_.lines.begin(), "Saved " + file.string());
+    run_.source = file;
+    const auto place = std::ranges::upper_bound(base_.runs, run_.moment, {}, &RunResult::moment);
+    base_.runs.insert(place, std::move(run_));
+    take_faster_levels();
+    // The new run is safe before the ledger counts on it, and both before anything old goes.
+    make_folder(testbed_);
+    require_writable(testbed_ / ledger_file);
+    write_file(file, content);
+    write_ledger(testbed_, ledger_);
+    remove_unused_files();
+    return change_;
+  }
+
+ private:
+  void warn_of_the_source() {
+    change_.warnings = std::exchange(run_.warnings, {});
+    if (!run_.context["kerngauge"].is_null()) return;
+    change_.lines.emplace_back("It is another program's run: kerngauge did not check its outputs.");
+    if (run_.context["library_build_type"].text() == "debug" && !request_.allow_debug_library) {
+      change_.warnings.push_back(
+          run_.source +
+          " is from a debug build of Google Benchmark. Debian's package always says so; if your "
+          "own code was optimised, --allow-debug-library ends this warning");
+    }
+  }
+
+  void choose_testbed() {
+    testbed_ = request_.root / request_.testbed;
+    if (!request_.testbed.empty()) return;
+    const auto [folder, namesake, doubt] = find_testbed(request_.root, run_);
+    if (!doubt.empty()) change_.warnings.push_back(doubt);
+    testbed_ = folder.empty() ? new_testbed(request_.root, run_.context) : folder;
+  }
+
+  [[nodiscard]] bool is_reset(const std::string& name) const {
+    return request_.reset && (*request_.reset)(name);
+  }
+
+  /// The run that already has these times. The same run twice would pass for two that agree.
+  [[nodiscard]] const RunResult* twin_of(const CaseResult& result, const History& history) const {
+    const auto is_close = [](double one, double other) { return std::abs(one / other - 1) < 1e-5; };
+    for (const auto* runs : {&history.timed, &history.noise}) {
+      for (const auto& [run, old, number] : *runs) {
+        const auto agree = [&, other = run](const char* key) {
+          return other->context[key] == run_.context[key];
+        };
+        if (number > 0 && agree("date") && agree("host_name") && agree("labels") &&
+            std::ranges::equal(old->rounds, result.rounds, is_close, &Round::seconds,
+                               &Round::seconds))
+          return run;
+      }
+    }
+    return nullptr;
+  }
+
+  /// False if a case that has no times must stay out of the testbed.
+  bool admits_untimed(const CaseResult& result, const History* history) {
+    const bool was_timed = history != nullptr && history->expected && !history->timed.empty() &&
+                           !is_reset(result.name);
+    if (result.status == Status::skipped) {
+      if (was_timed)
+        change_.lines.push_back(result.name +
+                                " was skipped, so it keeps its times, and is still expected.");
+      return !was_timed;
+    }
+    const CaseResult* const before = history != nullptr ? history->newest.result : nullptr;
+    const bool is_known = before != nullptr && before->message == without_home(result.message);
+    const bool may_be_a_skip =
+        result.status == Status::error && result.rounds.empty() && !was_timed;
+    if (may_be_a_skip && (is_known || request_.allow_errors)) return true;
+    throw std::runtime_error(
+        fmt::format("{} is no baseline: {}: {}{}", run_.source, result.name, result.failure(),
+                    may_be_a_skip ? "; if that is how it skips the case, add --allow-errors" : ""));
+  }
+
+  /// Leaves in the run what is to be saved of it.
+  void choose_cases() {
+    const auto has_reset = [&](const CaseResult& each) { return is_reset(each.name); };
+    if (request_.reset && std::ranges::none_of(run_.cases, has_reset))
+      throw std::invalid_argument("--reset matches no case of " + run_.source);
+    std::unordered_map<const CaseResult*, const History*> history_of;
+    std::size_t absent = 0;
+    for (const Pairing& each : pair_cases(histories_, {&run_, 1}, gate_.policy)) {
+      if (!each.fresh.empty()) history_of[each.fresh.front().result] = each.base;
+      if (each.fresh.empty() && each.base->expected) ++absent;
+    }
+    std::vector<CaseResult> chosen;
+    const RunResult* twin = nullptr;
+    for (CaseResult& result : run_.cases) {
+      const History* const history = history_of[&result];
+      if (result.failed() ? !admits_untimed(result, history) : !admits_rounds(result)) continue;
+      const bool may_repeat = history == nullptr || !history->expected || is_reset(result.name);
+      if (const RunResult* same = may_repeat ? nullptr : twin_of(result, *history)) {
+        twin = same;
+      } else {
+        chosen.push_back(std::move(result));
+        chosen_histories_.push_back(history);
+      }
+    }
+    run_.cases = std::move(chosen);
+    if (absent > 0) {
+      change_.lines.push_back(fmt::format(
+          "The testbed still expects {} that this run lacks; 'baseline drop' ends that.",
+          counted(absent, "case")));
+    }
+    if (std::ranges::any_of(run_.cases, [](const CaseResult& each) { return !each.failed(); }))
+      return;
+    run_.cases.clear();
+    if (twin != nullptr) {
+      change_.lines = {"Already saved as " + twin->source};
+    } else {
+      change_.status = ExitStatus::no_verdict;
+      change_.lines.emplace_back("Nothing was saved: no case has a round that was not disturbed.");
+    }
+  }
+
+  bool admits_rounds(CaseResult& result) {
+    const std::vector<std::string> marks = result.rounds.back().disturbances;
+    const std::size_t before = result.rounds.size();
+    leave_out_disturbed_rounds(result);
+    if (result.rounds.empty()) {
+      change_.lines.push_back(fmt::format("{} is left out, since every round was disturbed: {}.",
+                                          result.name, marks.front()));
+    } else if (result.rounds.size() < before) {
+      change_.lines.push_back(fmt::format("Left out {} of {}.",
+                                          counted(before - result.rounds.size(), "disturbed round"),
+                                          result.name));
+    }
+    return !result.rounds.empty();
+  }
+
+  void judge_cases() {
+    const Scope scope{.expected = [](const CaseInRun&) { return false; }};
+    const Comparison comparison = compare_runs(base_.view(), {&run_, 1}, gate_, scope);
+    std::unordered_map<std::string_view, const CaseVerdict*> verdicts;
+    for (const CaseVerdict& each : comparison.cases) verdicts[each.name] = &each;
+    for (std::size_t i = 0; i < run_.cases.size(); ++i) {
+      enter(run_.cases[i], chosen_histories_[i], *verdicts.at(run_.cases[i].name),
+            comparison.hardware_differs());
+    }
+    if (refusals_.empty()) return;
+    change_.lines = std::move(refusals_);
+    change_.lines.push_back(
+        fmt::format("Nothing was saved in {}. {}", testbed_.string(),
+                    change_.status == ExitStatus::no_verdict
+                        ? "Give this machine a --testbed of its own, or --reset those cases."
+                        : "If the slowdown is intended, --reset REGEX starts those cases anew at "
+                          "this level. If "
+                          "the code did not change, --noise keeps the run as evidence of how this "
+                          "machine varies."));
+  }
+
+  void refuse(ExitStatus status, std::string cause) {
+    change_.status = std::max(change_.status, status);
+    refusals_.push_back(std::move(cause));
+  }
+
+  void enter(const CaseResult& result, const History* history, const CaseVerdict& verdict,
+             bool some_hardware_differs) {
+    LedgerEntry& entry = history != nullptr
+                             ? ledger_[static_cast<std::size_t>(history - histories_.data())]
+                             : ledger_.emplace_back();
+    const bool was_timed = history != nullptr && !history->timed.empty();
+    const bool has_other_input =
+        was_timed && history->timed.back().result->input_digest != result.input_digest;
+    if (is_reset(result.name) || has_other_input || (entry.dropped && !verdict.timed())) {
+      entry = {.since = number_};
+      if (was_timed) {
+        change_.lines.push_back(fmt::format("{} {}.", result.name,
+                                            has_other_input
+                                                ? "has another input now, so it starts anew"
+                                                : "starts anew, as asked"));
+      }
+    } else if (was_timed && some_hardware_differs &&
+               !same_hardware(history->newest.run->context, run_.context, {result.id.device})) {
+      refuse(ExitStatus::no_verdict, result.name + " has runs from other hardware.");
+    } else if (is_too_slow(verdict, entry)) {
+      keep_as_noise_or_refuse(verdict, entry);
+    }
+    entry.name = {result.name, result.full_name};
+    entry.dropped = false;
+    if (!result.failed() && std::ranges::count(entry.noise, number_) == 0)
+      add_to_level(entry, result.centre(), number_);
+  }
+
+  /// An `accept` rule is no leave to save: the save would make it lapse, with the old level left.
+  [[nodiscard]] bool is_too_slow(const CaseVerdict& verdict, const LedgerEntry& entry) const {
+    const Rule* const rule = gate_.policy.rule_for(verdict.name);
+    if (rule != nullptr && rule->advisory) return false;
+    return (verdict.judgement.verdict == Verdict::slower || verdict.is_suspect()) &&
+           (entry.settled || verdict.judgement.ratio > suspect_ratio);
+  }
+
+  void keep_as_noise_or_refuse(const CaseVerdict& verdict, LedgerEntry& entry) {
+    const std::string finding =
+        fmt::format("{} takes {:.2f} times its accepted level of {}", verdict.name,
+                    verdict.judgement.ratio, format_seconds(verdict.base_seconds));
+    if (request_.noise) {
+      entry.noise.push_back(number_);
+      change_.lines.push_back(finding + ", and is kept as noise.");
+    } else {
+      refuse(ExitStatus::regression, finding + '.');
+    }
+  }
+
+  [[nodiscard]] std::string file_name() const {
+    const std::string date = run_.context["date"].text().substr(0, 10);
+    const std::string commit = commit_of(run_.context).substr(0, 7);
+    return fmt::format("{:04}-{}{}.json", number_,
+                       Pattern(R"(^\d{4}-\d\d-\d\d$)")(date) ? date : "0000-00-00",
+                       Pattern(R"(^\w+$)")(commit) ? "-" + commit : "");
+  }
+
+  void reread_histories() {
+    std::vector<std::string> left_out;
+    histories_ = histories_of({base_.runs, &ledger_}, gate_.policy, left_out);
+  }
+
+  void take_faster_levels() {
+    reread_histories();
+    bool any = false;
+    for (std::size_t i = 0; i < ledger_.size(); ++i) {
+      const History& history = histories_[i];
+      if (history.newest.number != number_) continue;
+      const auto faster = faster_level(history, gate_.threshold_for(history.name.name));
+      if (!faster) continue;
+      change_.lines.push_back(fmt::format(
+          "{} is confirmed to be faster: its accepted level goes from {} to {}.", history.name.name,
+          format_seconds(median(ledger_[i].accepted)), format_seconds(median(faster->accepted))));
+      ledger_[i] = *faster;
+      any = true;
+    }
+    if (any) reread_histories();
+  }
+
+  /// Files that people put there themselves are left alone, whatever they are called.
+  void remove_unused_files() {
+    const std::set<const RunResult*> used = runs_in_use(histories_, number_, request_.keep);
+    for (const RunResult& run : base_.runs) {
+      const RunNumber number = number_of(run.source);
+      if (number == 0 || number == number_ || used.contains(&run) ||
+          !is_baseline_file_text(read_file(run.source)))
+        continue;
+      fs::remove(run.source);
+      change_.lines.push_back(fmt::format("Removed {}, which no case needs any more.", run.source));
+    }
+  }
+
+  const SaveRequest& request_;
+  RunResult run_;
+  fs::path testbed_;
+  GateOptions gate_;
+  StoredBase base_;
+  std::vector<History> histories_;
+  Ledger ledger_;  // As it will be. It starts with an entry for each of the histories.
+  std::vector<const History*> chosen_histories_;  // For each case of the run. Null for a new one.
+  RunNumber number_ = 1;
+  std::vector<std::string> refusals_;
+  TestbedChange change_;
+};
 
 }  // namespace
 
-std::vector<std::string> save_baseline(const SaveRequest& request) {
+TestbedChange save_baseline(const RunResult& run, const SaveRequest& request) {
   if (!request.testbed.empty() && !Pattern(R"(^\w[\w.+-]*$)")(request.testbed)) {
     throw std::invalid_argument(fmt::format(
         "a testbed's name has only letters, digits and _ . + -, unlike '{}'", request.testbed));
   }
-  const Json document = parse_json_file(read_file(request.file), request.file, true).value;
-  const StoredRun run = interpret_run(document, request.file);
-  require_fit(run, request);
-  const fs::path testbed =
-      request.root / (request.testbed.empty() ? default_testbed(run.context) : request.testbed);
-  const std::string content = line_by_line(run.context, essential_rows(document));
-
-  const std::vector<fs::path> files = run_files_in(testbed);
-  std::vector<StoredRun> history = files.empty() ? std::vector<StoredRun>() : read_runs(testbed);
-  // The same run twice would pass for two runs that agree.
-  const auto twin = std::ranges::find_if(
-      history, [&](const StoredRun& old) { return read_file(old.source) == content; });
-  const bool is_new = twin == history.end();
-  const fs::path file =
-      is_new ? testbed / next_file_name(testbed, run.context) : fs::path(twin->source);
-  const bool was_last = !is_new && twin + 1 == history.end();
-  if (!is_new) history.erase(twin);
-
-  Lines report{fmt::format("{} {}", is_new ? "Saved" : "Already saved as", file.string())};
-  if (run.context["kerngauge"].is_null())
-    report.emplace_back("It is another program's run: kerngauge did not check its outputs.");
-  // Only the newest run says which cases are expected, so no other may stand alone for one.
-  const bool is_newest =
-      history.empty() || (is_new ? run.moment >= history.back().moment : was_last);
-  if (!is_newest && request.reset) {
-    throw std::invalid_argument("--reset takes the newest run, and " + history.back().source +
-                                " is newer");
+  require_fit(run);
+  if (std::error_code absent; !fs::exists(request.root, absent)) {
+    // The lock needs the folder, which a refusal must not leave behind.
+    if (TestbedChange trial = Save(run, request).outlook(); trial.status != ExitStatus::done)
+      return trial;
+    make_folder(request.root);
   }
-  if (!is_newest)
-    report.push_back(history.back().source + " is newer, so no history is restarted.");
-  const bool may_restart = !history.empty() && is_newest && (is_new || request.reset);
-  const auto restarted = may_restart ? cases_to_restart(history, run, testbed, request, report)
-                                     : std::set<std::string>();
-  // The new run is safe before anything old goes.
-  make_folder(testbed);
-  write_file(file, content);
-  for (const StoredRun& old : history) drop_cases(old, restarted);
-  remove_oldest(testbed, request.keep, report);
-  return report;
+  const FolderLock lock(request.root);
+  return Save(run, request).commit();
+}
+
+TestbedChange drop_cases(const fs::path& testbed, const Pattern& pattern) {
+  const FolderLock lock(testbed.parent_path());
+  const StoredBase base = read_testbed(testbed);
+  Policy policy;
+  if (const fs::path file = policy_of(testbed, testbed.parent_path()); !file.empty())
+    policy = Policy::read(file);
+  TestbedChange change;
+  Ledger ledger;
+  for (const History& history : histories_of(base.view(), policy, change.warnings)) {
+    LedgerEntry& entry = ledger.emplace_back(entry_for(history));
+    if (entry.dropped || !pattern(entry.name.name)) continue;
+    entry.dropped = true;
+    change.lines.push_back(entry.name.name + " is no longer expected.");
+  }
+  if (change.lines.empty())
+    throw std::invalid_argument("the pattern matches no case that " + testbed.string() +
+                                " expects");
+  write_ledger(testbed, ledger);
+  return change;
 }
 
 }  // namespace kerngauge

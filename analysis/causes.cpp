@@ -27,7 +27,7 @@ void add_kernel_changes(Texts& causes, const Kernels& base, const Kernels& fresh
   }
 }
 
-void add_changed_choices(Texts& causes, const Circumstances& base, const Circumstances& fresh) {
+void add_changed_choices(Texts& causes, const CaseResult& base, const CaseResult& fresh) {
   for (const char* note : {"ran", "strategy", "implementation"}) {
     const auto before = base.notes.find(note), after = fresh.notes.find(note);
     if (before != base.notes.end() && after != fresh.notes.end() &&
@@ -37,23 +37,32 @@ void add_changed_choices(Texts& causes, const Circumstances& base, const Circums
   }
 }
 
-void add_disturbances(Texts& causes, const char* side, const StoredCase& stored) {
-  const Circumstances& seen = stored.circumstances;
-  if (seen.disturbed_rounds == 0) return;
-  causes.push_back(fmt::format("{} in {} of {} {} rounds", fmt::join(seen.disturbances, " and "),
-                               seen.disturbed_rounds, stored.seconds.size(), side));
+void add_disturbances(Texts& causes, const char* side, const CaseResult& result) {
+  std::set<std::string> kinds;
+  std::size_t disturbed = 0;
+  for (const Round& round : result.rounds) {
+    kinds.insert(round.disturbances.begin(), round.disturbances.end());
+    if (!round.disturbances.empty()) ++disturbed;
+  }
+  if (disturbed == 0) return;
+  causes.push_back(fmt::format("{} in {} of {} {} rounds", fmt::join(kinds, " and "), disturbed,
+                               result.rounds.size(), side));
 }
 
 }  // namespace
 
-void add_likely_causes(CaseVerdict& verdict, const StoredCase& base, const StoredCase& fresh) {
-  if (verdict.judgement.verdict == Verdict::same) return;
+void add_likely_causes(CaseVerdict& verdict, const CaseResult& base, const CaseResult& fresh) {
   Texts causes;
   if (!verdict.detail.empty()) causes.push_back(verdict.detail);
-  add_kernel_changes(causes, base.circumstances.kernels, fresh.circumstances.kernels);
-  add_changed_choices(causes, base.circumstances, fresh.circumstances);
-  add_disturbances(causes, "base", base);
-  add_disturbances(causes, "new", fresh);
+  for (const auto& [side, note] : {std::pair(&base, failures_note), {&fresh, sampling_note}}) {
+    if (side->notes.contains(note)) causes.push_back(side->notes.at(note));
+  }
+  if (verdict.judgement.verdict != Verdict::same) {
+    add_kernel_changes(causes, base.kernels, fresh.kernels);
+    add_changed_choices(causes, base, fresh);
+    add_disturbances(causes, "base", base);
+    add_disturbances(causes, "new", fresh);
+  }
   verdict.detail = fmt::format("{}", fmt::join(causes, "; "));
 }
 

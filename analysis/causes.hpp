@@ -5,7 +5,12 @@
 
 namespace kerngauge {
 
-/// Adds the likely causes to the detail of a timed case, unless it is the same as before.
-void add_likely_causes(CaseVerdict& verdict, const StoredCase& base, const StoredCase& fresh);
+/// The notes in which `ab` says that it measured a case the program's own way, and that the base
+/// failed in some samples.
+inline constexpr const char* sampling_note = "sampling";
+inline constexpr const char* failures_note = "failures";
+
+/// Adds those notes to the detail of a timed case, and the likely causes unless it is the same.
+void add_likely_causes(CaseVerdict& verdict, const CaseResult& base, const CaseResult& fresh);
 
 }  // namespace kerngauge

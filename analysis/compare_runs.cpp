@@ -4,208 +4,127 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <ranges>
 
-#include "analysis/causes.hpp"
-#include "analysis/machine_speed.hpp"
-#include "analysis/pairs.hpp"
+#include "analysis/case_verdict.hpp"
 
 namespace kerngauge {
 namespace {
 
-/// One case on both sides. The base's newest run comes first.
-struct Pairing {
-  std::vector<const StoredCase*> base, fresh;
-
-  [[nodiscard]] const StoredCase* failed_on_new_side() const {
-    const auto found =
-        std::ranges::find_if(fresh, [](const StoredCase* each) { return !each->failure.empty(); });
-    return found != fresh.end() ? *found : nullptr;
-  }
-  [[nodiscard]] bool inputs_differ() const {
-    return !base.empty() && std::ranges::any_of(fresh, [&](const StoredCase* each) {
-      return each->input_digest != base.front()->input_digest;
-    });
-  }
-  [[nodiscard]] bool timed() const {
-    return !base.empty() && base.front()->failure.empty() && !fresh.empty() &&
-           failed_on_new_side() == nullptr && !inputs_differ();
-  }
-};
-
-class Pairings {
- public:
-  Pairings(std::span<const StoredRun> fresh, const Policy& policy) : policy_(policy) {
-    std::set<std::set<std::string>> later_suites;
-    for (const StoredRun& run : std::views::reverse(fresh)) {
-      std::set<std::string> names;
-      for (const StoredCase& each : run.cases) names.insert(each.name);
-      const std::set<std::string> lost = lost_since(names, later_suites);
-      for (const StoredCase& each : run.cases) {
-        Pairing& pairing = by_name[each.name];
-        if (!lost.contains(each.name) || !each.failure.empty()) pairing.fresh.push_back(&each);
-      }
-      later_suites.insert(std::move(names));
-    }
-    for (const StoredRun& run : fresh) {
-      for (const StoredCase& each : run.cases) new_names_.emplace(each.full_name, each.name);
-    }
-    for (auto& [name, pairing] : by_name) std::ranges::reverse(pairing.fresh);
-  }
-
-  void add_newest(const StoredRun& run) {
-    for (const auto& [name, each] : under_new_names(run)) by_name[name].base.push_back(each);
-  }
-
-  void add_older(const StoredRun& run) {
-    for (const auto& [name, each] : under_new_names(run)) {
-      const auto found = by_name.find(name);
-      if (found == by_name.end() || found->second.base.empty() || !each->failure.empty()) continue;
-      std::vector<const StoredCase*>& history = found->second.base;
-      if (each->input_digest != history.front()->input_digest) continue;
-      if (!history.front()->failure.empty())
-        history.clear();  // One bad run does not void the rest.
-      history.push_back(each);
-    }
-  }
-
-  std::map<std::string, Pairing> by_name;
-
- private:
-  /// What a later run of the same suite lacks is missing, although an earlier one had it.
-  static std::set<std::string> lost_since(const std::set<std::string>& names,
-                                          const std::set<std::set<std::string>>& later_suites) {
-    std::set<std::string> lost;
-    for (const std::set<std::string>& later : later_suites) {
-      std::vector<std::string> absent;
-      std::ranges::set_difference(names, later, std::back_inserter(absent));
-      if (absent.size() < names.size()) lost.insert(absent.begin(), absent.end());
-    }
-    return lost;
-  }
-
-  /// The same spelling counts first, then the same name without suffixes, then the policy. So a
-  /// rename does no harm once it has landed.
-  [[nodiscard]] std::map<std::string, const StoredCase*> under_new_names(
-      const StoredRun& run) const {
-    std::map<std::string, const StoredCase*> cases;
-    std::vector<const StoredCase*> respelled, absent;
-    for (const StoredCase& each : run.cases) {
-      const auto twin = new_names_.find(each.full_name);
-      if (twin == new_names_.end() || !cases.emplace(twin->second, &each).second)
-        respelled.push_back(&each);
-    }
-    for (const StoredCase* each : respelled) {
-      const bool is_on_new_side =
-          by_name.contains(each->name) && !by_name.at(each->name).fresh.empty();
-      if (!is_on_new_side || !cases.emplace(each->name, each).second) absent.push_back(each);
-    }
-    for (const StoredCase* each : absent) {
-      for (const std::string& name :
-           {policy_.renamed(each->name), each->name, each->name + " (in the base)"}) {
-        if (cases.emplace(name, each).second) break;
-      }
-    }
-    return cases;
-  }
-
-  std::map<std::string, std::string> new_names_;  // By the file's own spelling.
-  const Policy& policy_;
-};
-
-double centre_of(Sightings side) {
-  std::vector<double> centres;
-  for (const StoredCase* each : side) centres.push_back(std::log(each->centre()));
-  return std::exp(median(centres));
-}
-
-std::set<std::string> hosts_of(std::span<const StoredRun> runs) {
+std::set<std::string> hosts_of(std::span<const RunResult> runs) {
   std::set<std::string> hosts;
-  for (const StoredRun& run : runs) hosts.insert(run.context["host_name"].text());
+  for (const RunResult& run : runs) hosts.insert(run.context["host_name"].text());
   return hosts;
 }
 
-bool were_interleaved(std::span<const StoredRun> base, std::span<const StoredRun> fresh) {
+bool were_interleaved(std::span<const RunResult> base, std::span<const RunResult> fresh) {
+  if (base.size() != 1 || fresh.size() != 1) return false;
   const std::string mark = base.front().context[interleaved_key].text();
-  return base.size() == 1 && fresh.size() == 1 && !mark.empty() &&
-         mark == fresh.front().context[interleaved_key].text();
+  return !mark.empty() && mark == fresh.front().context[interleaved_key].text();
 }
 
-Judgement judge_timed(const Pairing& pairing, bool interleaved, const Criteria& criteria) {
-  const StoredCase &before = *pairing.base.front(), &after = *pairing.fresh.front();
-  if (!interleaved || before.seconds.empty() || before.seconds.size() != after.seconds.size()) {
-    return judge_stored(pairing.base, pairing.fresh, criteria);
-  }
-  Pairs pairs;
-  for (std::size_t i = 0; i < before.seconds.size(); ++i) {
-    pairs.add({before.seconds[i], before.cpu_seconds[i]}, {after.seconds[i], after.cpu_seconds[i]});
-  }
-  return pairs.judge(criteria);
+/// Whether the new side must have a case of the base.
+bool is_required(const History& history, const Scope& scope) {
+  if (!history.expected) return false;
+  if (history.newest.result == nullptr) return true;
+  if (!scope.expected(history.newest)) return false;
+  const Status status = history.newest.result->status;
+  return !history.timed.empty() || status == Status::wrong || status == Status::unreached;
 }
 
-CaseVerdict verdict_on(const std::string& name, const Pairing& pairing, bool interleaved,
-                       const Criteria& criteria) {
-  const auto& [base, fresh] = pairing;
-  if (pairing.timed()) {
-    std::size_t samples = 0;
-    for (const StoredCase* each : fresh) samples += each->seconds.size();
-    return {name, judge_timed(pairing, interleaved, criteria), centre_of(base), centre_of(fresh),
-            samples};
-  }
-  const StoredCase* now = pairing.failed_on_new_side();
-  if (now == nullptr && pairing.inputs_differ() && base.front()->failure.empty()) {
-    return {.name = name,
-            .judgement = {.verdict = Verdict::missing},
-            .detail = "the new side ran it on another input"};
-  }
-  if (now == nullptr && !fresh.empty()) now = fresh.front();
-  return untimed_verdict(name, base.empty() ? nullptr : base.front(), now);
-}
-
-/// Leaves the cases that are selected and that the new side has or must have.
-void narrow(std::map<std::string, Pairing>& pairings, const Scope& scope) {
-  std::erase_if(pairings, [&](const auto& entry) { return !scope.selected(entry.first); });
-  if (pairings.empty()) throw std::invalid_argument("the filter matches no case on either side");
-  for (auto& [name, pairing] : pairings) {
-    if (pairing.base.empty() || (!pairing.fresh.empty() && !pairing.inputs_differ())) continue;
-    const StoredCase& newest = *pairing.base.front();
-    if (!newest.failure.empty() || !scope.expected(newest)) pairing.base.clear();
-  }
-  std::erase_if(pairings, [](const auto& entry) {
-    return entry.second.base.empty() && entry.second.fresh.empty();
+/// Leaves the cases that are selected, and that the new side has or must have.
+void narrow(std::vector<Pairing>& pairings, const Scope& scope) {
+  const bool had_any = !pairings.empty();
+  std::erase_if(pairings, [&](const Pairing& each) {
+    const CaseResult* const failure = each.new_failure();
+    return !scope.selected(each.name) && !(scope.keeps_failures && failure != nullptr);
   });
-}
-
-Criteria shared_criteria(const std::map<std::string, Pairing>& pairings,
-                         const GateOptions& options) {
-  std::vector<double> drifts;
-  std::size_t judged = 0;
-  for (const auto& [name, pairing] : pairings) {
-    if (!pairing.timed()) continue;
-    ++judged;
-    if (pairing.base.size() > 1) drifts.push_back(drift(pairing.base));
+  if (had_any && pairings.empty())
+    throw std::invalid_argument("the filter matches no case on either side");
+  for (Pairing& each : pairings) {
+    const bool lacks_it = each.fresh.empty() || each.inputs_differ();
+    if (each.base != nullptr && lacks_it && !is_required(*each.base, scope)) each.base = nullptr;
   }
-  std::ranges::sort(drifts);  // The lower median, so that one of two cases cannot blind the other.
-  return {options.threshold, options.single_threshold, std::max<std::size_t>(judged, 1),
-          drifts.empty() ? 0 : drifts[(drifts.size() - 1) / 2]};
+  std::erase_if(pairings,
+                [](const Pairing& each) { return each.base == nullptr && each.fresh.empty(); });
 }
 
-/// A change that the processor's own control loop shares is not put down to the code.
-void allow_for_machine(CaseVerdict& verdict, double machine_ratio, double threshold) {
-  Judgement& judged = verdict.judgement;
-  if (judged.verdict != Verdict::slower && judged.verdict != Verdict::faster) return;
-  const bool slower = judged.verdict == Verdict::slower;
-  const double machine = slower ? machine_ratio : 1 / machine_ratio;
-  const double change = slower ? judged.ratio : 1 / judged.ratio;
-  if (machine <= 1 + threshold || change / machine > 1 + judged.visible) return;
-  verdict.detail =
-      fmt::format("the machine changed: its control loop took {:.2f} times as long", machine_ratio);
-  judged.verdict = Verdict::inconclusive;
+/// Between each new run and the base's runs that are the newest for some case.
+std::vector<Difference> differences_of(std::span<const Pairing> pairings, const RunResult& newest,
+                                       std::span<const RunResult> fresh) {
+  std::map<const RunResult*, std::set<std::string>, std::greater<>> devices;
+  for (const Pairing& each : pairings) {
+    if (each.base == nullptr || each.base->newest.run == nullptr || each.fresh.empty()) continue;
+    devices[each.base->newest.run].insert(each.base->newest.result->id.device);
+  }
+  if (devices.empty()) devices[&newest];
+  std::vector<Difference> found;
+  for (const RunResult& run : fresh) {
+    if (std::ranges::any_of(found, &Difference::is_hardware)) break;
+    found.clear();
+    for (const auto& [old, used] : devices) {
+      for (Difference& each : differences(old->context, run.context, used)) {
+        if (std::ranges::count(found, each.field, &Difference::field) == 0)
+          found.push_back(std::move(each));
+      }
+    }
+  }
+  return found;
 }
 
-void warn_of_weak_evidence(Comparison& comparison, std::span<const StoredRun> base,
-                           std::span<const StoredRun> fresh) {
+/// The devices that the base's runs found. Other programs' runs name none.
+std::set<std::string> devices_of(std::span<const RunResult> runs) {
+  std::set<std::string> devices{""};
+  for (const RunResult& run : runs) {
+    devices.merge(devices_in(run.context));
+    for (const CaseResult& each : run.cases) devices.insert(each.id.device);
+  }
+  return devices;
+}
+
+void add_untimed_cases(Comparison& comparison, std::span<const Pairing> pairings,
+                       const Base& base) {
+  const std::set<std::string> devices = devices_of(base.runs);
+  for (const Pairing& each : pairings) {
+    if (each.timed()) continue;
+    CaseVerdict verdict = untimed_verdict(each);
+    if (verdict.judgement.verdict == Verdict::added && !comparison.options.allow_no_baseline) {
+      // Its cases are not new: the base could not see them.
+      if (const std::string& device = each.fresh.back().result->id.device;
+          !devices.contains(device)) {
+        verdict.doubt = Doubt::unmeasured;
+        verdict.detail = "the base does not have the device " + device;
+      }
+    }
+    comparison.add(std::move(verdict));
+  }
+}
+
+void add_timed_cases(Comparison& comparison, std::span<const Pairing> pairings, bool interleaved,
+                     std::size_t nodes) {
+  std::vector<const Pairing*> timed;
+  std::vector<Reference> references;
+  Logs shifts;
+  for (const Pairing& each : pairings) {
+    if (!each.timed()) continue;
+    timed.push_back(&each);
+    references.push_back(reference_of(*each.base));
+    shifts.push_back(level_of(new_results(each)) - references.back().level);
+  }
+  Criteria criteria{.single_threshold = comparison.options.single_threshold,
+                    .cases = timed.size() * std::max<std::size_t>(nodes, 1),
+                    .noise = machine_noise(references, shifts)};
+  for (std::size_t i = 0; i < timed.size(); ++i) {
+    const Pairing& each = *timed[i];
+    criteria.threshold = comparison.options.threshold_for(each.name);
+    const bool has_pairs = interleaved && each.base->timed.back().result->rounds.size() ==
+                                              each.fresh.back().result->rounds.size();
+    comparison.add(has_pairs ? paired_verdict(each, criteria)
+                             : stored_verdict(each, references[i], criteria, nodes == 0));
+  }
+}
+
+void warn_of_weak_evidence(Comparison& comparison, std::span<const RunResult> base,
+                           std::span<const RunResult> fresh) {
   if (std::ranges::any_of(
           comparison.cases,
           [](const CaseVerdict& each) { return each.judgement.evidence > Evidence::history; }) &&
@@ -221,58 +140,32 @@ void warn_of_weak_evidence(Comparison& comparison, std::span<const StoredRun> ba
 
 }  // namespace
 
-Comparison compare_runs(std::span<const StoredRun> base, std::span<const StoredRun> fresh,
+Comparison compare_runs(const Base& base, std::span<const RunResult> fresh,
                         const GateOptions& options, const Scope& scope) {
-  const StoredRun& newest = base.back();
-  Comparison comparison(options, newest.context);
-  std::set<std::string> names;
-  for (const auto side : {base, fresh}) {
-    for (const StoredRun& run : side) {
+  static const RunResult no_run;
+  const RunResult& newest = base.runs.empty() ? no_run : base.runs.back();
+  Comparison comparison(options, newest);
+  const Policy& policy = comparison.options.policy;
+  for (const auto side : {base.runs, fresh}) {
+    for (const RunResult& run : side)
       std::ranges::copy(run.warnings, std::back_inserter(comparison.warnings));
-      for (const StoredCase& each : run.cases) names.insert(each.name);
-    }
   }
-  Pairings pairings(fresh, comparison.options.policy);
-  pairings.add_newest(newest);
-  narrow(pairings.by_name, scope);
-  std::set<std::string> devices;
-  for (const auto& [name, pairing] : pairings.by_name) {
-    if (!pairing.base.empty() && !pairing.fresh.empty())
-      devices.insert(pairing.base.front()->device);
-  }
+  const bool interleaved = were_interleaved(base.runs, fresh);
+  if (interleaved) comparison.unfinished = newest.context[unfinished_key].text();
 
-  std::vector<const Json*> base_contexts{&newest.context}, new_contexts;
-  for (const StoredRun& run : base.first(base.size() - 1)) {
-    if (same_hardware(run.context, newest.context, devices)) {
-      pairings.add_older(run);
-      base_contexts.push_back(&run.context);
-    } else {
-      comparison.warnings.push_back(run.source +
-                                    " is left out: the base's newest run has other hardware");
-    }
-  }
-  for (const StoredRun& run : fresh) {
-    if (std::ranges::none_of(comparison.differences, &Difference::is_hardware)) {
-      comparison.differences = differences(newest.context, run.context, devices);
-    }
-    new_contexts.push_back(&run.context);
-  }
+  const std::vector<History> histories = histories_of(base, policy, comparison.warnings);
+  std::vector<Pairing> pairings = pair_cases(histories, fresh, policy);
+  std::vector<std::string> names;
+  for (const History& each : histories) names.push_back(each.name.name);
+  for (const Pairing& each : pairings) names.push_back(each.name);
+  policy.warn_of_unused_rules(names, comparison.warnings);
 
-  Criteria criteria = shared_criteria(pairings.by_name, options);
-  criteria.cases *= std::max<std::size_t>(scope.nodes, 1);
-  const bool interleaved = were_interleaved(base, fresh);
-  for (const auto& [name, pairing] : pairings.by_name) {
-    criteria.threshold = comparison.options.threshold_for(name);
-    CaseVerdict verdict = verdict_on(name, pairing, interleaved, criteria);
-    if (verdict.timed() && !interleaved && scope.nodes == 0) {
-      allow_for_machine(verdict, machine_ratio(*pairing.fresh.front(), base_contexts, new_contexts),
-                        criteria.threshold);
-    }
-    if (verdict.timed()) add_likely_causes(verdict, *pairing.base.front(), *pairing.fresh.back());
-    comparison.add(std::move(verdict));
-  }
-  if (scope.nodes == 0) warn_of_weak_evidence(comparison, base, fresh);
-  comparison.finish(names);
+  narrow(pairings, scope);
+  comparison.differences = differences_of(pairings, newest, fresh);
+  add_untimed_cases(comparison, pairings, base);
+  add_timed_cases(comparison, pairings, interleaved, scope.nodes);
+  if (scope.nodes == 0) warn_of_weak_evidence(comparison, base.runs, fresh);
+  comparison.put_worst_first();
   return comparison;
 }
 

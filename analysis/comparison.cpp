@@ -1,13 +1,28 @@
 #include "analysis/comparison.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
+#include "analysis/files.hpp"
 
 namespace kerngauge {
 namespace {
 
 std::string reason_of(const Rule& rule, const char* otherwise) {
   return rule.reason.empty() ? otherwise : rule.reason;
+}
+
+/// Tells this base from any other, where it names no commit.
+std::string digest_of(const RunResult& base) {
+  if (const Json& program = base.context[program_digest_key]; !program.text().empty())
+    return program.text();
+  std::string times = base.context["date"].text();
+  for (const CaseResult& each : base.cases) {
+    if (!each.rounds.empty()) times += fmt::format("\n{} {:.5g}", each.name, each.centre());
+  }
+  return text_digest(times);
 }
 
 }  // namespace
@@ -17,13 +32,17 @@ double GateOptions::threshold_for(const std::string& name) const {
   return rule != nullptr ? rule->threshold.value_or(threshold) : threshold;
 }
 
-Comparison::Comparison(GateOptions given, const Json& base_context) : options(std::move(given)) {
-  if (options.base_commit.empty()) options.base_commit = commit_of(base_context);
-  options.policy = options.policy.for_base(options.base_commit, warnings);
+Comparison::Comparison(GateOptions given, const RunResult& base)
+    : options(std::move(given)),
+      base_identity{options.base_commit.empty() ? commit_of(base.context) : options.base_commit,
+                    digest_of(base)} {
+  options.policy = options.policy.for_base(base_identity, warnings);
 }
 
 void Comparison::add(CaseVerdict verdict) {
-  const Judgement& judged = verdict.judgement;
+  Judgement& judged = verdict.judgement;
+  if (verdict.timed() && verdict.doubt != Doubt::none && judged.verdict != Verdict::slower)
+    judged.verdict = Verdict::inconclusive;
   const Rule* const rule = options.policy.rule_for(verdict.name);
   const bool advisory = rule != nullptr && rule->advisory;
   const double allowance = 1 + (rule != nullptr ? rule->accept.value_or(0) : 0);
@@ -31,8 +50,10 @@ void Comparison::add(CaseVerdict verdict) {
     if (const Rule* removal = options.policy.removal_of(verdict.name)) {
       verdict.excused = reason_of(*removal, "removed");
     }
-  } else if (judged.verdict == Verdict::slower && rule != nullptr) {
-    if (judged.ratio <= allowance * (1 + 1e-9)) verdict.excused = reason_of(*rule, "accepted");
+  } else if (rule != nullptr &&
+             (judged.verdict == Verdict::slower || verdict.doubt != Doubt::none)) {
+    if (rule->accept && verdict.timed() && judged.ratio <= allowance * (1 + 1e-9))
+      verdict.excused = reason_of(*rule, "accepted");
     if (advisory) verdict.excused = reason_of(*rule, "advisory");
   }
   verdict.undetected = options.detect && verdict.timed() && !advisory &&
@@ -42,16 +63,9 @@ void Comparison::add(CaseVerdict verdict) {
 
 void Comparison::put_worst_first() {
   std::ranges::stable_sort(cases, {}, [](const CaseVerdict& each) {
-    return std::tuple(!each.fails(), each.judgement.verdict, -each.judgement.ratio);
+    return std::tuple(!each.fails(), each.fails() || !each.withholds_pass(), each.judgement.verdict,
+                      -each.judgement.ratio);
   });
-}
-
-void Comparison::finish(const std::set<std::string>& names) {
-  options.policy.warn_of_unused_rules(names, warnings);
-  put_worst_first();
-  if (options.detect && no_verdict.empty() && std::ranges::none_of(cases, &CaseVerdict::timed)) {
-    no_verdict = "no case was timed on both sides, so --detect cannot be met";
-  }
 }
 
 double Comparison::geomean() const {
@@ -71,6 +85,11 @@ bool Comparison::hardware_differs() const {
   return !options.across && std::ranges::any_of(differences, &Difference::is_hardware);
 }
 
+std::string Comparison::no_verdict() const {
+  if (!unfinished.empty() || std::ranges::any_of(cases, &CaseVerdict::timed)) return unfinished;
+  return options.allow_no_baseline ? "" : "no case was timed on both sides";
+}
+
 ExitStatus Comparison::status() const {
   const auto is_broken = [](const CaseVerdict& each) { return each.fails() && !each.timed(); };
   const auto some_host = [&](ExitStatus status) {
@@ -81,8 +100,8 @@ ExitStatus Comparison::status() const {
   if (hardware_differs()) return ExitStatus::no_verdict;
   if (std::ranges::any_of(cases, &CaseVerdict::fails) || some_host(ExitStatus::regression))
     return ExitStatus::regression;
-  const bool open = !no_verdict.empty() || some_host(ExitStatus::no_verdict) ||
-                    std::ranges::any_of(cases, &CaseVerdict::undetected);
+  const bool open = !no_verdict().empty() || some_host(ExitStatus::no_verdict) ||
+                    std::ranges::any_of(cases, &CaseVerdict::withholds_pass);
   return open ? ExitStatus::no_verdict : ExitStatus::done;
 }
 
@@ -90,11 +109,13 @@ std::string Comparison::verdict() const {
   const auto hosts_with = [&](const char* verdict) {
     return std::ranges::count(hosts, verdict, &HostVerdict::verdict);
   };
+  const auto is_decided = [](const CaseVerdict& each) {
+    return each.timed() && each.judgement.verdict != Verdict::inconclusive;
+  };
   switch (status()) {
     case ExitStatus::done:
       if (hosts_with("inconclusive") > hosts_with("pass")) return "inconclusive";
-      return count(Verdict::inconclusive) + count(Verdict::added) < cases.size() ? "pass"
-                                                                                 : "inconclusive";
+      return std::ranges::any_of(cases, is_decided) ? "pass" : "inconclusive";
     case ExitStatus::regression:
       return "regression";
     case ExitStatus::no_verdict:
@@ -105,16 +126,9 @@ std::string Comparison::verdict() const {
   }
 }
 
-CaseVerdict untimed_verdict(const std::string& name, const StoredCase* base,
-                            const StoredCase* fresh) {
-  const auto untimed = [&](Verdict verdict, const std::string& detail) {
-    return CaseVerdict{.name = name, .judgement = {.verdict = verdict}, .detail = detail};
-  };
-  if (fresh == nullptr) return untimed(Verdict::missing, "the new side does not have it");
-  if (!fresh->failure.empty())
-    return untimed(fresh->skipped ? Verdict::missing : Verdict::error, fresh->failure);
-  return untimed(Verdict::added,
-                 base == nullptr ? "the base does not have it" : "in the base, " + base->failure);
+CaseVerdict failed_verdict(const std::string& name, const CaseResult& result) {
+  const Verdict verdict = result.status == Status::skipped ? Verdict::missing : Verdict::error;
+  return {.name = name, .judgement = {.verdict = verdict}, .detail = result.failure()};
 }
 
 }  // namespace kerngauge

@@ -101,8 +101,10 @@ std::vector<Fact> environment_of(const Json& context, const std::set<std::string
     facts.push_back({name, as_text(value)});
   facts.push_back({"cpu_scaling_enabled", as_text(context["cpu_scaling_enabled"])});
   // The rest of the texts are the host's name and what --benchmark_context or --label added.
-  static const std::set<std::string> covered{
-      "commit", "date", "executable", interleaved_key, "library_version", "library_build_type"};
+  static const std::set<std::string> covered{"commit",          "date",
+                                             "executable",      interleaved_key,
+                                             unfinished_key,    program_digest_key,
+                                             "library_version", "library_build_type"};
   for (const Json* place : {&context, &context["labels"]}) {
     for (const auto& [name, value] : place->members()) {
       if (!covered.contains(name)) facts.push_back({name, value.text()});

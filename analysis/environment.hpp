@@ -10,6 +10,10 @@ namespace kerngauge {
 
 /// In the `context` of both files that `ab` writes, with one value. Their repetitions are pairs.
 inline constexpr const char* interleaved_key = "interleaved";
+/// In those files too: why `ab` did not get as far as a pass needs, if it did not.
+inline constexpr const char* unfinished_key = "unfinished";
+/// And a digest of the side's program, for `accept` rules where it names no commit.
+inline constexpr const char* program_digest_key = "program_digest";
 
 struct Difference {
   std::string field, base, fresh;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/environment.hpp"
+#include "analysis/statistics.hpp"
 #include "analysis/table.hpp"
 
 namespace kerngauge {
@@ -26,46 +27,44 @@ std::string text_cell(std::string_view raw) {
 std::string number_cell(double value) { return value > 0 ? fmt::format("{:.9g}", value) : ""; }
 
 /// Empty for aggregates.
-std::optional<Interval> range_of(const StoredCase& stored) {
-  if (stored.seconds.empty()) return std::nullopt;
-  const auto [least, most] = std::ranges::minmax(stored.seconds);
+std::optional<Interval> range_of(const CaseResult& stored) {
+  if (stored.aggregates || stored.rounds.empty()) return std::nullopt;
+  const auto [least, most] = std::ranges::minmax(stored.times());
   return Interval{least, most};
 }
 
-std::string csv_row(const StoredRun& run, const StoredCase& stored) {
-  const Json& device = device_named(run.context, stored.device);
-  const CaseId id =
-      stored.device.empty() ? CaseId{} : parse_case_name(stored.name).value_or(CaseId{});
+std::string csv_row(const RunResult& run, const CaseResult& stored) {
+  const Json& device = device_named(run.context, stored.id.device);
+  const CaseId& id = stored.id;
   std::vector<std::string> cells;
   for (const std::string& text :
        {std::filesystem::path(run.source).filename().string(), run.context["date"].text(),
         run.context["host_name"].text(), commit_of(run.context), stored.name, id.workload,
         id.variant, id.device, id.phase, device["model"].text(), device["facts"]["driver"].text(),
-        stored.failure}) {
+        stored.failure()}) {
     cells.push_back(text_cell(text));
   }
-  const bool timed = stored.failure.empty();
+  const bool timed = !stored.failed();
   const auto add = [&](double value) { cells.push_back(timed ? number_cell(value) : ""); };
   const Interval range = range_of(stored).value_or(Interval{});
-  add(stored.seconds.empty() ? stored.aggregates.count
-                             : static_cast<double>(stored.seconds.size()));
+  add(stored.aggregates ? stored.aggregates->count : static_cast<double>(stored.times().size()));
   for (const double seconds : {timed ? stored.centre() : 0, range.low, range.high}) add(seconds);
-  std::ranges::for_each(stored.rates, add);
-  add(stored.circumstances.watts);
-  add(stored.circumstances.joules);
+  std::ranges::for_each(stored.rates(), add);
+  add(stored.watts());
+  add(stored.joules());
   return fmt::format("{}\r\n", fmt::join(cells, ","));
 }
 
-Json measures_of(const StoredCase& stored) {
+Json measures_of(const CaseResult& stored) {
   Json latency = Json::Object{{"value", stored.centre() * 1e9}};
-  if (const auto range = range_of(stored); range && stored.seconds.size() > 1) {
+  if (const auto range = range_of(stored); range && stored.rounds.size() > 1) {
     latency.set("lower_value", range->low * 1e9);
     latency.set("upper_value", range->high * 1e9);
   }
   Json measures = Json::Object{{"latency", latency}};
-  for (const auto& [measure, value] : {std::pair("throughput", stored.rates.front()),
-                                       std::pair("power", stored.circumstances.watts),
-                                       std::pair("energy", stored.circumstances.joules)}) {
+  for (const auto& [measure, value] :
+       {std::pair("throughput", stored.rates().front()), std::pair("power", stored.watts()),
+        std::pair("energy", stored.joules())}) {
     if (value > 0) measures.set(measure, Json::Object{{"value", value}});
   }
   return measures;
@@ -73,25 +72,25 @@ Json measures_of(const StoredCase& stored) {
 
 }  // namespace
 
-std::string export_csv(std::span<const StoredRun> runs) {
+std::string export_csv(std::span<const RunResult> runs) {
   std::string text = fmt::format(
       "file,date,host,commit,name,workload,variant,device,phase,model,driver,failure,samples,"
       "seconds,min_seconds,max_seconds,{},watts,joules_per_operation\r\n",
       fmt::join(rate_names, ","));
-  for (const StoredRun& run : runs) {
-    for (const StoredCase& each : run.cases) text += csv_row(run, each);
+  for (const RunResult& run : runs) {
+    for (const CaseResult& each : run.cases) text += csv_row(run, each);
   }
   return text;
 }
 
-std::string export_bencher(std::span<const StoredRun> runs, std::vector<std::string>& warnings) {
+std::string export_bencher(std::span<const RunResult> runs, std::vector<std::string>& warnings) {
   constexpr std::size_t longest_name = 1024;  // In bytes, as Bencher counts.
   Json::Object benchmarks;
   std::map<std::string, std::string> sources;
-  for (const StoredRun& run : runs) {
-    for (const StoredCase& each : run.cases) {
-      if (!each.failure.empty()) {
-        warnings.push_back(fmt::format("{} is left out: {}", each.name, each.failure));
+  for (const RunResult& run : runs) {
+    for (const CaseResult& each : run.cases) {
+      if (each.failed()) {
+        warnings.push_back(fmt::format("{} is left out: {}", each.name, each.failure()));
         continue;
       }
       if (each.name.size() > longest_name) {

@@ -1,15 +1,17 @@
 // Results for other stores. docs/report.md describes both formats.
 #pragma once
 
-#include "analysis/stored_run.hpp"
+#include <span>
+
+#include "analysis/result.hpp"
 
 namespace kerngauge {
 
 /// A row for each case of each run.
-std::string export_csv(std::span<const StoredRun> runs);
+std::string export_csv(std::span<const RunResult> runs);
 
 /// Bencher Metric Format. It cannot hold a failed case, which gets a warning, or a name twice,
 /// which is a std::invalid_argument.
-std::string export_bencher(std::span<const StoredRun> runs, std::vector<std::string>& warnings);
+std::string export_bencher(std::span<const RunResult> runs, std::vector<std::string>& warnings);
 
 }  // namespace kerngauge

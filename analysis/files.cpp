@@ -1,6 +1,8 @@
 #include "analysis/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -114,7 +116,9 @@ bool is_stream(const fs::path& path) {
 
 void write_file(const fs::path& path, std::string_view content) {
   if (path == "-") {
-    if (!write_all(stdout, content)) fail("write", "to standard output");
+    if (write_all(stdout, content)) return;
+    if (errno == EPIPE) throw ClosedPipe();
+    fail("write", "to standard output");
   } else if (is_stream(path)) {
     const File file(std::fopen(path.c_str(), "abe"));
     if (!file || !write_all(file.get(), content)) fail("write", path);
@@ -144,6 +148,19 @@ void make_folder(const fs::path& path) {
   fs::create_directories(path, error);
   if (error) fail("make the folder", path, error.value());
 }
+
+FolderLock::FolderLock(const fs::path& folder)
+    : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  if (descriptor_ < 0) fail("open the folder", folder);
+  if (TEMP_FAILURE_RETRY(flock(descriptor_, LOCK_EX)) == 0) return;
+  const int error = errno;
+  close(descriptor_);
+  fail("lock the folder", folder, error);
+}
+
+FolderLock::~FolderLock() { close(descriptor_); }
+
+void print_note(std::string_view text) { static_cast<void>(write_all(stderr, text)); }
 
 void require_writable(const fs::path& path) {
   if (path != "-" && !is_stream(path)) const Replacement trial(path);

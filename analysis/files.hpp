@@ -2,12 +2,18 @@
 #pragma once
 
 #include <filesystem>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
 #include "analysis/limits.hpp"
 
 namespace kerngauge {
+
+/// Whoever was reading standard output has stopped.
+struct ClosedPipe : std::invalid_argument {
+  ClosedPipe() : std::invalid_argument("standard output was closed") {}
+};
 
 std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = most_file_bytes);
 
@@ -29,6 +35,21 @@ bool is_same_file(const std::filesystem::path& one, const std::filesystem::path&
 
 /// With its parents, unless it is there.
 void make_folder(const std::filesystem::path& path);
+
+/// Makes others who lock the same folder wait, and leaves nothing in it.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_;
+};
+
+/// To standard error. A closed or full stream loses the text, and must not end the program.
+void print_note(std::string_view text);
 
 /// Fails as `write_file` would, so that a long run does not end with nowhere to go.
 void require_writable(const std::filesystem::path& path);

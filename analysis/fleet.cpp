@@ -93,6 +93,14 @@ std::vector<double> unruled_shifts(const Comparison& comparison) {
   return shifts;
 }
 
+/// Among a few nodes nothing shows how far whole runs drift, so this is a suspect and no proof.
+bool is_slower_throughout(Samples shifts, double threshold) {
+  const auto slower =
+      std::ranges::count_if(shifts, [&](double shift) { return shift > std::log1p(threshold); });
+  return !shifts.empty() && 4 * slower >= 3 * std::ssize(shifts) &&
+         median(shifts) > std::log1p(std::max(0.15, 2 * threshold));
+}
+
 /// A node that is a little slower in every case may be too noisy in each of them alone.
 std::vector<HostVerdict> judge_nodes(std::vector<Node>& nodes, double threshold) {
   std::vector<double> typical;
@@ -115,6 +123,11 @@ std::vector<HostVerdict> judge_nodes(std::vector<Node>& nodes, double threshold)
         !comparison.hardware_differs()) {
       host.verdict = "regression";
       host.status = ExitStatus::regression;
+    }
+    if (!spread && host.status == ExitStatus::done && is_slower_throughout(shifts, threshold)) {
+      host.verdict = "inconclusive";
+      host.status = ExitStatus::no_verdict;
+      host.is_suspect = true;
     }
     host.cases = std::move(comparison.cases);
     host.differences = std::move(comparison.differences);
@@ -200,28 +213,31 @@ void add_differences(Comparison& whole, const std::vector<Node>& nodes) {
 
 /// One case on one kind of hardware.
 struct PeerGroup {
-  std::vector<const StoredCase*> cases;
+  std::vector<CaseInRun> cases;
   std::vector<Node*> nodes;
 };
 
 void judge_group(const PeerGroup& group, std::size_t tests, const GateOptions& options) {
   const std::size_t count = group.cases.size();
   if (count < 3) return;
-  const std::string& name = group.cases.front()->name;
+  const std::string& name = group.cases.front().result->name;
   const Criteria criteria{options.threshold_for(name), options.single_threshold, tests};
   std::vector<double> logs(count);
   std::ranges::transform(group.cases, logs.begin(),
-                         [](const StoredCase* each) { return std::log(each->centre()); });
+                         [](const CaseInRun& each) { return std::log(each.result->centre()); });
   const double usual = median(logs);
   const PeerSpread spread(logs, tests);
   for (std::size_t i = 0; i < count; ++i) {
     CaseVerdict verdict{name, spread.judge(logs[i] - usual, criteria), std::exp(usual),
-                        std::exp(logs[i]), group.cases[i]->seconds.size()};
+                        std::exp(logs[i]), group.cases[i].result->rounds.size()};
     if (count < enough_peers ||
         (verdict.samples == 1 && verdict.judgement.verdict == Verdict::slower)) {
-      std::vector<const StoredCase*> others = group.cases;
-      std::erase(others, group.cases[i]);
-      verdict.judgement = judge_stored(others, {&group.cases[i], 1}, criteria);
+      std::vector<CaseInRun> others = group.cases;
+      others.erase(others.begin() + static_cast<std::ptrdiff_t>(i));
+      const Reference peers = reference_of(others);
+      const NewRuns own(&group.cases[i].result, 1);
+      verdict.judgement = judge_stored(peers, own, criteria);
+      if (is_far_beyond(peers, own, criteria)) verdict.doubt = Doubt::suspect;
       verdict.base_seconds = verdict.new_seconds / verdict.judgement.ratio;
     }
     group.nodes[i]->comparison.add(std::move(verdict));
@@ -239,7 +255,7 @@ Fleet::const_iterator find_node(const std::string& name, const Fleet& fleet) {
 }
 
 /// Null unless each of the two names leads to the other.
-const std::vector<StoredRun>* runs_of_twin(const std::string& name, const Fleet& own,
+const std::vector<RunResult>* runs_of_twin(const std::string& name, const Fleet& own,
                                            const Fleet& other) {
   const auto twin = find_node(name, other);
   return twin != other.end() && find_node(twin->first, own) == own.find(name) ? &twin->second
@@ -248,25 +264,36 @@ const std::vector<StoredRun>* runs_of_twin(const std::string& name, const Fleet&
 
 }  // namespace
 
-Fleet by_host(std::vector<StoredRun> runs) {
+Fleet by_host(std::vector<RunResult> runs) {
   Fleet fleet;
-  for (StoredRun& run : runs) {
+  for (RunResult& run : runs) {
     const std::string host = run.context["host_name"].text();
     if (host.empty())
       throw std::invalid_argument(run.source + " has no host_name, which --by host needs");
     fleet[host].push_back(std::move(run));
+  }
+  if (const auto& [name, own] = *fleet.begin();
+      fleet.size() == 1 && own.size() > 1 && name.substr(0, name.find('.')) == "localhost") {
+    throw std::invalid_argument(
+        fmt::format("all {} runs, such as {}, have the host_name '{}', so --by host cannot tell "
+                    "their nodes apart; give each node a name of its own",
+                    own.size(), own.front().source, name));
   }
   return fleet;
 }
 
 Comparison compare_fleets(const Fleet& base, const Fleet& fresh, const GateOptions& options,
                           Scope scope) {
-  Comparison whole(options, base.begin()->second.back().context);
+  Comparison whole(options, base.begin()->second.back());
   scope.nodes = base.size();
+  if (const auto& [name, runs] = *fresh.begin(); fresh.size() == 1 && runs.size() > 1) {
+    whole.warnings.push_back(fmt::format(
+        "all {} new runs have the host_name '{}', so they count as one node", runs.size(), name));
+  }
   std::vector<Node> nodes;
   for (const auto& [name, runs] : base) {
     if (const auto* now = runs_of_twin(name, base, fresh)) {
-      nodes.push_back({name, compare_runs(runs, *now, options, scope)});
+      nodes.push_back({name, compare_runs({runs}, *now, options, scope)});
       for (const std::string& warning : nodes.back().comparison.warnings) {
         if (std::ranges::count(whole.warnings, warning) == 0) whole.warnings.push_back(warning);
       }
@@ -295,18 +322,19 @@ std::vector<HostVerdict> compare_with_peers(const Fleet& fleet, const GateOption
   std::map<std::pair<std::string, std::string>, PeerGroup> groups;
   std::map<std::string, std::size_t> holders;
   for (const auto& [name, runs] : fleet) {
-    Node& node = nodes.emplace_back(Node{name, Comparison(options, runs.back().context)});
+    Node& node = nodes.emplace_back(Node{name, Comparison(options, runs.back())});
+    node.comparison.options.allow_no_baseline = true;  // It may have no peers.
     std::map<std::string, std::string> hardware;
-    for (const StoredCase& each : runs.back().cases) {
-      ++holders[each.name];
-      if (!each.failure.empty()) {
-        node.comparison.add(untimed_verdict(each.name, nullptr, &each));
+    for (const CaseResult& each : runs.back().cases) {
+      if (each.status != Status::skipped) ++holders[each.name];
+      if (each.failed()) {
+        if (each.status != Status::skipped) node.comparison.add(failed_verdict(each.name, each));
         continue;
       }
-      if (!hardware.contains(each.device))
-        hardware[each.device] = hardware_of(runs.back().context, {each.device});
-      PeerGroup& group = groups[{each.name, hardware[each.device] + each.input_digest}];
-      group.cases.push_back(&each);
+      if (!hardware.contains(each.id.device))
+        hardware[each.id.device] = hardware_of(runs.back().context, {each.id.device});
+      PeerGroup& group = groups[{each.name, hardware[each.id.device] + each.input_digest}];
+      group.cases.push_back({&runs.back(), &each});
       group.nodes.push_back(&node);
     }
   }
@@ -315,7 +343,9 @@ std::vector<HostVerdict> compare_with_peers(const Fleet& fleet, const GateOption
   for (Node& node : nodes) {
     // A node that has lost a device has none of that device's cases.
     std::set<std::string> own;
-    for (const StoredCase& each : fleet.at(node.name).back().cases) own.insert(each.name);
+    for (const CaseResult& each : fleet.at(node.name).back().cases) {
+      if (each.status != Status::skipped) own.insert(each.name);
+    }
     for (const auto& [name, count] : holders) {
       if (2 * count <= nodes.size() || own.contains(name)) continue;
       node.comparison.add({.name = name,

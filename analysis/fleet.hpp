@@ -8,10 +8,10 @@
 namespace kerngauge {
 
 /// Each host's runs, oldest first.
-using Fleet = std::map<std::string, std::vector<StoredRun>>;
+using Fleet = std::map<std::string, std::vector<RunResult>>;
 
 /// Takes the runs oldest first. One with no host name is a std::invalid_argument.
-Fleet by_host(std::vector<StoredRun> runs);
+Fleet by_host(std::vector<RunResult> runs);
 
 /// Pairs each node with itself, so that how nodes differ from each other does not matter.
 Comparison compare_fleets(const Fleet& base, const Fleet& fresh, const GateOptions& options,

@@ -219,6 +219,19 @@ bool is_utf8(std::string_view text) {
   return true;
 }
 
+std::string map_characters(std::string_view text, char32_t (*replace)(std::optional<char32_t>)) {
+  rapidjson::StringBuffer mapped;
+  while (!text.empty()) {
+    rapidjson::MemoryStream bytes(text.data(), text.size());
+    unsigned code_point = 0;
+    const bool is_whole = rapidjson::UTF8<>::Decode(bytes, &code_point);
+    rapidjson::UTF8<>::Encode(
+        mapped, replace(is_whole ? std::optional<char32_t>(code_point) : std::nullopt));
+    text.remove_prefix(is_whole ? bytes.Tell() : 1);
+  }
+  return {mapped.GetString(), mapped.GetSize()};
+}
+
 DecodedText to_utf8(std::string bytes) {
   rapidjson::MemoryStream memory(bytes.data(), bytes.size());
   rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> stream(memory);

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -83,6 +84,9 @@ class Json {
 };
 
 bool is_utf8(std::string_view text);
+
+/// UTF-8 with each character replaced. Bytes that are no character are given as nothing.
+std::string map_characters(std::string_view text, char32_t (*replace)(std::optional<char32_t>));
 
 struct DecodedText {
   std::string text;

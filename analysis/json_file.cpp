@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "analysis/pattern.hpp"
+
 namespace kerngauge {
 namespace {
 
@@ -25,9 +27,11 @@ std::size_t find_document(std::string_view text) {
 
 std::string likely_cause(std::string_view text, std::size_t at) {
   const std::string_view before = text.substr(0, at), after = text.substr(at);
-  const auto is_digit = [](char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; };
   if (after.find('}') == std::string_view::npos) return "it is cut short: the run did not finish";
-  if (at >= 2 && before.back() == ',' && is_digit(before[at - 2]) && is_digit(after.front())) {
+  // The parser stops after the comma, or in a list after the 0 of "1,07".
+  static const Pattern ends_in_decimal_comma(R"(\d,0?$)");
+  if (std::isdigit(static_cast<unsigned char>(after.front())) != 0 &&
+      ends_in_decimal_comma(std::string(before.substr(at - std::min<std::size_t>(at, 3))))) {
     return "numbers have a decimal comma; run the benchmark in the C locale (LC_ALL=C)";
   }
   if (after.starts_with("nan") || after.starts_with("inf") ||

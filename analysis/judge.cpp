@@ -3,135 +3,159 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 namespace kerngauge {
 namespace {
 
 // Everything here is in logarithms of times, so that a difference is a ratio.
-using Logs = std::vector<double>;
 
-constexpr double suite_risk = 0.025;      // Of a false alarm, where nothing drifts.
-constexpr std::size_t long_history = 20;  // From here on, the most extreme run is set aside.
+constexpr double suite_risk = 0.025;  // Of a false alarm, where nothing drifts.
+constexpr double clearly = 0.1;       // The least by which a time lies clearly beyond another.
 
-Logs centres(Sightings side) {
+/// What one run holds of a case.
+struct Repetitions {
+  Repetitions(const CaseResult& result, double centre) : aggregates(result.aggregates) {
+    const double own_centre = result.centre();
+    if (aggregates) aggregates->deviation /= own_centre;
+    for (const double seconds : result.times())
+      logs.push_back(centre + std::log(seconds / own_centre));
+    std::ranges::sort(logs);
+  }
+  explicit Repetitions(const CaseResult& result) : Repetitions(result, std::log(result.centre())) {}
+
+  [[nodiscard]] Moments moments() const {
+    if (aggregates) return {logs.front(), aggregates->deviation, aggregates->count};
+    return {median(logs), standard_deviation(logs), static_cast<double>(logs.size())};
+  }
+
+  Logs logs;  ///< In order.
+  std::optional<Aggregates> aggregates;
+};
+
+/// Every repetition of every run. Among several runs, one of aggregates counts as one sample.
+Repetitions pooled(NewRuns fresh) {
+  Repetitions all(*fresh.front());
+  for (const CaseResult* each : fresh.subspan(1)) {
+    std::ranges::copy(Repetitions(*each).logs, std::back_inserter(all.logs));
+    all.aggregates.reset();
+  }
+  std::ranges::sort(all.logs);
+  return all;
+}
+
+/// In order: a time for each of several runs, or else the repetitions of the one.
+Logs samples_of(NewRuns fresh) {
+  if (fresh.size() == 1) return Repetitions(*fresh.front()).logs;
   Logs logs;
-  for (const StoredCase* each : side) logs.push_back(std::log(each->centre()));
+  for (const CaseResult* each : fresh) logs.push_back(std::log(each->centre()));
   std::ranges::sort(logs);
   return logs;
 }
 
-/// Every repetition of every run. A run of aggregates counts as one.
-Logs pooled(Sightings side) {
-  Logs logs;
-  for (const StoredCase* each : side) {
-    if (each->seconds.empty()) logs.push_back(std::log(each->centre()));
-    for (const double seconds : each->seconds) logs.push_back(std::log(seconds));
-  }
-  std::ranges::sort(logs);
-  return logs;
+/// A lone run stands at the accepted level, so that keeping only one does not let the level creep.
+Repetitions only_run_of(const Reference& base) {
+  return {*base.points.front().seen.result, base.level};
 }
 
-bool has_only_aggregates(Sightings side) {
-  return side.size() == 1 && side.front()->seconds.empty();
+/// A few runs can agree by luck, so they get at least Student's interval for one more.
+double reach_of_luck(const Reference& base, const Criteria& criteria) {
+  if (base.is_long()) return 0;
+  constexpr double widest = 15;  // In deviations. Two runs of one case would otherwise see nothing.
+  const auto runs = static_cast<double>(base.spread.size());
+  const double freedom = (runs - 1) * std::sqrt(static_cast<double>(criteria.noise.cases));
+  const double risk = 0.01 / static_cast<double>(criteria.cases);
+  return std::max(standard_deviation(base.spread), criteria.noise.deviation) *
+         std::min(widest, t_limit(freedom, risk) * std::sqrt(1 + (1.5 / runs)));
 }
 
-Moments moments(Sightings side) {
-  if (has_only_aggregates(side)) {
-    const Moments& stored = side.front()->aggregates;
-    return {std::log(stored.centre), stored.deviation / stored.centre, stored.count};
-  }
-  const Logs logs = pooled(side);
-  return {median(logs), standard_deviation(logs), static_cast<double>(logs.size())};
-}
-
-/// How far the history reaches below and above its median.
-Interval spread_of(const Logs& history) {
-  const std::size_t skipped = history.size() >= long_history ? 1 : 0;
-  const double middle = median(history);
-  return {middle - history[skipped], history[history.size() - 1 - skipped] - middle};
-}
-
-/// Where further runs of unchanged code are expected.
-Interval usual_range(const Logs& history, double newest, const Criteria& criteria) {
-  const bool is_long = history.size() >= long_history;
-  // One case's runs can agree by luck, but not those of most cases.
-  const double least = criteria.usual_drift * (is_long ? 0.5 : 1);
-  const double beyond = 0.75 * std::sqrt(std::max(1.0, 30.0 / static_cast<double>(history.size())));
+/// How far below and above the level further runs of unchanged code are expected.
+Interval usual_range(const Reference& base, bool is_one_sample, const Criteria& criteria) {
+  const MachineNoise& noise = criteria.noise;
+  const std::size_t runs = base.points.size();
   const auto reach = [&](double spread) {
+    if (is_one_sample) return reach_of_one_sample(spread, runs);
+    const double beyond = 0.75 * std::sqrt(std::max(1.0, 30.0 / static_cast<double>(runs)));
     return (spread * (1 + beyond)) + std::min(spread, 0.03);
   };
-  const auto [below, above] = spread_of(history);
-  const double middle = median(history), upward = reach(std::max(above, least));
-  // The run that was set aside may be the newest. A change that the base already has is not new.
-  const double past_newest = is_long ? newest + std::min(upward, 0.15) : middle;
-  return {middle - reach(std::max(below, least / 2)), std::max(middle + upward, past_newest)};
+  const double least = noise.reach * (base.is_long() ? 0.5 : 1);
+  double above = std::max(reach(std::max(base.above(), least)), reach_of_luck(base, criteria));
+  if (is_one_sample) above = std::max(above, 4 * noise.fluke) + noise.run_shift;
+  return {-reach(std::max(base.below(), least / 2)), above};
 }
 
-/// Noise only ever adds time, so the fastest that the new side has been is what counts against it.
-Interval new_range(Sightings fresh) {
-  if (has_only_aggregates(fresh)) {
-    const Moments stored = moments(fresh);
-    return {stored.centre - stored.deviation, stored.centre + stored.deviation};
+/// Noise only adds time, so the fastest that the new side has been is what counts against it. From
+/// four samples on it is the second fastest, so that one stale run hides nothing.
+Interval new_range(NewRuns fresh) {
+  if (const Repetitions all = pooled(fresh); all.aggregates) {
+    const auto [centre, deviation, count] = all.moments();
+    return {centre - deviation, centre + deviation};
   }
-  const Logs logs = fresh.size() > 1 ? centres(fresh) : pooled(fresh);
-  return {logs.front(), median_interval(logs, 0.025).value_or(Interval{0, logs.back()}).high};
+  const Logs logs = samples_of(fresh);
+  return {logs[logs.size() >= 4 ? 1 : 0],
+          median_interval(logs, 0.025).value_or(Interval{0, logs.back()}).high};
 }
 
-Judgement judge_by_history(Sightings base, Sightings fresh, const Criteria& criteria) {
-  const Logs history = centres(base);
-  const double shift = median(centres(fresh)) - median(history);
-  const Interval usual = usual_range(history, std::log(base.front()->centre()), criteria);
-  const double threshold = std::log1p(criteria.threshold);
-  if (moments(fresh).count < 2) {
-    const double single = std::log1p(criteria.single_threshold);
-    const double now = moments(fresh).centre;
-    return decide(Evidence::one_sample, shift,
-                  {std::min(now - usual.high - threshold, shift - single),
-                   std::max(now - usual.low, shift + single)},
-                  0, criteria);
-  }
+Judgement judge_by_history(const Reference& base, NewRuns fresh, const Criteria& criteria) {
+  const Interval usual = usual_range(base, pooled(fresh).moments().count < 2, criteria);
   const Interval now = new_range(fresh);
-  return decide(Evidence::history, shift, {now.low - usual.high, now.high - usual.low}, threshold,
-                criteria);
+  return decide(Evidence::history, level_of(fresh) - base.level,
+                {now.low - base.level - usual.high, now.high - base.level - usual.low},
+                std::log1p(criteria.threshold), criteria);
 }
 
 /// For the shift between two runs. Empty if the samples are too few for a test at that level.
-std::optional<Interval> tested_interval(Sightings base, Sightings fresh, double level) {
-  if (moments(fresh).count < 2) return std::nullopt;
-  if (has_only_aggregates(base) || has_only_aggregates(fresh)) {
-    return difference_interval(moments(base), moments(fresh), level);
-  }
-  return shift_interval(pooled(base), pooled(fresh), level);
+std::optional<Interval> tested_interval(const Repetitions& before, const Repetitions& after,
+                                        double level) {
+  if (before.moments().count < 2 || after.moments().count < 2) return std::nullopt;
+  if (before.aggregates || after.aggregates)
+    return difference_interval(before.moments(), after.moments(), level);
+  return shift_interval(before.logs, after.logs, level);
 }
 
-Judgement judge_by_repetitions(Sightings base, Sightings fresh, const Criteria& criteria) {
-  const Logs before = pooled(base), after = pooled(fresh);
-  const double shift = median(after) - median(before);
+Judgement judge_by_repetitions(const Reference& base, NewRuns fresh, const Criteria& criteria) {
+  const Repetitions before = only_run_of(base), after = pooled(fresh);
+  const double shift = level_of(fresh) - base.level;
   // Only an alarm's risk is shared among the cases: a slowdown is missed in one case at a time.
   const auto strict =
-      tested_interval(base, fresh, suite_risk / static_cast<double>(criteria.cases));
-  const auto plain = tested_interval(base, fresh, suite_risk);
+      tested_interval(before, after, suite_risk / static_cast<double>(criteria.cases));
+  const auto plain = tested_interval(before, after, suite_risk);
   if (strict && plain) {
-    const bool by_ranks = !has_only_aggregates(base) && !has_only_aggregates(fresh);
     // Drift between the two runs is unknown, so the whole interval must clear the threshold.
-    return decide(by_ranks ? Evidence::ranks : Evidence::aggregates, shift,
-                  {strict->low, plain->high}, std::log1p(criteria.threshold), criteria);
+    return decide(before.aggregates || after.aggregates ? Evidence::aggregates : Evidence::ranks,
+                  shift, {strict->low, plain->high}, std::log1p(criteria.threshold), criteria);
   }
-  // Too few for a test. One sample must pass the single threshold; n must all pass a root of it.
-  const std::size_t count = std::min(before.size(), after.size());
-  const double margin =
-      std::log1p(criteria.single_threshold) / static_cast<double>((2 * count) - 1);
-  if (after.size() == 1)
+  if (before.logs.size() == 1 && after.logs.size() == 1) {
+    const double margin = std::log1p(criteria.single_threshold);
     return decide(Evidence::one_sample, shift, {shift - margin, shift + margin}, 0, criteria);
-  const double high = plain ? plain->high : after.back() - before.front() + margin;
-  return decide(Evidence::few_samples, shift, {after.front() - before.back() - margin, high}, 0,
-                criteria);
+  }
+  // Too few for a test: n samples must all pass a root of what one would have to.
+  const std::size_t count =
+      std::max<std::size_t>(std::min(before.logs.size(), after.logs.size()), 2);
+  const double margin = std::log1p(std::min(criteria.single_threshold, default_single_threshold)) /
+                        static_cast<double>((2 * count) - 1);
+  const double high = plain ? plain->high : after.logs.back() - before.logs.front() + margin;
+  return decide(Evidence::few_samples, shift,
+                {after.logs.front() - before.logs.back() - margin, high}, 0, criteria);
+}
+
+/// In order, how far the base's runs, or the repetitions of its only one, lie above its level.
+Logs deviations_of(const Reference& base) {
+  Logs logs;
+  if (base.points.size() == 1) {
+    for (const double each : only_run_of(base).logs) logs.push_back(each - base.level);
+  } else {
+    for (const Reference::Point& each : base.points) logs.push_back(each.deviation);
+  }
+  std::ranges::sort(logs);
+  return logs;
 }
 
 }  // namespace
 
 std::string verdict_name(Verdict verdict) {
-  constexpr std::array names{"error", "missing", "slower", "inconclusive", "faster", "same", "new"};
+  constexpr std::array names{"error",  "missing", "slower", "inconclusive",
+                             "faster", "same",    "new",    "skipped"};
   return names.at(static_cast<std::size_t>(verdict));
 }
 
@@ -159,11 +183,38 @@ Judgement decide(Evidence evidence, double shift, Interval interval, double bar,
   return judgement;
 }
 
-double drift(Sightings history) { return spread_of(centres(history)).high; }
+double level_of(NewRuns fresh) {
+  return fresh.size() == 1 ? std::log(fresh.front()->centre()) : median(samples_of(fresh));
+}
 
-Judgement judge_stored(Sightings base, Sightings fresh, const Criteria& criteria) {
-  return base.size() > 1 ? judge_by_history(base, fresh, criteria)
-                         : judge_by_repetitions(base, fresh, criteria);
+Judgement judge_stored(const Reference& base, NewRuns fresh, const Criteria& criteria) {
+  const Judgement judged = base.points.size() > 1 ? judge_by_history(base, fresh, criteria)
+                                                  : judge_by_repetitions(base, fresh, criteria);
+  if (base.kept_noise == 0) return judged;
+  const double shift = std::log(judged.ratio);
+  const double low = std::min(std::log(judged.interval.low), shift - base.kept_noise - clearly);
+  return decide(Evidence::history, shift, {low, std::log(judged.interval.high)},
+                std::log1p(criteria.threshold), criteria);
+}
+
+bool is_far_beyond(const Reference& base, NewRuns fresh, const Criteria& criteria) {
+  const Logs before = deviations_of(base), after = samples_of(fresh);
+  if (before.size() == 1 && after.size() == 1 &&
+      criteria.single_threshold > default_single_threshold)
+    return false;  // The user has said what one sample against one must exceed.
+  // Of two samples, either may be the disturbed one, and their median is neither's time.
+  const double level = base.level + (before.size() == 2 ? std::min(before.front(), 0.0) : 0);
+  double shift = level_of(fresh) - level;
+  if (after.size() == 2 && after.back() - level > std::numbers::ln2) shift = after.back() - level;
+
+  const std::size_t disturbed = base.points.size() == 1 ? (before.size() + 9) / 10 : 1;
+  const double shown = before[before.size() - 1 - std::min(disturbed, before.size() - 1)];
+  const double beyond = base.level - level + std::max(shown, base.kept_noise) +
+                        std::max(clearly, criteria.noise.reach) + criteria.noise.run_shift;
+  // No noise excuses three times the level, although that may be measured a fifth too low.
+  const double never_noise = std::log(3 * 0.8);
+  return shift > std::log1p(criteria.threshold) && shift > std::log(suspect_ratio) - 1e-9 &&
+         shift > std::min(beyond, never_noise);
 }
 
 }  // namespace kerngauge

@@ -3,11 +3,22 @@
 
 #include <cstdint>
 
-#include "analysis/stored_run.hpp"
+#include "analysis/reference.hpp"
+#include "analysis/statistics.hpp"
 
 namespace kerngauge {
 
-enum class Verdict : std::uint8_t { error, missing, slower, inconclusive, faster, same, added };
+/// The worst first.
+enum class Verdict : std::uint8_t {
+  error,
+  missing,
+  slower,
+  inconclusive,
+  faster,
+  same,
+  added,
+  skipped
+};
 std::string verdict_name(Verdict verdict);
 
 enum class Evidence : std::uint8_t {
@@ -31,11 +42,16 @@ struct Judgement {
   double visible = 0;   ///< The smallest slowdown that this much noise would have let it call one.
 };
 
+inline constexpr double default_single_threshold = 4;
+
+/// The ratio from which a slowdown that cannot be proved is a suspect.
+inline constexpr double suspect_ratio = 1.5;
+
 struct Criteria {
   double threshold = 0.05;
-  double single_threshold = 4;
-  std::size_t cases = 1;   ///< How many are judged together, and so share the risk of an alarm.
-  double usual_drift = 0;  ///< Of `drift`, over those cases.
+  double single_threshold = default_single_threshold;
+  std::size_t cases = 1;  ///< How many are judged together, and so share the risk of an alarm.
+  MachineNoise noise;
 };
 
 /// From logarithms of the ratio. A change counts if its interval clears `bar`, and it is itself
@@ -43,12 +59,16 @@ struct Criteria {
 Judgement decide(Evidence evidence, double shift, Interval interval, double bar,
                  const Criteria& criteria);
 
-/// One case in each run of a side, none of them failed. The base's newest run comes first.
-using Sightings = std::span<const StoredCase* const>;
+/// One case in each of the new side's runs, all of them timed.
+using NewRuns = std::span<const CaseResult* const>;
 
-/// How far, in logarithms, a slow run of a history lies above its median.
-double drift(Sightings history);
+/// The logarithm of the new side's time.
+double level_of(NewRuns fresh);
 
-Judgement judge_stored(Sightings base, Sightings fresh, const Criteria& criteria);
+Judgement judge_stored(const Reference& base, NewRuns fresh, const Criteria& criteria);
+
+/// Whether the new side measured `suspect_ratio` times the base, and clearly more than the base
+/// has shown. One disturbed sample or run, on either side, changes neither.
+bool is_far_beyond(const Reference& base, NewRuns fresh, const Criteria& criteria);
 
 }  // namespace kerngauge

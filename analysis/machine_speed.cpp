@@ -3,26 +3,21 @@
 #include <algorithm>
 
 #include "analysis/environment.hpp"
-#include "analysis/result.hpp"
+#include "analysis/statistics.hpp"
 
 namespace kerngauge {
 namespace {
 
 bool runs_the_same_code(const Json& base, const Json& fresh, const std::string& device) {
-  const auto same = [&](const char* field) {
-    return base["kerngauge"][field] == fresh["kerngauge"][field];
-  };
-  const auto same_fact = [&](const char* fact) {
-    return device_named(base, device)["facts"][fact] == device_named(fresh, device)["facts"][fact];
-  };
-  return same("compiler") && same("build_type") && same("flags_digest") && same_fact("simd") &&
-         same_fact("driver");
+  return std::ranges::none_of(differences(base, fresh, {device}), [](const Difference& each) {
+    return each.is_software && each.field != "commit" && each.field != "version";
+  });
 }
 
 /// The case's own ceiling. A ceiling cannot vouch for itself, so it has its neighbours.
-std::vector<std::string> controls_of(const StoredCase& subject, const CaseId& id,
-                                     const Json& context) {
-  const std::string own = ceiling_id(id.device, subject.ceiling, id.threads).name();
+std::vector<std::string> controls_of(const CaseResult& subject, const Json& context) {
+  const CaseId& id = subject.id;
+  const std::string own = ceiling_id(id.device, subject.work.ceiling, id.threads).name();
   if (id.workload != "peak") return {own};
   std::vector<std::string> others;
   for (const char* what : {"f32", "f64", "i32", "copy"}) {
@@ -32,10 +27,10 @@ std::vector<std::string> controls_of(const StoredCase& subject, const CaseId& id
   return others;
 }
 
-std::vector<double> rates_of(const std::string& control, Contexts side) {
+std::vector<double> rates_of(const std::string& control, std::span<const CaseInRun> side) {
   std::vector<double> rates;
-  for (const Json* context : side) {
-    const double rate = (*context)["kerngauge"]["ceilings"][control].get_or(0.0);
+  for (const CaseInRun& each : side) {
+    const double rate = each.run->context["kerngauge"]["ceilings"][control].get_or(0.0);
     if (rate > 0) rates.push_back(rate);
   }
   return rates;
@@ -43,15 +38,18 @@ std::vector<double> rates_of(const std::string& control, Contexts side) {
 
 }  // namespace
 
-double machine_ratio(const StoredCase& subject, Contexts base, Contexts fresh) {
-  const Json& now = *fresh.back();
-  const std::optional<CaseId> id = parse_case_name(subject.name);
-  if (!id || device_named(now, id->device)["kind"].text() != "processor" ||
-      !runs_the_same_code(*base.front(), now, id->device)) {
+double machine_ratio(std::span<const CaseInRun> base, std::span<const CaseInRun> fresh) {
+  const Json& now = fresh.back().run->context;
+  const CaseResult& subject = *fresh.back().result;
+  const auto has_same_code = [&](const CaseInRun& each) {
+    return runs_the_same_code(each.run->context, now, subject.id.device);
+  };
+  if (device_named(now, subject.id.device)["kind"].text() != "processor" ||
+      !has_same_code(base.front()) || !has_same_code(base.back())) {
     return 1;
   }
   std::vector<double> ratios;
-  for (const std::string& control : controls_of(subject, *id, now)) {
+  for (const std::string& control : controls_of(subject, now)) {
     const std::vector<double> before = rates_of(control, base), after = rates_of(control, fresh);
     if (!before.empty() && !after.empty()) ratios.push_back(median(before) / median(after));
   }

@@ -2,14 +2,13 @@
 // rounds as its cases, so they serve as control loops.
 #pragma once
 
-#include "analysis/stored_run.hpp"
+#include "analysis/history.hpp"
 
 namespace kerngauge {
 
-using Contexts = std::span<const Json* const>;
-
 /// How many times as long the case's control took on the new side. 1 where that says nothing: on a
-/// GPU, with no control, or where the control itself was built or dispatched in another way.
-double machine_ratio(const StoredCase& subject, Contexts base, Contexts fresh);
+/// GPU, with no control, or where a compiler, flag, library or driver changed too, since that may
+/// be what slowed both. Each side has one case in its runs, the oldest first.
+double machine_ratio(std::span<const CaseInRun> base, std::span<const CaseInRun> fresh);
 
 }  // namespace kerngauge

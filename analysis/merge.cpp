@@ -7,7 +7,7 @@
 
 #include "analysis/environment.hpp"
 #include "analysis/limits.hpp"
-#include "analysis/stored_run.hpp"
+#include "analysis/result_reader.hpp"
 #include "analysis/table.hpp"
 
 namespace kerngauge {
@@ -72,12 +72,12 @@ void require_each_once(const std::vector<ShardFile>& files) {
 std::string failure_of(const ShardFile& file) {
   // More shards than problems leave some with no case.
   if (file.document["benchmarks"] == Json::Array{}) return "";
-  std::vector<StoredCase> failed = interpret_run(file.document, file.source).cases;
-  std::erase_if(failed, [](const StoredCase& each) { return each.failure.empty(); });
+  std::vector<CaseResult> failed = interpret_run(file.document, file.source).cases;
+  std::erase_if(failed, [](const CaseResult& each) { return !each.failed(); });
   if (failed.empty()) return "";
   return fmt::format("{} failed in {}, such as {} ({}); --shard {}/{} runs it again alone",
                      title_of(file), counted(failed.size(), "case"), failed.front().name,
-                     failed.front().failure, index_of(file), count_of(file));
+                     failed.front().failure(), index_of(file), count_of(file));
 }
 
 Json joined_context(const std::vector<ShardFile>& files) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace kerngauge {
 namespace {
@@ -14,34 +15,25 @@ constexpr double risk_of_missing = 0.025;
 
 /// Whether the thread was busy for all of some sample. CPU time leaves out what neighbours take,
 /// but it would also leave out a wait that the code itself has.
-bool never_waits(const std::vector<Pairs::Sample>& side, double threshold) {
+bool has_telling_cpu_time(const CaseResult& side, double threshold) {
   double busiest = 0;
-  for (const auto& [seconds, cpu_seconds] : side) {
-    if (!std::isnormal(cpu_seconds)) return false;
-    busiest = std::max(busiest, cpu_seconds / seconds);
+  for (const Round& round : side.rounds) {
+    if (!std::isnormal(round.cpu_seconds)) return false;
+    busiest = std::max(busiest, round.cpu_seconds / round.seconds);
   }
-  return busiest > 1 - (threshold / 4);
+  return !side.wall_only && busiest > 1 - (threshold / 4);
 }
 
-}  // namespace
-
-void Pairs::add(Sample base, Sample fresh) {
-  base_.push_back(base);
-  fresh_.push_back(fresh);
-}
-
-Judgement Pairs::judge(const Criteria& criteria) const {
-  const bool by_cpu =
-      never_waits(base_, criteria.threshold) && never_waits(fresh_, criteria.threshold);
-  const auto time = by_cpu ? &Sample::cpu_seconds : &Sample::seconds;
-  std::vector<double> shifts;
-  shifts.reserve(size());
-  for (std::size_t i = 0; i < size(); ++i)
-    shifts.push_back(std::log(fresh_[i].*time / base_[i].*time));
+PairedJudgement judge_on(double Round::* clock, const CaseResult& base, const CaseResult& fresh,
+                         const Criteria& criteria) {
+  const std::size_t count = base.rounds.size();
+  std::vector<double> shifts(count);
+  for (std::size_t i = 0; i < count; ++i)
+    shifts[i] = std::log(fresh.rounds[i].*clock / base.rounds[i].*clock);
 
   constexpr double unbounded = std::numeric_limits<double>::infinity();
   constexpr Interval anything{-unbounded, unbounded};
-  const double risk = size() <= usual_limit ? risk_of_early_look : risk_of_late_look;
+  const double risk = count <= usual_pair_limit ? risk_of_early_look : risk_of_late_look;
   const Interval strict =
       median_interval(shifts, risk / static_cast<double>(criteria.cases)).value_or(anything);
   const Interval plain = median_interval(shifts, risk_of_missing).value_or(anything);
@@ -50,12 +42,41 @@ Judgement Pairs::judge(const Criteria& criteria) const {
   if (std::isinf(strict.low)) judgement.interval.low = std::exp(plain.low);
   // It would have gone on measuring, had the case been slower by the threshold.
   if (judgement.verdict > Verdict::inconclusive) judgement.visible = criteria.threshold;
-  return judgement;
+
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t pair) { return shifts[pair]; });
+  const auto of_median_pair = [&](const CaseResult& side) {
+    return std::sqrt(side.rounds[order[(count - 1) / 2]].*clock *
+                     side.rounds[order[count / 2]].*clock);
+  };
+  return {judgement, clock == &Round::cpu_seconds, of_median_pair(base), of_median_pair(fresh)};
 }
 
-bool Pairs::settled(const Criteria& criteria, double to_exclude) const {
-  if (std::ranges::count(looks, size()) == 0) return false;
-  const Judgement judgement = judge(criteria);
+}  // namespace
+
+PairedJudgement judge_pairs(const CaseResult& base, const CaseResult& fresh,
+                            const Criteria& criteria) {
+  const PairedJudgement wall = judge_on(&Round::seconds, base, fresh, criteria);
+  if (!has_telling_cpu_time(base, criteria.threshold) ||
+      !has_telling_cpu_time(fresh, criteria.threshold))
+    return wall;
+  const PairedJudgement cpu = judge_on(&Round::cpu_seconds, base, fresh, criteria);
+  // CPU time is the steadier clock, but it must not hide what the wall clock shows.
+  const Judgement &by_wall = wall.judgement, &by_cpu = cpu.judgement;
+  const bool wall_says_more =
+      by_cpu.verdict == Verdict::slower
+          ? by_wall.verdict == Verdict::slower &&
+                by_wall.ratio > by_cpu.ratio * (1 + criteria.threshold)
+          : by_wall.verdict == Verdict::slower ||
+                by_wall.ratio > std::max(1 + criteria.threshold, by_cpu.ratio);
+  return wall_says_more ? wall : cpu;
+}
+
+bool pairs_suffice(const CaseResult& base, const CaseResult& fresh, const Criteria& criteria,
+                   double to_exclude) {
+  if (std::ranges::count(looks, base.rounds.size()) == 0) return false;
+  const Judgement judgement = judge_pairs(base, fresh, criteria).judgement;
   return judgement.verdict == Verdict::slower ||
          judgement.interval.high < 1 + std::min(criteria.threshold, to_exclude);
 }

@@ -1,4 +1,4 @@
-// Times of one case, taken on both sides back to back. It says when there are enough of them.
+// Judges a case whose rounds were taken on both sides back to back, and says when there are enough.
 #pragma once
 
 #include <array>
@@ -7,31 +7,24 @@
 
 namespace kerngauge {
 
-class Pairs {
- public:
-  struct Sample {
-    double seconds;
-    double cpu_seconds;  ///< 0 where it is not the work's own: on a device, or with more threads.
-  };
+/// The counts of pairs at which a case is judged. Looking only there keeps the risk of an alarm.
+inline constexpr std::array<std::size_t, 7> looks{12, 20, 40, 80, 160, 320, 640};
+/// Where a case is given up, unless a budget has time left.
+inline constexpr std::size_t usual_pair_limit = 80;
 
-  /// The counts at which a case is judged. Looking only there is what keeps the risk of an alarm.
-  static constexpr std::array<std::size_t, 7> looks{12, 20, 40, 80, 160, 320, 640};
-  /// Where a case is given up, unless a budget has time left.
-  static constexpr std::size_t usual_limit = 80;
-
-  void add(Sample base, Sample fresh);
-  [[nodiscard]] std::size_t size() const { return base_.size(); }
-  [[nodiscard]] const std::vector<Sample>& base() const { return base_; }
-  [[nodiscard]] const std::vector<Sample>& fresh() const { return fresh_; }
-
-  /// Of the pairs so far, of which there must be one.
-  [[nodiscard]] Judgement judge(const Criteria& criteria) const;
-  /// Whether this is a look at which it is slower, or a slowdown of `to_exclude` and of the
-  /// threshold is excluded.
-  [[nodiscard]] bool settled(const Criteria& criteria, double to_exclude) const;
-
- private:
-  std::vector<Sample> base_, fresh_;
+struct PairedJudgement {
+  Judgement judgement;
+  bool by_cpu_time = false;
+  double base_seconds = 0, new_seconds = 0;  ///< Of the median pair, on the clock that was judged.
 };
+
+/// Both have as many rounds, and at least one.
+PairedJudgement judge_pairs(const CaseResult& base, const CaseResult& fresh,
+                            const Criteria& criteria);
+
+/// Whether this is a look at which the case is slower, or at which a slowdown of `to_exclude` and
+/// of the threshold is excluded.
+bool pairs_suffice(const CaseResult& base, const CaseResult& fresh, const Criteria& criteria,
+                   double to_exclude);
 
 }  // namespace kerngauge

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <set>
 
 #include "analysis/files.hpp"
 #include "analysis/json_file.hpp"
@@ -66,9 +67,9 @@ Rule read_rule(const Json& json) {
   Rule rule;
   for (const auto& [key, value] : json.members()) set_field(rule, key, value);
   if (json["match"].is_null()) throw std::invalid_argument("it needs a \"match\"");
-  if (!json["base"].is_null() && (!rule.accept || !Pattern("^[0-9a-f]{4,}$")(rule.base))) {
+  if (!json["base"].is_null() && (!rule.accept || !Pattern("^(xxh3:)?[0-9a-f]{4,}$")(rule.base))) {
     throw std::invalid_argument(
-        R"("base" goes with "accept", and is 4 or more digits of a commit)");
+        R"("base" goes with "accept", and is 4 or more digits of a commit, or the digest that a failure printed)");
   }
   return rule;
 }
@@ -100,19 +101,27 @@ Policy Policy::read(const std::filesystem::path& path) {
   return policy;
 }
 
-Policy Policy::for_base(const std::string& commit, std::vector<std::string>& warnings) const {
+std::string BaseIdentity::for_rule() const {
+  const std::size_t digits = std::min(
+      {commit.find_first_not_of("0123456789abcdefABCDEF"), commit.size(), std::size_t{12}});
+  return digits >= 4 ? commit.substr(0, digits) : digest;
+}
+
+Policy Policy::for_base(const BaseIdentity& base, std::vector<std::string>& warnings) const {
   Policy current = *this;
   current.rules_.clear();
   for (const Rule& rule : rules_) {
     const std::string name = fmt::format("the rule that accepts '{}'", rule.match);
+    const bool by_digest = rule.base.starts_with("xxh3:");
+    const std::string& commit = by_digest ? base.digest : base.commit;
     if (rule.accept && (rule.base.empty() || commit.empty())) {
       warnings.push_back(fmt::format(
           "{} cannot lapse, since {} names no commit; remove it once the change is in the base",
           name, commit.empty() ? "the base" : "it"));
     } else if (rule.accept && !lower_case(commit).starts_with(rule.base) &&
                !rule.base.starts_with(lower_case(commit))) {
-      warnings.push_back(
-          fmt::format("{} has lapsed: it is for the base {}, not {:.12}", name, rule.base, commit));
+      warnings.push_back(fmt::format("{} has lapsed: it is for the base {}, not {}", name,
+                                     rule.base, by_digest ? commit : commit.substr(0, 12)));
       continue;
     }
     current.rules_.push_back(rule);
@@ -120,7 +129,7 @@ Policy Policy::for_base(const std::string& commit, std::vector<std::string>& war
   return current;
 }
 
-void Policy::warn_of_unused_rules(const std::set<std::string>& names,
+void Policy::warn_of_unused_rules(std::span<const std::string> names,
                                   std::vector<std::string>& warnings) const {
   for (const Rule& rule : rules_) {
     if (std::ranges::none_of(names, rule.matches)) {

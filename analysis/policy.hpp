@@ -3,7 +3,7 @@
 
 #include <filesystem>
 #include <optional>
-#include <set>
+#include <span>
 #include <vector>
 
 #include "analysis/pattern.hpp"
@@ -20,15 +20,23 @@ struct Rule {
   std::string base, reason;
 };
 
+/// What the "base" of an `accept` rule can name.
+struct BaseIdentity {
+  std::string commit;  ///< Empty if it is not known.
+  std::string digest;  ///< Of the base's results or program: "xxh3:9f86d081884c7d65".
+
+  /// The commit if it is one, or else the digest. A rule with this lapses when the base changes.
+  [[nodiscard]] std::string for_rule() const;
+};
+
 class Policy {
  public:
   /// Faults are std::invalid_argument, and name the file and the rule.
   static Policy read(const std::filesystem::path& path);
 
-  /// Without the `accept` rules that were written for another base commit.
-  [[nodiscard]] Policy for_base(const std::string& commit,
-                                std::vector<std::string>& warnings) const;
-  void warn_of_unused_rules(const std::set<std::string>& names,
+  /// Without the `accept` rules that were written for another base.
+  [[nodiscard]] Policy for_base(const BaseIdentity& base, std::vector<std::string>& warnings) const;
+  void warn_of_unused_rules(std::span<const std::string> names,
                             std::vector<std::string>& warnings) const;
 
   /// The last rule that says how to judge the case. Null if none does.

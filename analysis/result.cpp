@@ -2,42 +2,20 @@
 
 #include <fmt/format.h>
 
-#include <array>
-#include <span>
-#include <sstream>
+#include <algorithm>
+#include <cmath>
 
+#include "analysis/statistics.hpp"
 #include "analysis/table.hpp"
 
 namespace kerngauge {
 
-std::string CaseId::name() const {
-  std::string text = fmt::format("{}/{}/{}", workload, variant, device);
-  for (const auto& [axis, value] : axes) text += fmt::format("/{}:{}", axis, value);
-  return text + fmt::format("/threads:{}/{}", threads, phase);
-}
+std::string status_name(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
 
-std::optional<CaseId> parse_case_name(const std::string& name) {
-  std::vector<std::string> parts;
-  std::istringstream stream(name);
-  for (std::string part; std::getline(stream, part, '/');) parts.push_back(part);
-  if (parts.size() < 5) return std::nullopt;
-  CaseId id{.workload = parts[0], .variant = parts[1], .device = parts[2], .phase = parts.back()};
-  for (const std::string& part : std::span(parts).subspan(3, parts.size() - 4)) {
-    const std::size_t colon = part.find(':');
-    id.axes.emplace_back(part.substr(0, colon), part.substr(colon + 1));
-  }
-  id.threads = static_cast<unsigned>(std::strtoul(id.axes.back().second.c_str(), nullptr, 10));
-  id.axes.pop_back();
-  return id.name() == name ? std::optional(id) : std::nullopt;
-}
-
-CaseId ceiling_id(const std::string& device, const std::string& what, unsigned threads) {
-  return {"peak", "tuned", device, {{"what", what}}, threads, "steady"};
-}
-
-std::string status_name(Status status) {
-  constexpr std::array names{"ok", "unavailable", "wrong", "error", "crashed", "timeout"};
-  return names.at(static_cast<std::size_t>(status));
+bool Round::interrupted() const {
+  return std::ranges::any_of(disturbances, [](const std::string& each) {
+    return each == stopped_mark || each == starved_mark;
+  });
 }
 
 double Work::load() const {
@@ -54,16 +32,57 @@ std::string CaseResult::outcome() const {
   return unverified() ? unverified_note : status_name(status);
 }
 
-std::vector<double> CaseResult::times() const {
+std::string CaseResult::failure() const {
+  if (!failed()) return "";
+  return status >= Status::untimed ? message : fmt::format("{}: {}", status_name(status), message);
+}
+
+bool CaseResult::always_interrupted() const {
+  return !rounds.empty() && std::ranges::all_of(rounds, &Round::interrupted);
+}
+
+std::vector<double> CaseResult::times(double Round::* clock) const {
+  const bool takes_all = always_interrupted();
   std::vector<double> seconds;
   seconds.reserve(rounds.size());
-  for (const Round& round : rounds) seconds.push_back(round.seconds);
+  for (const Round& round : rounds) {
+    if (takes_all || !round.interrupted()) seconds.push_back(round.*clock);
+  }
   return seconds;
+}
+
+double CaseResult::centre(double Round::* clock) const { return median(times(clock)); }
+
+Rates CaseResult::rates_of_work(double seconds) const {
+  return {work.items / seconds, work.operations / seconds, work.bytes / seconds,
+          ceiling_rate > 0 ? work.load() / ceiling_rate / seconds : 0};
+}
+
+Rates CaseResult::rates() const {
+  if (rounds.empty()) return {};
+  Rates found = rates_of_work(centre());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    std::vector<double> counted;
+    for (const Round& round : rounds) {
+      const auto rate = round.counters.find(rate_names.at(i));
+      if (rate != round.counters.end() && std::isfinite(rate->second) && rate->second > 0)
+        counted.push_back(rate->second);
+    }
+    if (!counted.empty()) found.at(i) = median(counted);
+  }
+  return found;
 }
 
 double CaseResult::watts() const {
   const auto found = sustained.counters.find("watts");
   return found != sustained.counters.end() ? found->second : 0;
+}
+
+CaseResult blank_result_of(const CaseId& id) {
+  const std::string name = id.name();
+  const std::string count =
+      id.phase == "cold" ? fmt::format("/iterations:{}", cold_iterations) : "";
+  return {.id = id, .name = name, .full_name = name + count + "/manual_time"};
 }
 
 void absorb(CaseResult& total, CaseResult later) {

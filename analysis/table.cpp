@@ -6,6 +6,8 @@
 #include <array>
 #include <span>
 
+#include "analysis/json.hpp"
+
 namespace kerngauge {
 namespace {
 
@@ -30,9 +32,11 @@ std::string painted(std::string_view text, Tone tone, bool colour) {
 }
 
 std::string printable(std::string_view text) {
-  std::string result(text);
-  std::ranges::replace_if(result, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, ' ');
-  return result;
+  return map_characters(text, [](std::optional<char32_t> character) -> char32_t {
+    const char32_t code = character.value_or(0xFFFF);
+    if (code == 0xFFFE || code == 0xFFFF) return 0xFFFD;
+    return code < 0x20 || (code >= 0x7F && code < 0xA0) ? U' ' : code;
+  });
 }
 
 std::string lower_case(std::string text) {

@@ -13,7 +13,8 @@ enum class Tone : std::uint8_t { plain, heading, good, bad, warning };
 /// Wraps the text in the tone's terminal colour, if `colour` is set.
 std::string painted(std::string_view text, Tone tone, bool colour);
 
-/// Replaces control characters, so that text from a file cannot drive the terminal.
+/// Replaces control characters, so that text from a file cannot drive the terminal, and what XML
+/// does not allow: broken UTF-8, U+FFFE and U+FFFF.
 std::string printable(std::string_view text);
 
 std::string lower_case(std::string text);

@@ -33,8 +33,9 @@ std::string message_of(const CaseVerdict& verdict) {
 std::string mark_of(const CaseVerdict& verdict, const Comparison& comparison) {
   if (verdict.timed() && comparison.hardware_differs()) return "skipped";
   if (verdict.fails()) return verdict.timed() ? "failure" : "error";
-  if (verdict.undetected) return "failure";
-  return verdict.judgement.verdict <= Verdict::inconclusive ? "skipped" : "";
+  if (verdict.withholds_pass()) return "failure";
+  const Verdict outcome = verdict.judgement.verdict;
+  return outcome <= Verdict::inconclusive || outcome == Verdict::skipped ? "skipped" : "";
 }
 
 }  // namespace
@@ -60,7 +61,7 @@ std::string verdict_junit(const Comparison& comparison) {
   }
   for (const HostVerdict& host : comparison.hosts) {
     std::string mark = host.verdict == "pass" ? "" : "skipped";
-    if (host.status == ExitStatus::regression) mark = "failure";
+    if (host.status == ExitStatus::regression || host.is_suspect) mark = "failure";
     if (host.status == ExitStatus::failed) mark = "error";
     add("node " + host.name, mark,
         fmt::format("{} {} {}", host.verdict, typical_ratio(host), remark_on(host)), "");

@@ -42,12 +42,12 @@ std::string row_of(const CaseVerdict& verdict) {
   const auto cells =
       verdict.timed() ? timing_cells(verdict) : std::vector<std::string>(timing_titles.size());
   return fmt::format("| {} | {} | {} | {} |", code(verdict.name, true),
-                     verdict.fails() ? "**" + name + "**" : name, fmt::join(cells, " | "),
-                     code(remark_on(verdict), true));
+                     verdict.fails() || verdict.withholds_pass() ? "**" + name + "**" : name,
+                     fmt::join(cells, " | "), code(remark_on(verdict), true));
 }
 
 std::string table_of(const std::vector<std::string>& rows, std::size_t room) {
-  return fmt::format("| case | verdict | {} | |\n|---|---|--:|--:|--:|--:|--:|---|---|\n{}",
+  return fmt::format("| case | verdict | {} | |\n|---|---|--:|--:|--:|--:|--:|---|---|---|\n{}",
                      fmt::join(timing_titles, " | "), fitting(rows, room));
 }
 

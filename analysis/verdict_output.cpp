@@ -12,7 +12,7 @@ namespace kerngauge {
 namespace {
 
 Tone tone_of(const CaseVerdict& verdict) {
-  if (verdict.fails()) return Tone::bad;
+  if (verdict.fails() || verdict.withholds_pass()) return Tone::bad;
   if (verdict.judgement.verdict <= Verdict::inconclusive) return Tone::warning;
   return verdict.judgement.verdict == Verdict::faster ? Tone::good : Tone::plain;
 }
@@ -64,7 +64,11 @@ Json cases_json(const std::vector<CaseVerdict>& cases) {
       row.set("could_see", judged.visible);
       row.set("evidence", evidence_name(judged.evidence));
       row.set("samples", each.samples);
+      row.set("base_seconds", each.base_seconds);
+      row.set("new_seconds", each.new_seconds);
+      if (*each.clock != '\0') row.set("clock", each.clock);
     }
+    if (each.is_suspect()) row.set("suspect", true);
     if (!each.detail.empty()) row.set("detail", each.detail);
     if (!each.excused.empty()) row.set("excused", each.excused);
   }
@@ -97,6 +101,7 @@ std::string verdict_text(const Comparison& comparison, bool colour) {
 Json host_json(const HostVerdict& host) {
   Json row = Json::Object{{"name", host.name}, {"verdict", host.verdict}};
   if (host.typical.ratio > 0) row.set("ratio", host.typical.ratio);
+  if (host.is_suspect) row.set("suspect", true);
   if (const std::string remark = remark_on(host); !remark.empty()) row.set("detail", remark);
   row.set("differences", differences_json(host.differences));
   row.set("cases", cases_json(host.cases));

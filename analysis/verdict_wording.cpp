@@ -35,7 +35,7 @@ Advice advice_on(Evidence evidence) {
     case Evidence::few_samples:
       return {"repetitions too few for a rank test, so only a gross change counts", more_evidence};
     default:
-      return {"one sample, so only a change beyond --single-threshold counts",
+      return {"one sample on each side, so only a change beyond --single-threshold is proved",
               "more rounds or repetitions, or a lower --single-threshold on a quiet machine"};
   }
 }
@@ -60,6 +60,40 @@ std::string sensitivity(std::vector<double> visible, const char* where, const ch
                                                     typical, unit, worst));
 }
 
+std::size_t count_of_suspects(const Comparison& comparison) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      comparison.cases,
+      [](const CaseVerdict& each) { return each.is_suspect() && each.excused.empty(); }));
+}
+
+/// "11 same, 1 slower but excused, 2 undecided (1 suspect)"
+std::string count_of_cases(const Comparison& comparison) {
+  std::map<std::pair<Verdict, bool>, int> counts;
+  for (const CaseVerdict& each : comparison.cases) {
+    if (each.judgement.verdict != Verdict::inconclusive)
+      ++counts[{each.judgement.verdict, !each.excused.empty()}];
+  }
+  std::string text = comparison.cases.empty() ? "nothing was compared, " : "";
+  for (const auto& [kind, count] : counts) {
+    text += fmt::format("{} {}{}, ", count, verdict_name(kind.first),
+                        kind.second ? " but excused" : "");
+  }
+  const std::size_t suspects = count_of_suspects(comparison);
+  return fmt::format("{}{} undecided{}", text, comparison.count(Verdict::inconclusive),
+                     suspects > 0 ? fmt::format(" ({})", counted(suspects, "suspect")) : "");
+}
+
+/// "5%", "5% to 12%" or "nothing"
+std::string range_of_visible(const Comparison& comparison) {
+  const std::vector<double> visible = visible_in(comparison.cases);
+  if (visible.empty()) return "nothing";
+  const auto [least, most] = std::ranges::minmax(visible);
+  if (!std::isfinite(least)) return "nothing";
+  const std::string best = format_percent(least), worst = format_percent(most);
+  if (!std::isfinite(most)) return best + " at best, and nothing in some cases";
+  return best == worst ? best : fmt::format("{} to {}", best, worst);
+}
+
 }  // namespace
 
 std::string format_percent(double share) {
@@ -78,11 +112,13 @@ std::vector<std::string> timing_cells(const CaseVerdict& verdict) {
           fmt::format("{:.3f}", judged.ratio),
           std::isfinite(high) ? fmt::format("{:.3f} to {:.3f}", low, high) : "unbounded",
           format_percent(judged.visible),
-          evidence};
+          evidence,
+          verdict.clock};
 }
 
 std::string remark_on(const CaseVerdict& verdict) {
   std::vector<std::string> parts;
+  if (verdict.is_suspect()) parts.emplace_back("suspect");
   if (!verdict.detail.empty()) parts.push_back(verdict.detail);
   if (!verdict.excused.empty()) parts.push_back("excused: " + verdict.excused);
   if (verdict.undetected && !verdict.fails()) parts.emplace_back("--detect is not met");
@@ -96,6 +132,12 @@ std::string remark_on(const HostVerdict& host) {
       host.verdict == "incomparable" && other != host.differences.end()) {
     return fmt::format("{} differs: {} -> {}; --across compares all the same", other->field,
                        other->base, other->fresh);
+  }
+  if (host.is_suspect)
+    return "suspect: it is slower in most cases, but its runs are too short to prove that";
+  if (const auto open = std::ranges::find_if(host.cases, &CaseVerdict::withholds_pass);
+      host.status == ExitStatus::no_verdict && open != host.cases.end()) {
+    return fmt::format("{}: {}", open->name, remark_on(*open));
   }
   if (host.verdict == "inconclusive") return "its runs are too short or too noisy to tell";
   if (host.cases.empty()) return "fewer than 3 nodes have its hardware";
@@ -139,23 +181,12 @@ std::string verdict_without_hosts(Comparison comparison) {
 }
 
 std::string headline(const Comparison& comparison) {
-  std::map<std::pair<Verdict, bool>, int> counts;
-  for (const CaseVerdict& each : comparison.cases)
-    ++counts[{each.judgement.verdict, !each.excused.empty()}];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [kind, count] : counts) {
-    parts.push_back(
-        fmt::format("{} {}{}", count, verdict_name(kind.first), kind.second ? " but excused" : ""));
-  }
-  if (parts.empty()) parts.emplace_back("nothing was compared");
   const double geomean = comparison.geomean();
   std::string start = comparison.verdict();
-  if (!comparison.hosts.empty()) {
-    start += fmt::format(". {}. The fleet as a whole, {}", count_of_hosts(comparison.hosts),
-                         verdict_without_hosts(comparison));
-  }
-  return fmt::format("{}: {}{}", start, fmt::join(parts, ", "),
+  if (!comparison.hosts.empty())
+    start += fmt::format(". {}. The fleet as a whole", count_of_hosts(comparison.hosts));
+  return fmt::format("{}: {}; could see {}{}", start, count_of_cases(comparison),
+                     range_of_visible(comparison),
                      std::isnan(geomean) ? "" : fmt::format("; geometric mean {:.3f}", geomean));
 }
 
@@ -198,27 +229,44 @@ std::vector<std::string> findings(const Comparison& comparison) {
     lines.push_back(fmt::format("To settle {}: {}.", counted(count, "inconclusive case"),
                                 advice_on(evidence).remedy));
   }
+  if (const std::size_t suspects = count_of_suspects(comparison); suspects > 0) {
+    lines.push_back(fmt::format(
+        "{} measured far more than the base has shown, so there is no pass without more evidence.",
+        counted(suspects, "suspect")));
+  }
+  if (const auto unmeasured = std::ranges::count_if(comparison.cases,
+                                                    [](const CaseVerdict& each) {
+                                                      return each.doubt == Doubt::unmeasured &&
+                                                             each.withholds_pass();
+                                                    });
+      unmeasured > 0) {
+    lines.push_back(fmt::format("{} could not be measured on both sides, so there is no pass.",
+                                counted(static_cast<std::size_t>(unmeasured), "case")));
+  }
   if (const auto unmet = std::ranges::count_if(comparison.cases, &CaseVerdict::undetected);
       unmet > 0) {
     lines.push_back(fmt::format("A slowdown of {} (--detect) was not excluded for {}.",
                                 format_percent(comparison.options.detect.value_or(0)),
                                 counted(static_cast<std::size_t>(unmet), "case")));
   } else if (comparison.options.detect && comparison.status() == ExitStatus::done) {
-    lines.push_back(fmt::format(
-        "A slowdown of {} (--detect) was excluded for every case that the policy does not excuse.",
-        format_percent(*comparison.options.detect)));
+    lines.push_back(
+        fmt::format("A slowdown of {} (--detect) was excluded for every case that both sides timed "
+                    "and the policy does not excuse.",
+                    format_percent(*comparison.options.detect)));
   }
   if (comparison.hardware_differs()) {
     lines.emplace_back(
         "The hardware differs, so there is no verdict. --across compares all the same.");
   }
-  if (!comparison.no_verdict.empty()) lines.push_back("No verdict: " + comparison.no_verdict + '.');
+  if (const std::string cause = comparison.no_verdict(); !cause.empty())
+    lines.push_back("No verdict: " + cause + '.');
   return lines;
 }
 
 std::string excusing_rule(const CaseVerdict& verdict, const Comparison& comparison) {
   const Judgement& judged = verdict.judgement;
-  if (!verdict.fails() || judged.verdict == Verdict::error) return "";
+  const bool is_open_suspect = verdict.is_suspect() && verdict.excused.empty();
+  if ((!verdict.fails() && !is_open_suspect) || judged.verdict == Verdict::error) return "";
   if (verdict.timed() && comparison.hardware_differs()) return "";
   Json rule = Json::Object{{"match", '^' + literal_pattern(verdict.name) + '$'}};
   if (judged.verdict == Verdict::missing) {
@@ -227,10 +275,7 @@ std::string excusing_rule(const CaseVerdict& verdict, const Comparison& comparis
     // With room for the next run's noise.
     const double ratio = std::clamp(judged.interval.high, judged.ratio * 1.03, judged.ratio * 1.25);
     rule.set("accept", fmt::format("{:.0f}%", 5 * std::ceil(20 * (ratio - 1))));
-    const std::string& commit = comparison.options.base_commit;
-    const std::size_t digits = std::min(
-        {commit.find_first_not_of("0123456789abcdefABCDEF"), commit.size(), std::size_t{12}});
-    if (digits >= 4) rule.set("base", commit.substr(0, digits));
+    rule.set("base", comparison.base_identity.for_rule());
   }
   rule.set("reason", "...");
   return rule.compact();

@@ -1,4 +1,6 @@
+#include "analysis/compare_runs.hpp"
 #include "analysis/files.hpp"
+#include "analysis/result_writer.hpp"
 #include "cli/gate.hpp"
 #include "cli/progress.hpp"
 #include "fixtures/device_lock.hpp"
@@ -9,8 +11,8 @@ namespace kerngauge::cli {
 namespace {
 
 Interleaved measure(const AbOptions& options, const GateOptions& gate) {
-  const Contestants sides =
-      meet_contestants(split_words(options.base), split_words(options.fresh), options.selection);
+  const Sides sides = open_sides(split_words(options.base), split_words(options.fresh),
+                                 options.selection, options.timeout);
   std::set<std::string> hardware = sides.base->hardware();
   hardware.merge(sides.fresh->hardware());
   wait_for_hardware(hardware);
@@ -34,12 +36,15 @@ ExitStatus ab(const AbOptions& options) {
     make_folder(folder);
     require_writable(folder / "base.json");
   }
-  const Interleaved outcome = measure(options, prepare_gate(options.gate));
+  const GateOptions gate = prepare_gate(options.gate);
+  const auto [base, fresh] = measure(options, gate);
   if (!folder.empty()) {
-    write_file(folder / "base.json", outcome.base_samples.pretty());
-    write_file(folder / "new.json", outcome.new_samples.pretty());
+    write_file(folder / "base.json", result_file_text(base));
+    write_file(folder / "new.json", result_file_text(fresh));
   }
-  return announce(outcome.comparison, options.gate, output_is_taken);
+  const Comparison comparison = compare_runs({{&base, 1}}, {&fresh, 1}, gate);
+  write_verdict(comparison, options.gate);
+  return print_verdict(comparison, options.gate, output_is_taken);
 }
 
 }  // namespace kerngauge::cli

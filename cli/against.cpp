@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
-#include "analysis/baselines.hpp"
+#include "analysis/compare_runs.hpp"
 #include "analysis/table.hpp"
 #include "cli/terminal.hpp"
 #include "fixtures/expectation.hpp"
-#include "fixtures/words.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -16,78 +15,50 @@ namespace {
 constexpr unsigned further_stages = 3;
 constexpr unsigned rounds_in_a_stage = 10;
 
-/// Those that fail, and those that more rounds could settle.
-std::set<std::string> suspects(const Comparison& comparison) {
+/// Those that do not pass, and those that look slower and that more rounds could settle.
+std::set<std::string> cases_to_measure_again(const Comparison& comparison) {
   std::set<std::string> names;
   if (comparison.hardware_differs()) return names;
   for (const CaseVerdict& each : comparison.cases) {
     const Judgement& judged = each.judgement;
-    const bool lacks_samples =
-        judged.verdict == Verdict::inconclusive && judged.evidence >= Evidence::few_samples;
+    const bool lacks_samples = judged.verdict == Verdict::inconclusive &&
+                               (judged.evidence >= Evidence::few_samples || each.samples == 1);
     const bool looks_slower = judged.ratio > 1 + comparison.options.threshold_for(each.name);
-    if (each.timed() && (each.fails() || each.undetected || (lacks_samples && looks_slower)))
+    if (each.timed() && (each.fails() || each.withholds_pass() || (lacks_samples && looks_slower)))
       names.insert(each.name);
   }
   return names;
-}
-
-/// Those that the comparison did not cover, such as a ceiling that was not selected.
-void add_other_failures(Comparison& comparison, const Measurement& measurement) {
-  for (const CaseResult& result : measurement.results()) {
-    const std::string name = result.id.name();
-    if (!result.failed() || std::ranges::count(comparison.cases, name, &CaseVerdict::name) > 0)
-      continue;
-    const StoredCase broken{.failure = result.message};
-    comparison.add(untimed_verdict(name, nullptr, &broken));
-  }
 }
 
 }  // namespace
 
 BaselineGate::BaselineGate(const RunOptions& options, const Measurement& measurement)
     : options_(options) {
-  std::filesystem::path base = options.against;
-  if (options.against == "auto") {
-    std::set<std::string> names;
-    for (const Case& each : measurement.survey().cases) names.insert(each.id.name());
-    base = find_testbed(options.baselines, measurement.context(), names);
-    if (!base.empty()) print_note(fmt::format("The baseline is {}\n", printable(base.string())));
-  }
-
+  RunResult planned{.context = measurement.context()};
+  for (const Case& each : measurement.survey().cases) planned.cases.push_back(each.blank_result());
+  const std::filesystem::path base = find_base(options.against, options.gate, planned);
   gate_ = prepare_gate(options.gate, base);
-  if (!base.empty()) base_ = read_runs(base);
-  require_not_overwritten(base_, options.gate, options.out);
-}
-
-Comparison BaselineGate::without_baseline(const Measurement& measurement) const {
-  Comparison comparison(gate_, {});
-  add_other_failures(comparison, measurement);
-  const bool has_file = !options_.out.empty() && options_.out != "-";
-  comparison.warnings.push_back(fmt::format(
-      "{} has no baseline for this machine ({}). To make one, {}: kerngauge baseline save {}{}",
-      std::filesystem::absolute(options_.baselines).string(),
-      default_testbed(measurement.context()),
-      has_file ? "run" : "add --out result.json, and then run",
-      has_file ? shell_word(options_.out) : "result.json",
-      options_.baselines == default_baselines ? ""
-                                              : " --baselines " + shell_word(options_.baselines)));
-  if (!options_.allow_no_baseline)
-    comparison.no_verdict = "there is no baseline; --allow-no-baseline makes that a warning";
-  return comparison;
+  if (options.against != automatic_base) gate_.allow_no_baseline = false;
+  if (!base.empty()) base_ = read_base(base);
+  require_not_overwritten(base_.runs, options.gate, options.out);
 }
 
 Comparison BaselineGate::judge(Measurement& measurement) const {
-  if (base_.empty()) return without_baseline(measurement);
-  const auto is_selected =
-      expectation(options_.selection, measurement.survey(), base_.back().context);
-  const Scope scope{Pattern(options_.selection.pattern), [&](const StoredCase& each) {
-                      return !measurement.is_in_another_shard(each.name) && is_selected(each);
-                    }};
+  if (base_.runs.empty())
+    return without_baseline(measurement.run(), options_.out == "-" ? "" : options_.out, gate_,
+                            options_.gate);
+  const Expectation is_selected(options_.selection, measurement.survey());
+  const Scope scope{.selected = Pattern(options_.selection.pattern),
+                    .expected =
+                        [&](const CaseInRun& each) {
+                          return !measurement.is_in_another_shard(each.result->name) &&
+                                 is_selected(*each.result, each.run->context);
+                        },
+                    .keeps_failures = true};
   for (unsigned stage = 0;; ++stage) {
-    const StoredRun now = interpret_run(measurement.document(), "this run");
-    Comparison comparison = compare_runs(base_, {&now, 1}, gate_, scope);
-    add_other_failures(comparison, measurement);
-    const std::set<std::string> names = suspects(comparison);
+    const RunResult now = measurement.run();
+    Comparison comparison = compare_runs(base_.view(), {&now, 1}, gate_, scope);
+    const std::set<std::string> names = cases_to_measure_again(comparison);
     if (names.empty() || stage == further_stages) return comparison;
     print_note(fmt::format("Measuring {} again\n", counted(names.size(), "case")));
     measurement.measure_again(names, rounds_in_a_stage);

@@ -11,14 +11,12 @@ class BaselineGate {
   /// Finds and reads the base, so that a fault there shows before anything is measured.
   BaselineGate(const RunOptions& options, const Measurement& measurement);
 
-  /// Measures suspects again before it calls them slower.
+  /// Measures a case again before it lets that case fail the gate.
   Comparison judge(Measurement& measurement) const;
 
  private:
-  [[nodiscard]] Comparison without_baseline(const Measurement& measurement) const;
-
   const RunOptions& options_;
-  std::vector<StoredRun> base_;
+  StoredBase base_;
   GateOptions gate_;
 };
 

@@ -134,12 +134,14 @@ class Program {
   void add_compare() {
     auto [command, options] = add_verb(app_, "compare", compare, "Judge stored results",
                                        "compare before.json after.json --threshold 10%");
-    add_path(command, "BASE", options.base, "A result file, or a folder of them")->required();
-    add_path(command, "NEW", options.fresh, "The same")->required();
+    add_path(command, "BASE", options.base,
+             "A result file, a folder of them, or auto for the testbed of NEW's hardware")
+        ->required();
+    add_path(command, "NEW", options.fresh, "A result file, or a folder of them")->required();
     command.add_option("--filter", options.filter, "Only cases whose names match")
         ->type_name("REGEX");
     add_by(command, options.by, "Pair each node of a fleet with itself");
-    add_gate(command, options.gate);
+    add_automatic_base(command, *add_gate(command, options.gate), options.gate);
   }
 
   void add_ab() {
@@ -157,7 +159,7 @@ class Program {
         ->type_name("SECONDS")
         ->check(between(0.001, 1e6));
     add_min_time(command, options.min_time, "Of each sample. Default: 0.012");
-    add_timeout(command, options.timeout, "For one sample");
+    add_timeout(command, options.timeout, "For one case in one sample, and for the listing");
     add_path(command, "--out", options.out, "Write the samples there, as base.json and new.json",
              "DIR");
     add_no_power(command, options.no_power);
@@ -196,18 +198,29 @@ class Program {
     CLI::App& baseline =
         *app_.add_subcommand("baseline", "Keep reviewed results, for run --against");
     baseline.require_subcommand(1)->footer("Example:\n  kerngauge baseline save result.json");
-    auto [save, saving] = add_verb(baseline, "save", baseline_save, "File a run under its testbed",
+    auto [save, saving] = add_verb(baseline, "save", baseline_save,
+                                   "Add a run to the histories of its cases, unless it is slower",
                                    "baseline save result.json --reset '^nbody/tiled/'");
     add_path(save, "FILE", saving.file, "A result file")->required();
-    add_path(save, "--testbed", saving.testbed, "Default: made from the hardware", "NAME");
-    save.add_option("--reset", saving.reset, "Restart the history of these cases")
+    add_path(save, "--testbed", saving.testbed, "Default: found from the hardware", "NAME");
+    save.add_option("--reset", saving.reset, "Start these cases anew at this run's level")
         ->type_name("REGEX");
-    save.add_option("--keep", saving.keep, "Runs to keep. Default: 10")
+    save.add_option("--keep", saving.keep, "Runs to keep of each case. Default: 10")
         ->type_name("N")
         ->check(between(1, 10000));
+    save.add_flag("--noise", saving.noise,
+                  "Keep a slower run, as evidence of how much this machine varies");
+    save.add_flag("--allow-errors", saving.allow_errors,
+                  "Take another program's run although it skips new cases with an error");
     save.add_flag("--allow-debug-library", saving.allow_debug_library,
-                  "Take another program's run although its Google Benchmark says 'debug'");
+                  "Do not warn that another program's Google Benchmark says 'debug'");
     add_baselines(save, saving.baselines);
+    auto [drop, dropping] = add_verb(baseline, "drop", baseline_drop, "No longer expect some cases",
+                                     "baseline drop '^nbody/legacy/'");
+    add_path(drop, "REGEX", dropping.pattern, "The cases whose names match", "")->required();
+    add_path(drop, "--testbed", dropping.testbed, "Default: the only one, or this machine's",
+             "NAME");
+    add_baselines(drop, dropping.baselines);
     auto [list, listing] =
         add_verb(baseline, "list", baseline_list, "The testbeds", "baseline list");
     add_baselines(list, listing.baselines);

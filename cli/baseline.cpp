@@ -3,6 +3,11 @@
 #include <algorithm>
 
 #include "analysis/baselines.hpp"
+#include "analysis/environment.hpp"
+#include "analysis/files.hpp"
+#include "analysis/reference.hpp"
+#include "analysis/result_reader.hpp"
+#include "analysis/statistics.hpp"
 #include "analysis/table.hpp"
 #include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
@@ -20,37 +25,57 @@ constexpr auto right = Table::Align::right;
 fs::path choose_testbed(const BaselineOptions& options) {
   const std::vector<fs::path> all = testbeds_in(options.baselines);
   if (options.testbed.empty() && all.size() == 1) return all.front();
-  const std::string name = options.testbed.empty()
-                               ? default_testbed(result_context(
-                                     survey_devices({}, probe_in_workers(own_command())), {}, {}))
-                               : options.testbed;
+  std::string name = options.testbed;
+  if (name.empty()) {
+    const Survey survey = survey_devices({}, probe_in_workers(own_command()));
+    const RunResult here{.context = result_context(survey, {}, {})};
+    const fs::path own = find_testbed(options.baselines, here).folder;
+    name = own.empty() ? default_testbed(here.context) : own.filename().string();
+  }
   const auto found = std::ranges::find(all, fs::path(name), &fs::path::filename);
   if (found == all.end()) {
     throw std::invalid_argument(
-        fmt::format("{} has no testbed '{}'; 'kerngauge baseline list' shows what it has",
+        fmt::format("{} has no testbed '{}'; 'kerngauge baseline list' shows what it has, and "
+                    "--testbed chooses",
                     options.baselines, name));
   }
   return *found;
 }
 
-std::vector<double> times_of(const StoredCase& newest, std::span<const StoredRun> runs) {
-  std::vector<double> times;
-  for (const StoredRun& run : runs) {
-    const auto found = std::ranges::find(run.cases, newest.name, &StoredCase::name);
-    if (found == run.cases.end() || !found->failure.empty()) continue;
-    if (found->input_digest == newest.input_digest) times.push_back(found->centre());
-  }
-  return times;
+std::vector<History> expected_cases(const StoredBase& base, const fs::path& testbed) {
+  const fs::path file = policy_of(testbed, testbed.parent_path());
+  std::vector<std::string> left_out;
+  std::vector<History> histories =
+      histories_of(base.view(), file.empty() ? Policy() : Policy::read(file), left_out);
+  std::erase_if(histories, [](const History& each) { return !each.expected; });
+  return histories;
+}
+
+/// A refusal goes to standard error.
+ExitStatus tell(const TestbedChange& change) {
+  print_warnings(change.warnings);
+  std::string text;
+  for (const std::string& line : change.lines) text += printable(line) + '\n';
+  (change.status == ExitStatus::done ? print_result : print_note)(text);
+  return change.status;
 }
 
 }  // namespace
 
 ExitStatus baseline_save(const BaselineOptions& options) {
-  SaveRequest request{options.file, options.baselines, options.testbed,
-                      {},           options.keep,      options.allow_debug_library};
+  SaveRequest request{.root = options.baselines,
+                      .testbed = options.testbed,
+                      .keep = options.keep,
+                      .noise = options.noise,
+                      .allow_errors = options.allow_errors,
+                      .allow_debug_library = options.allow_debug_library};
   if (options.reset) request.reset = Pattern(*options.reset);
-  for (const std::string& line : save_baseline(request)) print_result(printable(line) + '\n');
-  return ExitStatus::done;
+  return tell(save_baseline(parse_run(read_file(options.file), options.file), request));
+}
+
+ExitStatus baseline_drop(const BaselineOptions& options) {
+  const Pattern pattern(options.pattern);
+  return tell(drop_cases(choose_testbed(options), pattern));
 }
 
 ExitStatus baseline_list(const BaselineOptions& options) {
@@ -62,10 +87,15 @@ ExitStatus baseline_list(const BaselineOptions& options) {
   }
   Table table({{"testbed"}, {"runs", right}, {"cases", right}, {"newest"}, {"commit"}});
   for (const fs::path& testbed : testbeds) {
-    const std::vector<StoredRun> runs = read_runs(testbed);
-    const StoredRun& newest = runs.back();
-    table.add({testbed.filename(), std::to_string(runs.size()), std::to_string(newest.cases.size()),
-               newest.context["date"].text(), commit_of(newest.context).substr(0, 12)});
+    try {
+      const StoredBase base = read_base(testbed);
+      const Json& newest = base.runs.back().context;
+      table.add({testbed.filename(), std::to_string(base.runs.size()),
+                 std::to_string(expected_cases(base, testbed).size()), newest["date"].text(),
+                 commit_of(newest).substr(0, 12)});
+    } catch (const std::invalid_argument& fault) {
+      table.add({testbed.filename(), "-", "-", fault.what()}, Tone::bad);
+    }
   }
   print_result(table.render(takes_colour(stdout)));
   return ExitStatus::done;
@@ -73,17 +103,26 @@ ExitStatus baseline_list(const BaselineOptions& options) {
 
 ExitStatus baseline_show(const BaselineOptions& options) {
   const fs::path testbed = choose_testbed(options);
-  const std::vector<StoredRun> runs = read_runs(testbed);
+  const StoredBase base = read_base(testbed);
   Table table({{testbed.filename()},
                {"runs", right},
                {"median", right},
                {"fastest", right},
-               {"slowest", right}});
-  for (const StoredCase& each : runs.back().cases) {
-    if (const std::vector<double> times = times_of(each, runs); !times.empty()) {
-      table.add({each.name, std::to_string(times.size()), format_seconds(median(times)),
-                 format_seconds(std::ranges::min(times)), format_seconds(std::ranges::max(times))});
+               {"slowest", right},
+               {"accepted", right}});
+  for (const History& history : expected_cases(base, testbed)) {
+    if (history.timed.empty()) {
+      const CaseResult* const newest = history.newest.result;
+      table.add({history.name.name, "0", newest != nullptr ? newest->failure() : "no file has it"});
+      continue;
     }
+    std::vector<double> times;
+    for (const auto* runs : {&history.timed, &history.noise}) {
+      for (const CaseInRun& each : *runs) times.push_back(each.result->centre());
+    }
+    table.add({history.name.name, std::to_string(times.size()), format_seconds(median(times)),
+               format_seconds(std::ranges::min(times)), format_seconds(std::ranges::max(times)),
+               format_seconds(level_seconds(history))});
   }
   print_result(table.render(takes_colour(stdout)));
   return ExitStatus::done;

@@ -32,13 +32,16 @@ std::string output_path(const Arguments& flags) {
 std::string annotated(const std::string& text, const Json& our_context,
                       std::span<const CaseResult> results) {
   std::map<std::string, const CaseResult*> by_name;
-  for (const CaseResult& result : results) by_name[run_name(result.id)] = &result;
+  for (const CaseResult& result : results) by_name[result.full_name] = &result;
   const Json document = Json::parse(text);
   Json::Array rows;
   for (Json row : document["benchmarks"].elements()) {
     const CaseResult& result = *by_name.at(row["run_name"].text());
     if (result.status == Status::unavailable) continue;
     annotate_row(row, result);
+    if (const auto marks = marks_in(row["label"].text());
+        !marks.empty() && row["run_type"].text() == "iteration")
+      row.set("disturbances", Json::Array(marks.begin(), marks.end()));
     rows.push_back(std::move(row));
   }
   Json context = document["context"];
@@ -72,11 +75,10 @@ ExitStatus benchmark_program(const BenchmarkOptions& options) {
   if (options.flags.empty())
     print_note("No verb: running as a Google Benchmark program; see --help\n");
 
-  if (std::ranges::none_of(flags, Pattern("^--benchmark_list_tests")))
-    wait_for_hardware(hardware_under(survey.cases));
   Workbench workbench(options.selection.sources);
   const std::vector<CaseResult> results =
-      run_as_benchmark_program(workbench, survey.cases, out == "-");
+      run_as_benchmark_program(workbench, survey.cases, out == "-",
+                               [&] { wait_for_hardware(hardware_under(survey.cases)); });
   if (results.empty()) return ExitStatus::done;  // It only listed them.
   if (!out.empty()) {
     const std::string text = read_file(draft.path());

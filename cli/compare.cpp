@@ -1,28 +1,43 @@
 #include "analysis/files.hpp"
 #include "analysis/fleet.hpp"
+#include "analysis/result_reader.hpp"
 #include "cli/gate.hpp"
 
 namespace kerngauge::cli {
+namespace {
+
+Comparison judge(const CompareOptions& options) {
+  const bool is_automatic = options.base == automatic_base;
+  if (options.gate.allow_no_baseline && !is_automatic)
+    throw std::invalid_argument("--allow-no-baseline goes with the base 'auto'");
+  std::vector<RunResult> fresh;
+  if (is_automatic) fresh = read_runs(options.fresh);
+  const auto path =
+      find_base(options.base, options.gate, is_automatic ? fresh.back() : RunResult{});
+  const GateOptions gate = prepare_gate(options.gate, path);
+  const Scope scope{Pattern(options.filter)};
+  StoredBase base = path.empty() ? StoredBase{} : read_base(path);
+  if (!is_automatic) fresh = read_runs(options.fresh);
+  require_not_overwritten(base.runs, options.gate);
+  require_not_overwritten(fresh, options.gate);
+  if (path.empty()) return without_baseline(fresh.back(), fresh.back().source, gate, options.gate);
+  if (!options.by.empty())
+    return compare_fleets(by_host(std::move(base.runs)), by_host(std::move(fresh)), gate, scope);
+  // A run that is in its own history would always be within it.
+  if (base.runs.size() > 1) {
+    std::erase_if(base.runs,
+                  [&](const RunResult& run) { return is_same_file(run.source, options.fresh); });
+  }
+  return compare_runs(base.view(), fresh, gate, scope);
+}
+
+}  // namespace
 
 ExitStatus compare(const CompareOptions& options) {
   const bool output_is_taken = takes_standard_output(options.gate);
-  const GateOptions gate = prepare_gate(options.gate, options.base);
-  const Scope scope{Pattern(options.filter)};
-  std::vector<StoredRun> base = read_runs(options.base);
-  std::vector<StoredRun> fresh = read_runs(options.fresh);
-  require_not_overwritten(base, options.gate);
-  require_not_overwritten(fresh, options.gate);
-  if (!options.by.empty()) {
-    return announce(
-        compare_fleets(by_host(std::move(base)), by_host(std::move(fresh)), gate, scope),
-        options.gate, output_is_taken);
-  }
-  // A run that is in its own history would always be within it.
-  if (base.size() > 1) {
-    std::erase_if(base,
-                  [&](const StoredRun& run) { return is_same_file(run.source, options.fresh); });
-  }
-  return announce(compare_runs(base, fresh, gate, scope), options.gate, output_is_taken);
+  const Comparison comparison = judge(options);
+  write_verdict(comparison, options.gate);
+  return print_verdict(comparison, options.gate, output_is_taken);
 }
 
 }  // namespace kerngauge::cli

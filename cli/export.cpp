@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/files.hpp"
+#include "analysis/result_reader.hpp"
 #include "cli/inputs.hpp"
 #include "cli/terminal.hpp"
 
@@ -12,9 +13,9 @@ ExitStatus export_results(const ExportOptions& options) {
   std::vector<std::filesystem::path> all;
   for (const auto& files : result_files(options.files, options.out))
     all.insert(all.end(), files.begin(), files.end());
-  const std::vector<StoredRun> runs = read_run_files(all);
+  const std::vector<RunResult> runs = read_run_files(all);
   std::vector<std::string> warnings;
-  for (const StoredRun& run : runs) std::ranges::copy(run.warnings, std::back_inserter(warnings));
+  for (const RunResult& run : runs) std::ranges::copy(run.warnings, std::back_inserter(warnings));
   write_file(options.out,
              options.format == "csv" ? export_csv(runs) : export_bencher(runs, warnings));
   print_warnings(warnings);

@@ -1,24 +1,54 @@
 #include "cli/gate.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "analysis/baselines.hpp"
 #include "analysis/files.hpp"
+#include "analysis/table.hpp"
+#include "analysis/testbeds.hpp"
 #include "analysis/verdict_output.hpp"
 #include "analysis/verdict_wording.hpp"
 #include "cli/terminal.hpp"
+#include "fixtures/words.hpp"
 
 namespace kerngauge::cli {
+namespace {
+
+/// Writes the outputs that are, or are not, standard output.
+void write_outputs(const Comparison& comparison, const GateArguments& arguments,
+                   bool to_standard_output) {
+  const auto is_due = [&](const std::string& file) {
+    return !file.empty() && (file == "-") == to_standard_output;
+  };
+  if (is_due(arguments.json)) write_file(arguments.json, verdict_document(comparison).pretty());
+  if (is_due(arguments.markdown)) write_file(arguments.markdown, verdict_markdown(comparison));
+  if (is_due(arguments.junit)) write_file(arguments.junit, verdict_junit(comparison));
+}
+
+}  // namespace
+
+std::filesystem::path find_base(const std::string& base, const GateArguments& arguments,
+                                const RunResult& run) {
+  if (base != automatic_base) return base;
+  const auto [folder, namesake, doubt] = find_testbed(arguments.baselines, run);
+  if (!doubt.empty()) throw std::invalid_argument(doubt);
+  const std::filesystem::path& found = folder.empty() ? namesake : folder;
+  if (!found.empty()) print_note(fmt::format("The baseline is {}\n", printable(found.string())));
+  return found;
+}
 
 GateOptions prepare_gate(const GateArguments& arguments, const std::filesystem::path& base) {
   GateOptions options{
       .threshold = parse_percent("--threshold", arguments.threshold),
       .single_threshold = parse_percent("--single-threshold", arguments.single_threshold),
       .across = arguments.across,
+      .allow_no_baseline = arguments.allow_no_baseline,
       .base_commit = arguments.base_commit};
   if (arguments.detect) options.detect = parse_percent("--detect", *arguments.detect);
-  const std::string policy =
-      arguments.policy.empty() && !base.empty() ? policy_of(base).string() : arguments.policy;
+  const std::string policy = arguments.policy.empty() && !base.empty()
+                                 ? policy_of(base, arguments.baselines).string()
+                                 : arguments.policy;
   if (!policy.empty()) options.policy = Policy::read(policy);
   for (const std::string& file : {arguments.json, arguments.markdown, arguments.junit}) {
     if (is_same_file(file, policy))
@@ -26,6 +56,26 @@ GateOptions prepare_gate(const GateArguments& arguments, const std::filesystem::
     if (!file.empty()) require_writable(file);
   }
   return options;
+}
+
+Comparison without_baseline(const RunResult& run, const std::string& file, const GateOptions& gate,
+                            const GateArguments& arguments) {
+  Comparison comparison(gate, {});
+  for (const CaseResult& each : run.cases) {
+    if (each.failed() && each.status != Status::skipped)
+      comparison.add(failed_verdict(each.name, each));
+  }
+  comparison.warnings.push_back(fmt::format(
+      "{} has no baseline for this machine ({}). To make one, {}: kerngauge baseline save {}{}",
+      std::filesystem::absolute(arguments.baselines).string(), default_testbed(run.context),
+      file.empty() ? "add --out result.json, and then run" : "run",
+      file.empty() ? "result.json" : shell_word(file),
+      arguments.baselines == default_baselines
+          ? ""
+          : " --baselines " + shell_word(arguments.baselines)));
+  if (!gate.allow_no_baseline)
+    comparison.unfinished = "there is no baseline; --allow-no-baseline makes that a warning";
+  return comparison;
 }
 
 bool takes_standard_output(const GateArguments& arguments, const std::string& further_file) {
@@ -39,9 +89,9 @@ bool takes_standard_output(const GateArguments& arguments, const std::string& fu
   return std::ranges::count(files, "-") > 0;
 }
 
-void require_not_overwritten(std::span<const StoredRun> runs, const GateArguments& arguments,
+void require_not_overwritten(std::span<const RunResult> runs, const GateArguments& arguments,
                              const std::string& further_file) {
-  for (const StoredRun& run : runs) {
+  for (const RunResult& run : runs) {
     for (const std::string& file :
          {arguments.json, arguments.markdown, arguments.junit, further_file}) {
       if (is_same_file(file, run.source))
@@ -50,12 +100,14 @@ void require_not_overwritten(std::span<const StoredRun> runs, const GateArgument
   }
 }
 
-ExitStatus announce(const Comparison& comparison, const GateArguments& arguments,
-                    bool output_is_taken) {
+void write_verdict(const Comparison& comparison, const GateArguments& arguments) {
+  write_outputs(comparison, arguments, false);
+}
+
+ExitStatus print_verdict(const Comparison& comparison, const GateArguments& arguments,
+                         bool output_is_taken) {
   print_warnings(comparison.warnings);
-  if (!arguments.json.empty()) write_file(arguments.json, verdict_document(comparison).pretty());
-  if (!arguments.markdown.empty()) write_file(arguments.markdown, verdict_markdown(comparison));
-  if (!arguments.junit.empty()) write_file(arguments.junit, verdict_junit(comparison));
+  write_outputs(comparison, arguments, true);
   if (output_is_taken) {
     for (const std::string& line : findings(comparison)) print_note(line + '\n');
     print_note("Verdict: " + headline(comparison) + '\n');

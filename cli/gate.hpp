@@ -6,19 +6,33 @@
 
 namespace kerngauge::cli {
 
+/// The base that stands for this machine's testbed.
+inline constexpr const char* automatic_base = "auto";
+
+/// The path itself or, for `automatic_base`, the testbed that suits the run. Empty if none does.
+std::filesystem::path find_base(const std::string& base, const GateArguments& arguments,
+                                const RunResult& run);
+
 /// Reads the arguments and the policy, and checks that the outputs can be written. With no
-/// --policy, a base that is a folder may bring its own.
+/// --policy, a base may bring its own.
 GateOptions prepare_gate(const GateArguments& arguments, const std::filesystem::path& base = {});
+
+/// For a run that has no testbed: only its failures count. `file` holds it, unless it is empty.
+Comparison without_baseline(const RunResult& run, const std::string& file, const GateOptions& gate,
+                            const GateArguments& arguments);
 
 /// Whether a file of "-" takes the table's place. Two of them are a std::invalid_argument.
 bool takes_standard_output(const GateArguments& arguments, const std::string& further_file = "");
 
 /// Throws std::invalid_argument if an output would replace one of the runs.
-void require_not_overwritten(std::span<const StoredRun> runs, const GateArguments& arguments,
+void require_not_overwritten(std::span<const RunResult> runs, const GateArguments& arguments,
                              const std::string& further_file = "");
 
-/// Writes the verdict everywhere that it was asked for.
-ExitStatus announce(const Comparison& comparison, const GateArguments& arguments,
-                    bool output_is_taken);
+/// Writes the verdict's files. It comes before any printing, which a closed pipe would end.
+void write_verdict(const Comparison& comparison, const GateArguments& arguments);
+
+/// Prints the verdict: the table, or the output that takes its place.
+ExitStatus print_verdict(const Comparison& comparison, const GateArguments& arguments,
+                         bool output_is_taken);
 
 }  // namespace kerngauge::cli

@@ -1,7 +1,7 @@
 #include "cli/inputs.hpp"
 
 #include "analysis/files.hpp"
-#include "analysis/stored_run.hpp"
+#include "analysis/result_reader.hpp"
 
 namespace kerngauge::cli {
 

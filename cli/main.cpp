@@ -7,8 +7,9 @@
 #include "analysis/pattern.hpp"
 #include "analysis/table.hpp"
 #include "cli/arguments.hpp"
-#include "fixtures/contestant.hpp"
+#include "cli/terminal.hpp"
 #include "fixtures/process.hpp"
+#include "fixtures/side.hpp"
 #include "fixtures/worker.hpp"
 
 namespace kerngauge::cli {
@@ -78,13 +79,15 @@ ExitStatus dispatch(Arguments arguments) {
 }
 
 ExitStatus complain(const std::exception& error, ExitStatus status) {
-  fmt::print(stderr, "kerngauge: {}\n", printable(error.what()));
+  print_note(fmt::format("kerngauge: {}\n", printable(error.what())));
   return status;
 }
 
 ExitStatus guarded(const Arguments& arguments) {
   try {
     return dispatch(arguments);
+  } catch (const ClosedPipe&) {
+    return ExitStatus::bad_input;  // As after `| head`, where a message would be noise.
   } catch (const std::invalid_argument& fault) {
     return complain(fault, ExitStatus::bad_input);
   } catch (const std::bad_alloc&) {
@@ -101,6 +104,8 @@ ExitStatus guarded(const Arguments& arguments) {
 int main(int argc, char** argv) {
   // A write past `ulimit -f` then fails as on a full disk, and can be cleaned up.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  // A closed pipe then fails a write, and leaves time for the files. SIG_IGN would be inherited.
+  static_cast<void>(std::signal(SIGPIPE, [](int /*signal*/) {}));
   // If whatever started us ignores this, no child's status could be read.
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   return static_cast<int>(kerngauge::cli::guarded({argv + 1, argv + argc}));

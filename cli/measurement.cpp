@@ -26,7 +26,7 @@ Schedule schedule_for(const RunOptions& options) {
     throw std::invalid_argument("--resume needs the --out FILE of the run to continue");
   const bool quick = options.selection.preset == Preset::quick;
   Schedule schedule{.rounds = quick ? 3U : 10U,
-                    .min_time = quick ? 0.03 : 0.1,
+                    .min_time = min_time_of(options.selection.preset),
                     .timeout = options.workers.timeout,
                     .program = own_command(split_words(options.workers.launcher))};
   if (options.rounds > 0) schedule.rounds = options.rounds;
@@ -129,12 +129,12 @@ Json Measurement::context() const {
   return context;
 }
 
-Json Measurement::document() const {
-  return Json::Object{{"context", context()}, {"benchmarks", result_rows(results())}};
+RunResult Measurement::run() const {
+  return {.source = "this run", .context = context(), .cases = results()};
 }
 
 void Measurement::save() const {
-  if (!options_.out.empty()) write_file(options_.out, document().pretty());
+  if (!options_.out.empty()) write_file(options_.out, result_file_text(run()));
   if (schedule_.journal) schedule_.journal->discard();
 }
 

@@ -31,7 +31,7 @@ class Measurement {
     return shard_ && shard_->is_elsewhere(case_name);
   }
   [[nodiscard]] Json context() const;
-  [[nodiscard]] Json document() const;
+  [[nodiscard]] RunResult run() const;
 
  private:
   const RunOptions& options_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/files.hpp"
+#include "analysis/result_reader.hpp"
 #include "cli/gate.hpp"
 #include "cli/inputs.hpp"
 #include "cli/terminal.hpp"
@@ -18,14 +19,15 @@ ExitStatus report(const ReportOptions& options) {
   const auto files = result_files(options.files, options.out);
   std::vector<std::filesystem::path> all;
   for (const auto& some : files) all.insert(all.end(), some.begin(), some.end());
-  std::vector<StoredRun> runs = read_run_files(all);
-  for (const StoredRun& run : runs) print_warnings(run.warnings);
+  std::vector<RunResult> runs = read_run_files(all);
+  for (const RunResult& run : runs) print_warnings(run.warnings);
 
   std::vector<RunGroup> groups;
   auto next = std::make_move_iterator(runs.begin());
   for (std::size_t i = 0; i < files.size(); next += std::ssize(files[i++])) {
-    groups.push_back({options.files[i], {next, next + std::ssize(files[i])}});
-    std::ranges::stable_sort(groups.back().runs, {}, &StoredRun::moment);
+    groups.push_back(
+        {options.files[i], {next, next + std::ssize(files[i])}, read_ledger(options.files[i])});
+    std::ranges::stable_sort(groups.back().runs, {}, &RunResult::moment);
   }
   write_file(options.out, report_page(std::move(groups), page));
   return ExitStatus::done;

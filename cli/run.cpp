@@ -51,9 +51,11 @@ ExitStatus run(const RunOptions& options) {
   if (gate && !is_idle) comparison = gate->judge(measurement);
   measurement.soak();
 
-  // The file comes first, since `| head` may end the program; a full disk still leaves the table.
+  // The files come first, since `| head` may end the program; a full disk still leaves the table.
   try {
-    measurement.save();
+    if (options.out != "-") measurement.save();
+    if (comparison) write_verdict(*comparison, options.gate);
+    if (options.out == "-") measurement.save();
   } catch (const std::invalid_argument&) {
     show(measurement, options, output_is_taken);
     throw;
@@ -62,7 +64,7 @@ ExitStatus run(const RunOptions& options) {
   const ExitStatus status = is_idle ? ExitStatus::done : status_of(measurement.results());
   if (!comparison) return status;
   if (!output_is_taken) print_result("\n");
-  const ExitStatus verdict = announce(*comparison, options.gate, output_is_taken);
+  const ExitStatus verdict = print_verdict(*comparison, options.gate, output_is_taken);
   return status != ExitStatus::done ? status : verdict;
 }
 

@@ -113,7 +113,7 @@ inline void add_criteria(CLI::App& command, GateArguments& gate) {
   command.add_option("--threshold", gate.threshold, "The slowdown that fails")->type_name("5%");
   command
       .add_option("--single-threshold", gate.single_threshold,
-                  "What one sample on the new side must exceed")
+                  "What one sample against one must exceed to be slower")
       ->type_name("400%");
   command.add_flag("--across", gate.across, "Compare although the hardware differs");
   add_path(command, "--policy", gate.policy, "Thresholds, and changes that are intended");
@@ -141,14 +141,18 @@ inline void add_baselines(CLI::App& command, std::string& folder) {
       ->envname("KERNGAUGE_BASELINES");
 }
 
+inline void add_automatic_base(CLI::App& command, CLI::App& group, GateArguments& gate) {
+  add_baselines(command, gate.baselines);
+  group.add_flag("--allow-no-baseline", gate.allow_no_baseline,
+                 "If auto finds no baseline for a case, that is only a warning");
+}
+
 inline void add_against(CLI::App& command, RunOptions& options) {
   CLI::Option* const against =
       add_path(command, "--against", options.against,
                "Judge the run against a file, a folder or this machine's testbed", "BASE|auto");
-  add_baselines(command, options.baselines);
   CLI::App* const gate = add_gate(command, options.gate);
-  gate->add_flag("--allow-no-baseline", options.allow_no_baseline,
-                 "If auto finds no baseline, verify, warn and exit 0");
+  add_automatic_base(command, *gate, options.gate);
   for (CLI::Option* const option : gate->get_options()) {
     if (option != gate->get_help_ptr()) option->needs(against);
   }

@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 
-#include "analysis/files.hpp"
 #include "analysis/table.hpp"
 
 namespace kerngauge::cli {
@@ -24,10 +23,6 @@ bool is_terminal(std::FILE* stream) {
 bool takes_colour(std::FILE* stream) { return is_terminal(stream) && variable("NO_COLOR").empty(); }
 
 void print_result(std::string_view text) { write_file("-", text); }
-
-void print_note(std::string_view text) {
-  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
-}
 
 void print_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) print_note("warning: " + printable(warning) + '\n');

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/files.hpp"
+
 namespace kerngauge::cli {
 
 /// Whether it is a terminal that can redraw a line.
@@ -15,7 +17,6 @@ bool takes_colour(std::FILE* stream);
 
 /// Throws if it cannot be written, so that a full disk is not taken for success.
 void print_result(std::string_view text);
-void print_note(std::string_view text);
 void print_warnings(const std::vector<std::string>& warnings);
 
 }  // namespace kerngauge::cli

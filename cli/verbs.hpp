@@ -39,14 +39,16 @@ struct VerifyOptions {
 };
 ExitStatus verify(const VerifyOptions& options);
 
+inline constexpr const char* default_baselines = "baselines";
+
 struct GateArguments {
   std::string threshold = "5%", single_threshold = "400%";
   std::optional<std::string> detect;
   bool across = false;
   std::string policy, base_commit, json, markdown, junit;
+  std::string baselines = default_baselines;
+  bool allow_no_baseline = false;
 };
-
-inline constexpr const char* default_baselines = "baselines";
 
 struct RunOptions {
   Selection selection;
@@ -58,8 +60,7 @@ struct RunOptions {
   std::optional<std::string> shard;
   double soak = 0;
   bool no_power = false, resume = false;
-  std::string against, baselines = default_baselines;
-  bool allow_no_baseline = false;
+  std::string against;
   GateArguments gate;
 };
 ExitStatus run(const RunOptions& options);
@@ -106,12 +107,13 @@ struct ExportOptions {
 ExitStatus export_results(const ExportOptions& options);
 
 struct BaselineOptions {
-  std::string file, testbed, baselines = default_baselines;
+  std::string file, pattern, testbed, baselines = default_baselines;
   std::optional<std::string> reset;
   std::size_t keep = 10;
-  bool allow_debug_library = false;
+  bool noise = false, allow_errors = false, allow_debug_library = false;
 };
 ExitStatus baseline_save(const BaselineOptions& options);
+ExitStatus baseline_drop(const BaselineOptions& options);
 ExitStatus baseline_list(const BaselineOptions& options);
 ExitStatus baseline_show(const BaselineOptions& options);
 

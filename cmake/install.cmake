@@ -13,7 +13,7 @@ if(TARGET kerngauge_runner)
 endif()
 
 # What plugins include. These need no library's headers but their own back end's.
-foreach(header analysis/result devices/device devices/expected devices/laps devices/random
+foreach(header analysis/case_id devices/device devices/expected devices/laps devices/random
     devices/variant devices/cpu/queue devices/cuda/queue devices/opencl/queue fixtures/axes
     fixtures/problem fixtures/workload)
   get_filename_component(folder ${header} DIRECTORY)

@@ -3,5 +3,7 @@ set(KERNGAUGE_PERF_DEVICES cpu CACHE STRING "The devices that get a gate, such a
 
 foreach(device IN LISTS KERNGAUGE_PERF_DEVICES)
   kerngauge_add_gate(perf.${device} RUN --device ${device} DEVICES ${device})
-  set_tests_properties(perf.${device} PROPERTIES SKIP_RETURN_CODE 4)  # It has no baseline.
+  # Only having no baseline is a skip. Status 4 would also let a suspect through.
+  set_tests_properties(perf.${device} PROPERTIES
+    SKIP_REGULAR_EXPRESSION "Verdict: incomparable: nothing was compared")
 endforeach()

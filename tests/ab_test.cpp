@@ -1,36 +1,10 @@
 // `ab`, on programs and devices whose times are scripted.
+#include "tests/ab.hpp"
+
 #include "fixtures/pinning.hpp"
-#include "fixtures/words.hpp"
-#include "tests/made_runs.hpp"
 
 namespace kerngauge::test {
 namespace {
-
-class Ab : public InFolder {
- protected:
-  Outcome ab(const Words& base, const Words& fresh, const std::string& options = "") {
-    const auto side = [&](const Words& cases) {
-      std::string command = fmt::format("{} --log={}", built("bin/scripted_program"), path("log"));
-      for (const std::string& each : cases) command += ' ' + shell_word(each);
-      return shell_word(command);
-    };
-    return kerngauge(
-        fmt::format("ab --base {} --new {} --json - {}", side(base), side(fresh), options));
-  }
-
-  [[nodiscard]] Words log() const { return Outcome{.out = read_file(path("log"))}.lines(); }
-
-  static Outcome on_pretend_device(const std::string& base, const std::string& fresh,
-                                   const std::string& options = "") {
-    const auto side = [](const std::string& environment) {
-      return shell_word(fmt::format("env {} {}{}", environment, built("bin/kerngauge"),
-                                    plugin_option("pretend_device")));
-    };
-    return kerngauge(fmt::format(
-        "ab ^wait --device pretend:0 --set length=4 --min-time 1e-4 --base {} --new {} --json - {}",
-        side(base), side(fresh), options));
-  }
-};
 
 TEST_F(Ab, NamesOnlyTheSlowerCase) {
   const Outcome outcome =
@@ -45,14 +19,82 @@ TEST_F(Ab, NamesOnlyTheSlowerCase) {
 TEST_F(Ab, PairsEachCaseBackToBackOnOneProcessor) {
   ASSERT_EQ(ab({"a=10", "b=20"}, {"a=10.1", "b=20.1"}).status, 0);
   const Words lines = log();
-  ASSERT_EQ(lines.size(), 2 * 2 * 12);
-  for (std::size_t i = 0; i < lines.size(); i += 2) {
+  // Each side runs whole at the start, and again at the end.
+  ASSERT_EQ(lines.size(), 4 + (2 * 2 * 12) + 4);
+  const std::string all = fmt::format("{}", fmt::join(allowed_processors(), ","));
+  for (std::size_t i = 4; i + 4 < lines.size(); i += 2) {
     const std::string name = i % 4 == 0 ? "a=10" : "b=20";
-    const std::size_t processors = i < 4 ? allowed_processors().size() : 1;
+    const std::string processors = i < 8 ? all : lines[i].substr(lines[i].find(' ') + 1);
     EXPECT_THAT((Words{lines[i], lines[i + 1]}),
                 testing::UnorderedElementsAre(fmt::format("{} {}", name, processors),
                                               fmt::format("{}.1 {}", name, processors)));
+    EXPECT_TRUE(i < 8 || processors.find(',') == std::string::npos) << lines[i];
   }
+}
+
+TEST_F(Ab, GivesWhatCompareGivesForItsSamples) {
+  const Outcome live = ab({"a=10", "b=10", "c=error", "d=10", "e=error"},
+                          {"a=10", "b=12", "c=error", "e=10"}, "--out " + path("out"));
+  EXPECT_EQ(verdicts(live.json()), "d:missing b:slower a:same e:new c:skipped");
+  const Outcome stored =
+      kerngauge(fmt::format("compare {0}/base.json {0}/new.json --json -", path("out")));
+  EXPECT_EQ(stored.status, live.status);
+  EXPECT_EQ(verdicts(stored.json()), verdicts(live.json()));
+  EXPECT_EQ(stored.err, live.err);
+  EXPECT_EQ(verdict_on(live.json(), "b")["clock"].text(), "manual");
+}
+
+TEST_F(Ab, ACaseThatBothSidesSkipCostsNothingButIsNoPassAlone) {
+  EXPECT_EQ(ab({"a=1", "wide=error"}, {"a=1", "wide=error"}).status, 0);
+  EXPECT_EQ(ab({"wide=error"}, {"wide=error"}).status, 4);
+}
+
+TEST_F(Ab, ABaseThatFailsOnceIsSampledAgain) {
+  const std::string script = fs::absolute("tests/data/green/fails_once.sh");
+  for (const int failing : {1, 2, 11, 14}) {
+    const auto side = [&](int time, int fails_at, char tag) {
+      return fmt::format("env -C {} {} {} {} {}{}", path(""), script, time, fails_at, tag, failing);
+    };
+    const Outcome outcome = ab_of(side(10, failing, 'b'), side(30, 0, 'n'),
+                                  "--detect 20% --out " + path("out"), "HOME=/home/alice");
+    EXPECT_EQ(verdicts(outcome.json()), "b:slower a:same") << failing;
+    EXPECT_NEAR(number(verdict_on(outcome.json(), "b")["ratio"]), 3, 1e-9);
+    EXPECT_EQ(number(verdict_on(outcome.json(), "b")["samples"]), 12);
+    EXPECT_THAT(
+        read_file(path("out/base.json")),
+        AllOf(HasSubstr(failing == 11 ? "~/data.bin" : "benchmarks"), Not(HasSubstr("alice"))));
+  }
+}
+
+TEST_F(Ab, ASlowdownThatTheBudgetLeavesUnprovedIsNoPass) {
+  Words base, fresh;
+  for (int i = 0; i < 200; ++i) {
+    base.push_back(fmt::format("k{}=1", i));
+    fresh.push_back(fmt::format("k{}=3", i));
+  }
+  EXPECT_THAT(ab(base, fresh, "--budget 2").status, testing::AnyOf(1, 4));
+}
+
+TEST_F(Ab, AStoppedSampleIsTakenAgain) {
+  const Outcome outcome = ab({"k=10"}, {"k=stopped:10"}, "--out " + path("out"));
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  const std::vector<Json> rows = iteration_rows(read_json("out/new.json"));
+  EXPECT_EQ(rows.size(), 12);
+  for (const Json& row : rows) EXPECT_NEAR(number(row["real_time"]), 10e6, 1);
+}
+
+TEST_F(Ab, ThePrintedAcceptLapsesWithTheBasesProgram) {
+  const auto gate = [&](const char* base, const char* fresh, const std::string& options) {
+    return kerngauge(fmt::format("ab --base '{0} k={1}' --new '{0} k={2}' {3}",
+                                 built("bin/scripted_program"), base, fresh, options));
+  };
+  std::string rule;
+  for (const std::string& line : gate("1", "2", "").lines())
+    rule += line.starts_with("  {") ? line : "";
+  const std::string policy =
+      "--policy " + write("p.json", fmt::format(R"({{"version": 1, "rules": [{}]}})", rule));
+  EXPECT_EQ(gate("1", "2", policy).status, 0) << rule;
+  EXPECT_EQ(gate("2", "4", policy).status, 1);
 }
 
 TEST_F(Ab, SpendsFurtherRoundsOnlyOnWhatIsUndecided) {
@@ -96,7 +138,7 @@ TEST_F(Ab, AFailureCostsItsOwnCaseAndCountsOnlyOnTheNewSide) {
 TEST_F(Ab, ABudgetThatEndsBeforeEveryCaseHasRunGivesNoVerdict) {
   const Outcome outcome = ab({"a=10", "b=10"}, {"a=hang", "b=10"}, "--budget 1");
   EXPECT_EQ(outcome.status, 4) << outcome;
-  EXPECT_EQ(verdict_on(outcome.json(), "b")["detail"].text(), "not reached");
+  EXPECT_THAT(outcome.err, HasSubstr("before every case had run once"));
 }
 
 TEST_F(Ab, FollowsARename) {
@@ -124,9 +166,10 @@ TEST_F(Ab, TwoBuildsGetOneWorkerASideInEachRound) {
   const Outcome outcome = on_pretend_device("PRETEND_LOG=" + path("log"), "PRETEND_LAUNCH_MS=3");
   EXPECT_EQ(outcome.status, 1) << outcome;
   EXPECT_NEAR(number(outcome.json()["geomean"]), 1.5, 1e-6);
-  // Each line says how many cases that process had set up before.
+  // Each line says how many cases that process had set up before. The last round is as `run` has
+  // it.
   Words expected;
-  for (int round = 0; round < 12; ++round) expected.insert(expected.end(), {"0", "1"});
+  for (int round = 0; round < 12 + 1; ++round) expected.insert(expected.end(), {"0", "1"});
   EXPECT_EQ(log(), expected);
 }
 
@@ -134,6 +177,12 @@ TEST_F(Ab, TwoBuildsAreStillVerified) {
   const Outcome outcome = on_pretend_device("", "PRETEND_WRONG=1", "--set dtype=f32");
   EXPECT_EQ(outcome.status, 3);
   EXPECT_THAT(outcome.out, HasSubstr("the reference is 7"));
+  EXPECT_EQ(on_pretend_device("PRETEND_WRONG=1", "", "--set dtype=f32").status, 3);
+}
+
+TEST_F(Ab, AProbeThatCrashesOnOneSideIsNoPass) {
+  EXPECT_EQ(on_pretend_device("PRETEND_PROBE_DIES=1", "").status, 4);
+  EXPECT_EQ(on_pretend_device("", "PRETEND_PROBE_DIES=1").status, 3);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 // `baseline`, and `run --against`.
-#include "analysis/baselines.hpp"
+#include "analysis/compare_runs.hpp"
+#include "analysis/result_reader.hpp"
+#include "analysis/testbeds.hpp"
 #include "tests/made_runs.hpp"
 
 namespace kerngauge::test {
@@ -103,36 +105,6 @@ TEST_F(Baseline, KeepsTheLastSeveralALineForEachRound) {
   EXPECT_TRUE(refused(in_folder("baseline show --testbed other"), "no testbed 'other'"));
 }
 
-TEST_F(Baseline, ASpeedUpDropsOlderRunsSoThatUndoingItFails) {
-  save(made_run({{"a", 1}, {"b", 1}}));
-  save(made_run({{"a", 1.01}, {"b", 1.01}}));
-  const Outcome saved = save(made_run({{"a", 0.8}, {"b", 1}}));
-  EXPECT_THAT(saved.out,
-              AllOf(HasSubstr("Dropped the older runs of a"), Not(HasSubstr("runs of b"))));
-  const Json undone = compare({{"a", 1}, {"b", 1}}).json();
-  EXPECT_EQ(verdicts(undone), "a:slower b:same");
-  EXPECT_EQ(verdict_on(undone, "b")["evidence"].text(), "history");
-}
-
-TEST_F(Baseline, AnOlderRunDropsNothing) {
-  save(made_run({{"a", 1}}, 10, Json::Object{{"date", "2026-02-01T00:00:00+00:00"}}));
-  const Json older =
-      made_run({{"a", 0.5}}, 10, Json::Object{{"date", "2020-02-01T00:00:00+00:00"}});
-  EXPECT_TRUE(refused(save(older, "--reset a"), "is newer"));
-  EXPECT_THAT(save(older).out, HasSubstr("no history is restarted"));
-  EXPECT_EQ(compare({{"a", 9}}).status, 1);
-}
-
-TEST_F(Baseline, ResetRestartsAHistoryAfterAnIntendedSlowdown) {
-  save(made_run({{"a", 1}, {"b", 1}}));
-  const Json slower = made_run({{"a", 2}, {"b", 1}});
-  EXPECT_THAT(save(slower).out, HasSubstr("--reset restarts"));
-  EXPECT_EQ(compare({{"a", 2.3}, {"b", 1}}).status, 0);
-  EXPECT_TRUE(refused(save(slower, "--reset nothing"), "--reset matches no case"));
-  EXPECT_THAT(save(slower, "--reset ^a").out, HasSubstr("as asked"));
-  EXPECT_EQ(compare({{"a", 2.3}, {"b", 1}}).status, 1);
-}
-
 TEST_F(Baseline, RefusesWrongAnswersDebugBuildsAndUnfinishedRuns) {
   EXPECT_EQ(run("--rounds 1 --out " + path("wrong.json"), "PRETEND_WRONG=1").status, 3);
   EXPECT_EQ(save(read_json("wrong.json")).status, 3);
@@ -141,14 +113,28 @@ TEST_F(Baseline, RefusesWrongAnswersDebugBuildsAndUnfinishedRuns) {
   };
   EXPECT_TRUE(refused(save(ours(R"({"build_type": "Debug", "cases": 1})")), "debug build"));
   EXPECT_TRUE(refused(save(ours(R"({"build_type": "Release", "cases": 2})")), "1 of its 2 cases"));
-  EXPECT_TRUE(refused(save(made_run({{"k", 1}}, 3, Json::Object{{"library_build_type", "debug"}})),
-                      "--allow-debug-library"));
   EXPECT_TRUE(
       refused(in_folder("baseline save tests/data/cases/truncated/new.json"), "did not finish"));
   EXPECT_TRUE(
       refused(in_folder("baseline save tests/data/cases/control_same/new.json --testbed ../up"),
               "a testbed's name"));
   EXPECT_FALSE(fs::exists(path("baselines")));
+}
+
+TEST_F(Baseline, ALibraryThatSaysDebugIsOnlyAWarning) {
+  const Json run = made_run({{"k", 1}}, 3, Json::Object{{"library_build_type", "debug"}});
+  const Outcome outcome = save(run);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("debug build of Google Benchmark"));
+  EXPECT_EQ(save(run, "--allow-debug-library --reset k").err, "");
+}
+
+TEST_F(Baseline, ABaseWithNoCaseInCommonIsNoPass) {
+  save_run("--rounds 1 --set length=4");
+  const std::string other = "--rounds 1 --set length=8 --against ";
+  EXPECT_EQ(run(other + path("r.json")).status, 4);
+  EXPECT_EQ(run(other + "auto").status, 4);
+  EXPECT_EQ(run(other + "auto --allow-no-baseline").status, 0);
 }
 
 TEST_F(Baseline, ATestbedBringsItsPolicy) {
@@ -168,17 +154,20 @@ TEST(ControlLoop, TellsAChangedMachineFromChangedCode) {
         R"({{"kerngauge": {{"devices": [{{"name": "cpu", "kind": "{}", "facts": {{"simd": "{}"}}}}],
             "ceilings": {{"peak/tuned/cpu/what:f32/threads:1/steady": {}}}}}}})",
         kind, simd, ceiling));
-    StoredRun stored = interpret_run(
+    RunResult stored = interpret_run(
         made_run({{"nbody/tiled/cpu/bodies:9/threads:1/steady", time}}, 10, context), "run");
-    stored.cases[0].ceiling = "f32";
+    stored.cases[0].work.ceiling = "f32";
     return std::vector{stored};
   };
-  const auto verdict = [&](const std::vector<StoredRun>& fresh) {
-    return compare_runs(run(1, 100), fresh, {}).cases.at(0);
+  const std::vector base = run(1, 100);
+  const auto verdict = [&](const std::vector<RunResult>& fresh) {
+    return compare_runs({base}, fresh, {}).cases.at(0);
   };
   EXPECT_EQ(verdict(run(2, 100)).judgement.verdict, Verdict::slower);
   EXPECT_EQ(verdict(run(2, 50)).judgement.verdict, Verdict::inconclusive);
   EXPECT_THAT(verdict(run(2, 50)).detail, HasSubstr("the machine changed"));
+  EXPECT_TRUE(verdict(run(2, 50)).is_suspect());
+  EXPECT_FALSE(verdict(run(1.25, 80)).withholds_pass());
   EXPECT_EQ(verdict(run(3, 50)).judgement.verdict, Verdict::slower);
   EXPECT_EQ(verdict(run(0.5, 200)).judgement.verdict, Verdict::inconclusive);
   EXPECT_EQ(verdict(run(2, 50, "gpu")).judgement.verdict, Verdict::slower);

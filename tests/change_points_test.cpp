@@ -49,7 +49,7 @@ class KokkosChangePoints : public testing::Test {
   void SetUp() override {
     const fs::path path = public_file("results/kokkos_ci_history.csv.gz");
     if (path.empty()) GTEST_SKIP() << "no public files";
-    for (const StoredRun& run : read_history(path)) {
+    for (const RunResult& run : read_history(path)) {
       benchmarks.resize(run.cases.size());
       for (std::size_t i = 0; i < run.cases.size(); ++i)
         benchmarks[i].push_back(run.cases[i].centre());

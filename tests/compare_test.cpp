@@ -60,15 +60,24 @@ TEST_F(Evidence, TheSpreadOfAHistorySetsHowLargeAChangeMustBe) {
   EXPECT_EQ(compare(path("noisy"), runs("over", {edge * 1.01}, 10)).status, 1);
 }
 
-TEST_F(Evidence, OneNewSampleMustPassTheSingleThreshold) {
-  const std::string fresh = runs("new", {3}, 1);
-  for (const std::string& base :
-       {runs("one", {1}, 1), runs("repeated", {1}, 50), runs("history", {1, 1, 1}, 3)}) {
-    const Outcome outcome = compare(base, fresh);
-    EXPECT_EQ(outcome.status, 0) << base;
-    EXPECT_NEAR(number(outcome.json()["geomean"]), 3, 1e-6);
-    EXPECT_EQ(compare(base, fresh, "--single-threshold 150%").status, 1) << base;
-  }
+TEST_F(Evidence, TheSingleThresholdIsForOneSampleAgainstOne) {
+  const std::string one = runs("one", {1}, 1), fresh = runs("new", {3}, 1);
+  EXPECT_EQ(compare(one, fresh).status, 4);
+  EXPECT_EQ(compare(one, fresh, "--single-threshold 150%").status, 1);
+  EXPECT_EQ(compare(one, runs("little", {1.4}, 1)).status, 0);
+  for (const std::string& base : {runs("repeated", {1}, 50), runs("history", {1, 1.01, 1}, 1)})
+    EXPECT_EQ(compare(base, fresh, "--single-threshold 2000%").status, 1) << base;
+}
+
+TEST_F(Evidence, OneDisturbedRunInAHistoryHidesNothing) {
+  const std::string base = runs("base", {1, 1.01, 4, 0.99, 1, 1}, 3);
+  EXPECT_EQ(compare(base, runs("new", {1.2}, 3)).status, 1);
+  EXPECT_EQ(compare(runs("two", {1, 4}, 3), runs("tripled", {3}, 3)).status, 4);
+}
+
+TEST_F(Evidence, WhatCameBeforeASpeedUpIsNotNoise) {
+  const std::string base = runs("base", {3, 3, 3, 3, 3, 3, 1, 1.01, 1}, 1);
+  EXPECT_EQ(compare(base, runs("undone", {3}, 1)).status, 1);
 }
 
 TEST_F(Evidence, DetectFailsAGateThatSawNothing) {

@@ -23,10 +23,10 @@ inline Words simd_targets() {
   return targets;
 }
 
-inline void expect_verified(const std::string& selection, const std::string& environment = "") {
-  const Outcome outcome = kerngauge("verify " + selection, environment);
-  EXPECT_EQ(outcome.status, 0) << environment << outcome;
-}
+/// The selection starts with a pattern. Every variant that it should have must be among those that
+/// pass, so that one cannot vanish unnoticed. `further` has more of them, as "softmax/auto".
+void expect_verified(const std::string& selection, const std::string& environment = "",
+                     const Words& further = {});
 
 /// Its parameter is a back end, on whose first device it runs.
 class Accelerator : public InFolder, public testing::WithParamInterface<std::string> {

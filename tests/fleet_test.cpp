@@ -1,6 +1,7 @@
 // Simulated fleets: each node against itself, and against its peers.
 #include "analysis/fleet.hpp"
 
+#include "analysis/result_reader.hpp"
 #include "analysis/verdict_wording.hpp"
 #include "tests/made_runs.hpp"
 
@@ -171,6 +172,33 @@ TEST_F(ByHost, GivesAVerdictForEachNodeAndForTheFleet) {
                           R"({"version": 1, "rules": [{"match": "case", "threshold": "30%"}]})"))
                 .status,
             0);
+}
+
+TEST(Fleet, ANodeThatIsSlowerThroughoutIsNoPassAmongFew) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    Draws draws(seed);
+    Fleet before, same, after;
+    for (std::size_t node = 0; node < 4; ++node) {
+      add(before, node_run(draws, node, 1, 3));
+      add(same, node_run(draws, node, 1, 3));
+      add(after, node_run(draws, node, node == 2 ? 1.3 : 1, 3));
+    }
+    EXPECT_EQ(compare_fleets(before, same, {}).status(), ExitStatus::done);
+    const Comparison comparison = compare_fleets(before, after, {});
+    EXPECT_NE(comparison.status(), ExitStatus::done);
+    EXPECT_THAT(named(comparison.hosts), ElementsAre("node02"));
+  }
+}
+
+TEST_F(ByHost, SaysWhenTheNodesShareOneName) {
+  const auto all_called = [&](const char* name) {
+    for (const char* file : {"before/1", "before/2", "after/1", "after/2"})
+      write(file + std::string(".json"),
+            made_run({{"a", 1}}, 10, Json::Object{{"host_name", name}}).compact());
+    return compare("");
+  };
+  EXPECT_TRUE(refused(all_called("localhost"), "have the host_name 'localhost'"));
+  EXPECT_THAT(all_called("runner").err, HasSubstr("count as one node"));
 }
 
 TEST_F(ByHost, NamesMissingNodesAndMissingCases) {

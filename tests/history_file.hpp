@@ -1,13 +1,14 @@
-// A compressed table with a row for each run, and after the date a column for each case.
+// A compressed table with a row for each run, and after the date a column for each case. A cell is
+// empty where the run lacks the case.
 #pragma once
 
-#include "analysis/stored_run.hpp"
+#include "analysis/result.hpp"
 #include "tests/support.hpp"
 
 namespace kerngauge::test {
 
-inline std::vector<StoredRun> read_history(const fs::path& file) {
-  std::vector<StoredRun> runs;
+inline std::vector<RunResult> read_history(const fs::path& file) {
+  std::vector<RunResult> runs;
   Words names;
   for (const std::string& line : execute("gzip -dc " + file.string()).lines()) {
     Words cells(1);
@@ -24,9 +25,12 @@ inline std::vector<StoredRun> read_history(const fs::path& file) {
       names = cells;
       continue;
     }
-    StoredRun& run = runs.emplace_back();
-    for (std::size_t i = 1; i < names.size(); ++i)
-      run.cases.push_back({.name = names[i], .seconds = {std::stod(cells.at(i))}});
+    RunResult& run = runs.emplace_back();
+    for (std::size_t i = 1; i < names.size(); ++i) {
+      if (cells.at(i).empty() || cells[i] == "\r") continue;
+      run.cases.push_back(
+          {.name = names[i], .full_name = names[i], .rounds = {{1, std::stod(cells[i])}}});
+    }
   }
   return runs;
 }

@@ -190,18 +190,32 @@ TEST_F(Interruption, RunsThatWantOneDeviceTakeTurns) {
   close(lock);
 }
 
+TEST_F(Interruption, WithNoVerbOnlyAListingTakesNoLock) {
+  const auto locks = [&](const char* flag) {
+    const Outcome outcome =
+        kerngauge(fmt::format("--benchmark_filter=^wait.*f32 --benchmark_min_time=0.001 --device "
+                              "pretend:0 --set length=4 {}{}",
+                              flag, plugin_option("pretend_device")),
+                  "KERNGAUGE_LOCKS=" + path(""));
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    return fs::remove(path("kerngauge-pretend:0.lock"));
+  };
+  EXPECT_FALSE(locks("--benchmark_list_tests"));
+  EXPECT_TRUE(locks("--benchmark_list_tests=false"));
+}
+
 TEST_F(Interruption, AFullDiskLeavesBaselinesWhole) {
   const std::string save =
       fmt::format("baseline save --testbed t --keep 1 --baselines {} ", path("baselines"));
   ASSERT_EQ(kerngauge(save + write("old.json", made_run({{"a", 2}}, 50).pretty())).status, 0);
-  const fs::path kept = fs::directory_iterator(path("baselines/t"))->path();
+  const fs::path kept = path("baselines/t/0001-0000-00-00.json");
   const std::string before = read_file(kept);
   const Outcome outcome =
       execute(fmt::format("prlimit --fsize=1000 {} {}{}", built("bin/kerngauge"), save,
                           write("new.json", made_run({{"a", 1}}, 50).pretty())));
   EXPECT_TRUE(refused(outcome, "cannot write"));
   EXPECT_EQ(read_file(kept), before);
-  EXPECT_EQ(std::distance(fs::directory_iterator(path("baselines/t")), {}), 1);
+  EXPECT_EQ(std::distance(fs::directory_iterator(path("baselines/t")), {}), 2);
 }
 
 }  // namespace

@@ -40,7 +40,8 @@ TEST_F(Mean3d, EverySimdTarget) {
 TEST_F(Mean3d, SeveralBandsAndRadiiBeyondNarrowSumsAndTheVolume) {
   expect_verified(
       std::string("^mean3d/(tuned|opencv) --device cpu --threads 1,5 --set size=1021x150x9") +
-      every_type);
+          every_type,
+      "", has_module("opencv") ? Words{"mean3d/opencv"} : Words{});
   expect_verified(std::string("^mean3d --device cpu --threads 2 --set size=9x5x34,1x2x1 --set "
                               "radius=15,16,101,1000,1000x0x2") +
                   every_type);

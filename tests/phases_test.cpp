@@ -5,11 +5,12 @@
 namespace kerngauge::test {
 namespace {
 
-Json run_waits(const std::string& selection) {
+Json run_waits(const std::string& selection, const std::string& environment = "") {
   const Outcome outcome = kerngauge(
       "run ^wait --set length=4 --set dtype=f32 --rounds 2 "
       "--min-time 0.01 --out - " +
-      selection + plugin_option("pretend_device"));
+          selection + plugin_option("pretend_device"),
+      environment);
   EXPECT_EQ(outcome.status, 0) << outcome;
   return outcome.json();
 }
@@ -49,9 +50,16 @@ TEST(Phases, AClockInOtherUnitsGivesWayToTheHosts) {
 }
 
 TEST(Phases, SeveralQueuesShareTheWallTime) {
-  const Json row = iteration_rows(run_waits("--device pretend:0 --threads 4")).at(0);
-  EXPECT_GE(milliseconds(row), 2.0 / 4);
-  EXPECT_EQ(number(row["case"]["threads"]), 4);
+  // No launch ends until all 16 are under way, so queues that took turns would hang.
+  const auto start = std::chrono::steady_clock::now();
+  const std::vector<Json> rows = iteration_rows(run_waits(
+      "--device pretend:0 --threads 16 --timeout 60", "PRETEND_MEET=16 PRETEND_LAUNCH_MS=800"));
+  const std::chrono::duration<double, std::milli> whole = std::chrono::steady_clock::now() - start;
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_EQ(number(rows[0]["case"]["threads"]), 16);
+  EXPECT_GE(milliseconds(rows[0]), 800.0 / 16);
+  // However busy the machine is, the operations fit into the run. Unshared, they would take 25.6 s.
+  EXPECT_LE(16 * (milliseconds(rows[0]) + milliseconds(rows[1])), whole.count());
 }
 
 TEST(Phases, TheProcessorHasNoTransfers) {

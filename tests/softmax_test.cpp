@@ -50,9 +50,12 @@ TEST_F(Softmax, EveryNarrowWidthAndEachChangeOfStrategyOnEverySimdTarget) {
 }
 
 TEST_F(Softmax, ThePlainLoopAndThePeer) {
+  Words peers{"softmax/auto"};
+  if (has_module("onednn")) peers.emplace_back("softmax/onednn");
   expect_verified(std::string("^softmax/(c|auto|onednn) --device cpu --threads 1,3 --set rows=1,19 "
                               "--set classes=1,2,21,1001,5000") +
-                  every_type);
+                      every_type,
+                  "", peers);
 }
 
 TEST_P(Accelerator, SoftmaxAtEveryNarrowWidthAndEachChangeOfStrategy) {

@@ -1,4 +1,4 @@
-// The intervals against SciPy, and the rules against simulated and recorded noise.
+// The intervals against SciPy, and the rules against simulated noise.
 #include <cmath>
 #include <numbers>
 
@@ -6,7 +6,6 @@
 #include "analysis/json_fields.hpp"
 #include "analysis/pairs.hpp"
 #include "devices/random.hpp"
-#include "tests/history_file.hpp"
 #include "tests/support.hpp"
 
 namespace kerngauge::test {
@@ -66,16 +65,16 @@ class NoisyMachine {
   double drift_ = 0;
 };
 
-Verdict interleaved(NoisyMachine& machine, double new_work, std::size_t cases) {
-  const Criteria criteria{.cases = cases};
-  Pairs pairs;
-  do {
+Verdict interleaved(NoisyMachine& machine, double new_work, const Criteria& criteria) {
+  CaseResult base, fresh;
+  while (!pairs_suffice(base, fresh, criteria, 1) && base.rounds.size() < usual_pair_limit) {
     const bool base_first = machine.uniform() < 0.5;
     const double first = machine.time(base_first ? 1 : new_work);
     const double second = machine.time(base_first ? new_work : 1);
-    pairs.add({base_first ? first : second, 0}, {base_first ? second : first, 0});
-  } while (!pairs.settled(criteria, 1) && pairs.size() < Pairs::usual_limit);
-  return pairs.judge(criteria).verdict;
+    base.rounds.push_back({1, base_first ? first : second});
+    fresh.rounds.push_back({1, base_first ? second : first});
+  }
+  return judge_pairs(base, fresh, criteria).judgement.verdict;
 }
 
 TEST(Simulation, InterleavingHoldsUnderDriftAndHeavyTails) {
@@ -85,10 +84,10 @@ TEST(Simulation, InterleavingHoldsUnderDriftAndHeavyTails) {
   std::map<Verdict, int> slowed;
   for (int suite = 0; suite < suites; ++suite) {
     std::map<Verdict, int> unchanged;
-    for (int i = 0; i < 12; ++i) ++unchanged[interleaved(machine, 1, 12)];
+    for (int i = 0; i < 12; ++i) ++unchanged[interleaved(machine, 1, {.cases = 12})];
     false_alarms += unchanged[Verdict::slower] > 0 ? 1 : 0;
     inconclusive += unchanged[Verdict::inconclusive];
-    ++slowed[interleaved(machine, 1.1, 12)];
+    ++slowed[interleaved(machine, 1.1, {.cases = 12})];
   }
   EXPECT_LE(false_alarms, suites / 100);
   EXPECT_LE(inconclusive, 12 * suites / 20);
@@ -103,26 +102,49 @@ TEST(Simulation, MoreCasesDoNotRaiseTheRiskEvenWithNoThreshold) {
   for (int suite = 0; suite < suites; ++suite) {
     const Criteria criteria{.threshold = 0, .cases = cases};
     bool alarm = false;
-    for (int i = 0; i < cases; ++i) {
-      Pairs pairs;
-      while (pairs.size() < Pairs::usual_limit && !pairs.settled(criteria, 1)) {
-        pairs.add({machine.time(1), 0}, {machine.time(1), 0});
-      }
-      alarm = alarm || pairs.judge(criteria).verdict == Verdict::slower;
-    }
+    for (int i = 0; i < cases; ++i)
+      alarm = interleaved(machine, 1, criteria) == Verdict::slower || alarm;
     false_alarms += alarm ? 1 : 0;
   }
   EXPECT_LE(false_alarms, suites * 5 / 100);
 }
 
-TEST(Simulation, CpuTimeServesOnlyWhereTheCodeNeverWaits) {
-  Pairs preempted, sleeping;
-  for (int i = 0; i < 12; ++i) {
-    preempted.add({1, 1}, {i == 0 ? 1.0 : 2.0, 1});
-    sleeping.add({1, 1}, {1.1, 1});
+/// The base takes 1 on both clocks. The new side's wall time comes from the pair's number.
+PairedJudgement on_two_clocks(double cpu_seconds, const std::function<double(int)>& seconds) {
+  CaseResult base, fresh;
+  for (int i = 0; i < 20; ++i) {
+    base.rounds.push_back({1, 1, 1});
+    fresh.rounds.push_back({1, seconds(i), cpu_seconds});
   }
-  EXPECT_EQ(preempted.judge({}).verdict, Verdict::same);
-  EXPECT_EQ(sleeping.judge({}).verdict, Verdict::slower);
+  return judge_pairs(base, fresh, {});
+}
+
+TEST(Clocks, CpuTimeServesUnlessTheWallClockShowsMore) {
+  const PairedJudgement preempted = on_two_clocks(1, [](int i) { return i % 3 == 0 ? 2 : 1; });
+  EXPECT_EQ(preempted.judgement.verdict, Verdict::same);
+  EXPECT_TRUE(preempted.by_cpu_time);
+  EXPECT_EQ(on_two_clocks(1, [](int) { return 1.1; }).judgement.verdict, Verdict::slower);
+  for (const double cpu_seconds : {1.0, 1.1}) {
+    const PairedJudgement mostly_sleeps =
+        on_two_clocks(cpu_seconds, [&](int i) { return i % 10 < 3 ? cpu_seconds + 0.001 : 9; });
+    EXPECT_EQ(mostly_sleeps.judgement.verdict, Verdict::slower);
+    EXPECT_NEAR(mostly_sleeps.judgement.ratio, 9, 1e-9);
+    EXPECT_FALSE(mostly_sleeps.by_cpu_time);
+  }
+}
+
+TEST(Clocks, TheTimesShownAreTheOnesJudged) {
+  NoisyMachine machine(4);
+  CaseResult base, fresh;
+  for (int i = 0; i < 12; ++i) {
+    const double before = machine.time(1), after = machine.time(1);
+    base.rounds.push_back({1, before * (i == 0 ? 1 : 2), before});
+    fresh.rounds.push_back({1, after, after});
+  }
+  const auto [judgement, by_cpu_time, base_seconds, new_seconds] = judge_pairs(base, fresh, {});
+  EXPECT_TRUE(by_cpu_time);
+  EXPECT_NEAR(new_seconds / base_seconds, judgement.ratio, 1e-12);
+  EXPECT_NEAR(base_seconds, base.centre(&Round::cpu_seconds), 0.2);
 }
 
 TEST(Simulation, FiveStoredRunsHoldUnderDriftAndHeavyTails) {
@@ -130,11 +152,12 @@ TEST(Simulation, FiveStoredRunsHoldUnderDriftAndHeavyTails) {
   NoisyMachine machine(3);
   const auto sitting = [&](int rounds, double first_work) {
     machine.wait(1500);
-    StoredRun run;
-    for (int i = 0; i < 12; ++i) run.cases.push_back({.name = std::to_string(i)});
+    RunResult run;
+    for (int i = 0; i < 12; ++i)
+      run.cases.push_back({.name = std::to_string(i), .full_name = std::to_string(i)});
     for (int round = 0; round < rounds; ++round) {
-      for (StoredCase& each : run.cases)
-        each.seconds.push_back(machine.time(each.name == "0" ? first_work : 1));
+      for (CaseResult& each : run.cases)
+        each.rounds.push_back({1, machine.time(each.name == "0" ? first_work : 1)});
     }
     return run;
   };
@@ -143,7 +166,7 @@ TEST(Simulation, FiveStoredRunsHoldUnderDriftAndHeavyTails) {
     const std::vector base{sitting(3, 1), sitting(3, 1), sitting(3, 1), sitting(3, 1),
                            sitting(3, 1)};
     const auto fails = [&](double work) {
-      return compare_runs(base, std::vector{sitting(33, work)}, {}).status() ==
+      return compare_runs({base}, std::vector{sitting(33, work)}, {}).status() ==
                      ExitStatus::regression
                  ? 1
                  : 0;
@@ -153,40 +176,6 @@ TEST(Simulation, FiveStoredRunsHoldUnderDriftAndHeavyTails) {
   }
   EXPECT_LE(false_alarms, suites / 50);
   EXPECT_GE(caught, suites * 85 / 100);
-}
-
-/// docs/gate-accuracy.md gives the figures that this prints.
-TEST(KokkosHistory, ThirtyRunsAgainstTheNextTwo) {
-  const fs::path file = public_file("results/kokkos_ci_history.csv.gz");
-  if (file.empty()) GTEST_SKIP() << "kokkos_ci_history.csv.gz is not in KERNGAUGE_TEST_DATA";
-  const std::vector<StoredRun> runs = read_history(file);
-  ASSERT_GT(runs.size(), 300);
-  const auto jobs = static_cast<double>(runs.size() - 31);
-  const auto cases = jobs * static_cast<double>(runs[0].cases.size());
-  std::map<double, double> failed_jobs, slower_cases, naive_jobs, naive_cases;
-  for (std::size_t next = 30; next + 2 <= runs.size(); ++next) {
-    // Cases are judged apart, so slowing them all shows what slowing each in turn would.
-    for (const double factor : {1.0, 1.25, 1.5}) {
-      std::vector fresh{runs[next], runs[next + 1]};
-      double naive = 0;
-      for (std::size_t i = 0; i < fresh[0].cases.size(); ++i) {
-        for (StoredRun& run : fresh) run.cases[i].seconds[0] *= factor;
-        naive += fresh[0].cases[i].seconds[0] > 1.05 * runs[next - 1].cases[i].seconds[0] ? 1 : 0;
-      }
-      const Comparison comparison = compare_runs(std::span(runs).subspan(next - 30, 30), fresh, {});
-      failed_jobs[factor] += comparison.status() == ExitStatus::done ? 0 : 100 / jobs;
-      slower_cases[factor] += 100 * static_cast<double>(comparison.count(Verdict::slower)) / cases;
-      naive_jobs[factor] += naive > 0 ? 100 / jobs : 0;
-      naive_cases[factor] += 100 * naive / cases;
-    }
-  }
-  fmt::print("compare: {:.1f}% of {} jobs fail; {:.1f}% caught at 1.25, {:.1f}% at 1.5\n",
-             failed_jobs[1], jobs, slower_cases[1.25], slower_cases[1.5]);
-  fmt::print("5% over the last run: {:.1f}%; {:.1f}%, {:.1f}%\n", naive_jobs[1], naive_cases[1.25],
-             naive_cases[1.5]);
-  EXPECT_LE(failed_jobs[1], 2);
-  EXPECT_GE(slower_cases[1.25], 30);
-  EXPECT_GE(slower_cases[1.5], 80);
 }
 
 }  // namespace

@@ -69,7 +69,8 @@ TEST_F(Telemetry, FlagsThrottlingAndOtherProcesses) {
                                  HasSubstr("another process on the GPU")));
   EXPECT_EQ(iteration_rows(read_json("r.json")).at(0)["disturbances"].compact(),
             R"(["throttled by the power limit","another process on the GPU"])");
-  EXPECT_THAT(run("PRETEND_PROCESSES=1").out, Not(HasSubstr("another process")));
+  EXPECT_THAT(run("PRETEND_PROCESSES=1").out,
+              AllOf(HasSubstr("verified, 0 failed"), Not(HasSubstr("another process"))));
 }
 
 TEST_F(Telemetry, ASlowdownComesWithWhatDiffersAndItsLikelyCause) {

@@ -10,16 +10,15 @@ namespace {
 Json measurements_of(const RunGroup& group) {
   struct Seen {
     std::vector<double> seconds;
-    const Circumstances* newest = nullptr;
+    const CaseResult* newest = nullptr;
   };
   std::map<std::string, Seen> cases;
-  for (const StoredRun& run : group.runs) {
-    for (const StoredCase& each : run.cases) {
-      if (!each.failure.empty()) continue;
+  for (const RunResult& run : group.runs) {
+    for (const CaseResult& each : run.cases) {
+      if (each.failed()) continue;
       Seen& seen = cases[each.name];
-      if (each.seconds.empty()) seen.seconds.push_back(each.centre());
-      seen.seconds.insert(seen.seconds.end(), each.seconds.begin(), each.seconds.end());
-      seen.newest = &each.circumstances;
+      std::ranges::copy(each.times(), std::back_inserter(seen.seconds));
+      seen.newest = &each;
     }
   }
   Json::Array list;
@@ -27,8 +26,8 @@ Json measurements_of(const RunGroup& group) {
     list.emplace_back(Json::Object{{"name", name},
                                    {"seconds", rounded(median(seen.seconds))},
                                    {"samples", sample_list(seen.seconds)},
-                                   {"watts", rounded(seen.newest->watts)},
-                                   {"joules", rounded(seen.newest->joules)}});
+                                   {"watts", rounded(seen.newest->watts())},
+                                   {"joules", rounded(seen.newest->joules())}});
   }
   return list;
 }
@@ -43,11 +42,12 @@ Json judged(const Comparison& comparison) {
 }  // namespace
 
 Json compare_view(std::span<const RunGroup> environments, const GateOptions& gate) {
+  const RunGroup& first = environments.front();
+  const Base base{first.runs, first.ledger ? &*first.ledger : nullptr};
   Json::Array columns;
   for (const RunGroup& group : environments) {
     Json column = Json::Object{{"label", group.name}, {"measurements", measurements_of(group)}};
-    if (!columns.empty())
-      column.set("comparison", judged(compare_runs(environments.front().runs, group.runs, gate)));
+    if (!columns.empty()) column.set("comparison", judged(compare_runs(base, group.runs, gate)));
     columns.push_back(std::move(column));
   }
   return columns;

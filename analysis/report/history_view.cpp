@@ -14,12 +14,12 @@ struct Series {
 };
 
 /// Times on another input than a case's newest are left out.
-std::vector<Series> series_of(std::span<const StoredRun* const> runs) {
+std::vector<Series> series_of(std::span<const RunResult* const> runs) {
   std::vector<Series> all;
   std::unordered_map<std::string_view, std::pair<std::size_t, std::string_view>> known;
   for (std::size_t run = runs.size(); run-- > 0;) {
-    for (const StoredCase& each : runs[run]->cases) {
-      if (!each.failure.empty()) continue;
+    for (const CaseResult& each : runs[run]->cases) {
+      if (each.failed()) continue;
       const auto [entry, is_new] = known.try_emplace(each.name, all.size(), each.input_digest);
       if (is_new) all.push_back({each.name, std::vector<double>(runs.size())});
       const auto [index, input] = entry->second;
@@ -31,7 +31,7 @@ std::vector<Series> series_of(std::span<const StoredRun* const> runs) {
 
 /// What differs at the run itself, and which versions changed close to it: a step is seldom
 /// placed exactly.
-Json causes_of(std::span<const StoredRun* const> runs, std::size_t event) {
+Json causes_of(std::span<const RunResult* const> runs, std::size_t event) {
   constexpr std::size_t reach = 2;
   Json::Array causes;
   for (std::size_t run = std::max(event, reach + 1) - reach;
@@ -50,9 +50,9 @@ Json causes_of(std::span<const StoredRun* const> runs, std::size_t event) {
 
 }  // namespace
 
-Json history_view(std::span<const StoredRun* const> runs, double threshold) {
+Json history_view(std::span<const RunResult* const> runs, double threshold) {
   Json::Array run_list, cases, events;
-  for (const StoredRun* run : runs) {
+  for (const RunResult* run : runs) {
     run_list.emplace_back(
         Json::Object{{"file", std::filesystem::path(run->source).filename().string()},
                      {"date", run->context["date"].text()},

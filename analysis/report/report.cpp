@@ -11,7 +11,7 @@ namespace kerngauge {
 namespace {
 
 namespace fs = std::filesystem;
-using Runs = std::vector<const StoredRun*>;
+using Runs = std::vector<const RunResult*>;
 
 constexpr std::size_t most_columns = 11;  // More runs than that are a history.
 constexpr std::size_t shortest_history = 3, smallest_fleet = 3;
@@ -36,7 +36,7 @@ void shorten_names(std::vector<RunGroup>& groups) {
 bool look_like_a_fleet(const Runs& runs) {
   constexpr std::time_t day = 86400;
   std::set<std::string> hosts, commits;
-  for (const StoredRun* run : runs) {
+  for (const RunResult* run : runs) {
     hosts.insert(run->context["host_name"].text());
     commits.insert(commit_of(run->context));
   }
@@ -45,22 +45,22 @@ bool look_like_a_fleet(const Runs& runs) {
 }
 
 Fleet fleet_of(const Runs& runs) {
-  std::vector<StoredRun> copies;
-  for (const StoredRun* run : runs) copies.push_back(*run);
+  std::vector<RunResult> copies;
+  for (const RunResult* run : runs) copies.push_back(*run);
   return by_host(std::move(copies));
 }
 
 /// A column for each set of versions and hardware. None if there are too many.
 std::vector<RunGroup> by_environment(const Runs& runs) {
   std::vector<std::pair<std::string, Runs>> found;
-  const auto version_change = [](const StoredRun* before, const StoredRun* after) {
+  const auto version_change = [](const RunResult* before, const RunResult* after) {
     for (const Difference& each :
          differences(before->context, after->context, devices_in(after->context))) {
       if ((each.is_hardware || each.is_software) && each.field != "commit") return each;
     }
     return Difference{};
   };
-  for (const StoredRun* run : runs) {
+  for (const RunResult* run : runs) {
     const auto same = std::ranges::find_if(found, [&](const auto& each) {
       return version_change(each.second.front(), run).field.empty();
     });
@@ -78,7 +78,7 @@ std::vector<RunGroup> by_environment(const Runs& runs) {
   if (found.size() < 2) return groups;
   for (const auto& [name, members] : found) {
     groups.push_back({name});
-    for (const StoredRun* run : members) groups.back().runs.push_back(*run);
+    for (const RunResult* run : members) groups.back().runs.push_back(*run);
   }
   return groups;
 }
@@ -86,12 +86,12 @@ std::vector<RunGroup> by_environment(const Runs& runs) {
 /// A lone folder of a few runs is the same as naming each of them.
 std::vector<RunGroup> split_small_folder(std::vector<RunGroup> groups) {
   if (groups.size() > 1 || groups.front().runs.size() > most_columns) return groups;
-  std::vector<StoredRun>& runs = groups.front().runs;
+  std::vector<RunResult>& runs = groups.front().runs;
   // The two files of `ab` are written at one time.
   if (!runs.front().context[interleaved_key].is_null())
-    std::ranges::sort(runs, {}, &StoredRun::source);
+    std::ranges::sort(runs, {}, &RunResult::source);
   std::vector<RunGroup> each;
-  for (StoredRun& run : runs) {
+  for (RunResult& run : runs) {
     each.push_back({run.source});
     each.back().runs.push_back(std::move(run));
   }
@@ -111,7 +111,7 @@ std::string as_script_text(const Json& data) {
   return text;
 }
 
-void add_run_views(Json& data, std::span<const RunGroup> columns, const StoredRun& newest) {
+void add_run_views(Json& data, std::span<const RunGroup> columns, const RunResult& newest) {
   Json::Array views;
   for (const RunGroup& group : columns) views.push_back(run_view(group.runs.back(), group.name));
   if (views.empty()) views.push_back(run_view(newest, fs::path(newest.source).stem()));
@@ -130,9 +130,9 @@ Json views_of(std::vector<RunGroup> groups, const PageOptions& options) {
   shorten_names(groups);
   Runs runs;
   for (const RunGroup& group : groups) {
-    for (const StoredRun& run : group.runs) runs.push_back(&run);
+    for (const RunResult& run : group.runs) runs.push_back(&run);
   }
-  std::ranges::stable_sort(runs, {}, &StoredRun::moment);
+  std::ranges::stable_sort(runs, {}, &RunResult::moment);
 
   const bool were_named = groups.size() > 1 && groups.size() <= most_columns;
   const std::vector<RunGroup> found = were_named ? std::vector<RunGroup>() : by_environment(runs);

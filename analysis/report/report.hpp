@@ -8,7 +8,8 @@ namespace kerngauge {
 /// A file or a folder that was named, with its runs from the oldest on.
 struct RunGroup {
   std::string name;
-  std::vector<StoredRun> runs;
+  std::vector<RunResult> runs;
+  std::optional<Ledger> ledger;  ///< If it is a testbed.
 };
 
 struct PageOptions {

@@ -31,27 +31,28 @@ CaseId parts_of_foreign(const std::string& name) {
   return id;
 }
 
-Json case_data(const StoredCase& stored) {
-  const std::optional<CaseId> own =
-      stored.device.empty() ? std::nullopt : parse_case_name(stored.name);
-  Json data = to_json(own ? *own : parts_of_foreign(stored.name));
+Json case_data(const CaseResult& stored) {
+  Json data = to_json(stored.is_ours() ? stored.id : parts_of_foreign(stored.name));
   data.set("name", stored.name);
-  if (!stored.failure.empty()) {
-    data.set("failure", stored.failure);
+  if (stored.failed()) {
+    data.set("failure", stored.failure());
     return data;
   }
   const auto add = [&](const char* key, double value) {
     if (value > 0) data.set(key, rounded(value));
   };
-  const Circumstances& seen = stored.circumstances;
+  const Rates rates = stored.rates();
   add("seconds", stored.centre());
-  for (std::size_t i = 0; i < rate_names.size(); ++i) add(rate_names.at(i), stored.rates.at(i));
-  add("watts", seen.watts);
-  add("joules", seen.joules);
-  data.set("samples", sample_list(stored.seconds));
-  data.set("kernels", to_json(seen.kernels));
-  data.set("notes", to_json(seen.notes));
-  data.set("disturbances", Json::Array(seen.disturbances.begin(), seen.disturbances.end()));
+  for (std::size_t i = 0; i < rate_names.size(); ++i) add(rate_names.at(i), rates.at(i));
+  add("watts", stored.watts());
+  add("joules", stored.joules());
+  data.set("samples", stored.aggregates ? Json::Array() : sample_list(stored.times()));
+  data.set("kernels", to_json(stored.kernels));
+  data.set("notes", to_json(stored.notes));
+  std::set<std::string> disturbances;
+  for (const Round& round : stored.rounds)
+    disturbances.insert(round.disturbances.begin(), round.disturbances.end());
+  data.set("disturbances", Json::Array(disturbances.begin(), disturbances.end()));
   return data;
 }
 
@@ -95,9 +96,9 @@ Json sample_list(Samples seconds) {
   return list;
 }
 
-Json run_view(const StoredRun& run, const std::string& label) {
+Json run_view(const RunResult& run, const std::string& label) {
   Json::Array cases, environment;
-  for (const StoredCase& each : run.cases) cases.push_back(case_data(each));
+  for (const CaseResult& each : run.cases) cases.push_back(case_data(each));
   for (const Fact& fact : environment_of(run.context, devices_in(run.context))) {
     environment.emplace_back(Json::Array{fact.field, fact.value});
   }

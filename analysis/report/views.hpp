@@ -6,11 +6,11 @@
 
 namespace kerngauge {
 
-Json run_view(const StoredRun& run, const std::string& label);
+Json run_view(const RunResult& run, const std::string& label);
 /// The first group is the base.
 Json compare_view(std::span<const RunGroup> environments, const GateOptions& gate);
 /// Takes the runs oldest first.
-Json history_view(std::span<const StoredRun* const> runs, double threshold);
+Json history_view(std::span<const RunResult* const> runs, double threshold);
 /// Each node against its peers or, with a `base`, against itself.
 Json fleet_view(const Fleet* base, const Fleet& fleet, const GateOptions& gate);
 

@@ -43,7 +43,8 @@ bool has_real_dpu() {
 TEST_F(Board, IsProbedOnlyWhenItIsNamed) {
   EXPECT_THAT(kerngauge("devices", playing("")).out,
               AllOf(HasSubstr("dpu  unavailable: not probed"), Not(HasSubstr("dpu:0"))));
-  EXPECT_THAT(kerngauge("list ^dpu", playing("")).out, Not(HasSubstr("dpu:0")));
+  EXPECT_THAT(kerngauge("list ^dpu", playing("")).out,
+              AllOf(HasSubstr("dpu/vart/cpu/"), Not(HasSubstr("dpu:0"))));
   EXPECT_THAT(kerngauge("devices --device dpu", playing("")).out,
               AllOf(HasSubstr("dpu:0  test double"), HasSubstr("3 x 0x101000016010407")));
   EXPECT_TRUE(refused(kerngauge("list --device dpu:1", playing("")), "found only dpu:0"));
@@ -121,7 +122,7 @@ TEST_F(Board, ShowsThePublishedFiguresOfAMatchingBoard) {
   const auto smaller = compiled(small_classifier());
   dpu_part(*smaller).set_attr<std::string>("dpu_name", "DPUCZDX8G_ISA1_B1600");
   EXPECT_THAT(run("", "--input " + save("resnet50.xmodel", *smaller)).out,
-              Not(HasSubstr("published")));
+              AllOf(HasSubstr("1 case verified, 0 failed"), Not(HasSubstr("published"))));
 }
 
 TEST_F(Board, NamesBothFingerprintsOnAMismatch) {

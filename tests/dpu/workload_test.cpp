@@ -226,7 +226,8 @@ TEST_F(Dpu, AModelThatIsReplacedOrGoneDoesNotSlipOutOfTheGate) {
   const std::string gate =
       "--threshold 10000% --single-threshold 10000% --against " + path("r.json");
   ASSERT_EQ(keep().status, 0);
-  EXPECT_THAT(run(one, gate).out, Not(HasSubstr("model:two")));
+  EXPECT_THAT(run(one, gate).out,
+              AllOf(ContainsRegex("model:one.*Verdict: "), Not(HasSubstr("model:two"))));
 
   fs::remove(path("zoo/two.xmodel"));
   const Outcome gone = run(path("zoo"), gate);

@@ -3,10 +3,15 @@
 //   pretend:1  its clock counts ticks of 40 ns and calls them nanoseconds
 //   pretend:2  it has 1 MiB of memory, and no fp64
 // PRETEND_* variables change them; see where each is read.
+#include <fmt/ranges.h>
+
+#include <barrier>
+#include <csignal>
 #include <fstream>
 #include <thread>
 
 #include "devices/cpu/queue.hpp"
+#include "fixtures/pinning.hpp"
 #include "fixtures/workload.hpp"
 
 namespace kerngauge::pretend {
@@ -66,6 +71,7 @@ class Queue final : public kerngauge::Queue {
 };
 
 std::vector<Device> devices() {
+  if (!setting("PROBE_DIES").empty()) static_cast<void>(std::raise(SIGKILL));
   const auto device = [](const char* name, double memory) {
     return Device{.name = name,
                   .model = setting("MODEL", "test double"),
@@ -111,7 +117,14 @@ Workload<Wait> workload() {
           .reference =
               [](const Wait&, int input, std::span<const std::size_t> indices) {
                 return std::vector<Expected>(indices.size(), input);
-              }};
+              },
+          .layout = {.always_copies = !setting("COPIES").empty()}};
+}
+
+/// With PRETEND_MEET=N, a launch ends only once N of them are under way.
+void meet() {
+  static std::barrier all(std::stoi(setting("MEET", "1")));
+  if (!setting("MEET").empty()) all.arrive_and_wait();
 }
 
 Steps known(Job<Wait> job, Queue& queue) {
@@ -120,7 +133,15 @@ Steps known(Job<Wait> job, Queue& queue) {
   const int launch = launch_milliseconds(set_ups);
   return {
       .upload = [&] { queue.wait(1); },
-      .launch = [launch, &queue] { queue.wait(queue.take_cold() ? 10 : launch); },
+      .launch =
+          [launch, &queue] {
+            // With PRETEND_STOPS, the set-ups that are slow at first are so for having been
+            // stopped.
+            if (!setting("STOPS").empty() && launch > std::stoi(setting("LAUNCH_MS", "2")))
+              static_cast<void>(std::raise(SIGCONT));
+            meet();
+            queue.wait(queue.take_cold() ? 10 : launch);
+          },
       .download =
           [job, &queue] {
             queue.wait(4);
@@ -129,9 +150,19 @@ Steps known(Job<Wait> job, Queue& queue) {
       .notes = {{"earlier_set_ups", std::to_string(set_ups++)}, {"cache", setting("CACHE", "on")}}};
 }
 
-Steps on_processor(Job<Wait> job, cpu::Queue& /*queue*/) {
+/// Two threads each add a line to PRETEND_LOG, with the processors that they may use.
+void log_places(const cpu::Queue& queue) {
+  static std::barrier both(2);
+  queue.for_each_thread([](std::size_t /*thread*/) {
+    both.arrive_and_wait();
+    std::ofstream(setting("LOG"), std::ios::app) << fmt::format("{}\n", allowed_processors());
+  });
+}
+
+Steps on_processor(Job<Wait> job, cpu::Queue& queue) {
   sleep(60);
-  return {.launch = [job] {
+  return {.launch = [job, &queue] {
+    if (!setting("PLACES").empty()) log_places(queue);
     sleep(2);
     std::ranges::fill(job.output, job.input);
   }};

@@ -47,8 +47,9 @@ function ratioCell(each, reach) {
   const range = each.interval?.[1] ?
       `${each.interval[0].toFixed(3)} to ${each.interval[1].toFixed(3)}` :
       'unbounded';
-  const remark =
-      [each.detail, each.excused && `excused: ${each.excused}`].filter(Boolean).join('; ');
+  const remark = [
+    each.suspect && 'suspect', each.detail, each.excused && `excused: ${each.excused}`
+  ].filter(Boolean).join('; ');
   return [
     html(
         'div', {class: `cell toned ${each.verdict}`},

@@ -43,6 +43,7 @@ interface Difference {
 interface CaseVerdict {
   name: string;
   verdict: string;
+  suspect?: boolean;
   ratio?: number;
   interval?: [number, number|null];
   detail?: string;

@@ -1,20 +1,19 @@
-#include "analysis/stored_run.hpp"
+#include "analysis/result_reader.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <ctime>
 #include <deque>
 #include <iterator>
-#include <map>
 #include <set>
 #include <sstream>
+#include <unordered_set>
 
 #include "analysis/json_fields.hpp"
 #include "analysis/json_file.hpp"
 #include "analysis/limits.hpp"
+#include "analysis/pattern.hpp"
 #include "analysis/result_writer.hpp"
 
 namespace kerngauge {
@@ -43,24 +42,76 @@ std::time_t moment_of(const std::string& date) {
   return timegm(&time) + (date.find('+') != std::string::npos ? -zone : zone);
 }
 
-Circumstances circumstances_of(const Json& row) {
-  return {.notes = from_json<std::map<std::string, std::string>>(row["notes"]),
-          .kernels = from_json<Kernels>(row["kernels"]),
-          .watts = row["power"]["watts"].get_or(0.0),
-          .joules = row["power"]["joules_per_operation"].get_or(0.0)};
-}
-
-void add_disturbances(Circumstances& circumstances, const Json& row) {
-  const Json::Array& disturbances = row["disturbances"].elements();
-  for (const Json& each : disturbances) circumstances.disturbances.insert(each.text());
-  if (!disturbances.empty()) ++circumstances.disturbed_rounds;
-}
-
-double threads_of(const Json& row, const std::string& name) {
+unsigned threads_of(const Json& row, const std::string& name) {
   constexpr std::string_view mark = "/threads:";
   const std::size_t at = name.rfind(mark);
-  return row["threads"].get_or(
+  const double threads = row["threads"].get_or(
       at == std::string::npos ? 1 : std::strtod(&name[at + mark.size()], nullptr));
+  return threads >= 1 && threads < 1e9 ? static_cast<unsigned>(threads) : 1;
+}
+
+/// The rows of `Complexity()` have no time. A case's own row may have a counter named "rms".
+bool is_complexity(const Json& row) {
+  return row["real_time"].is_null() && (!row["big_o"].is_null() || !row["rms"].is_null());
+}
+
+Round sustained_of(const Json& power) {
+  const double watts = power["watts"].get_or(0.0);
+  if (!(watts > 0)) return {};
+  Round round{.iterations = 1,
+              .seconds = power["joules_per_operation"].get_or(0.0) / watts,
+              .disturbances = from_json<std::vector<std::string>>(power["disturbances"])};
+  for (const auto& [key, value] : power.members()) {
+    if (value.get_if<double>() != nullptr && key.find("joule") == std::string::npos)
+      round.counters[key] = value.get_or(0.0);
+  }
+  return round;
+}
+
+/// What all rows of a case have in common, or only its first has.
+CaseResult case_of(const Json& row, const std::string& full_name) {
+  CaseResult result{.full_name = full_name,
+                    .error = row["measured_error"].get_or(0.0),
+                    .tolerance = row["tolerance"].get_or(0.0),
+                    .library_threads = threads_of(row, full_name),
+                    .wall_only = row["wall_only"].get_or(false),
+                    .notes = from_json<std::map<std::string, std::string>>(row["notes"]),
+                    .kernels = from_json<Kernels>(row["kernels"]),
+                    .sustained = sustained_of(row["power"]),
+                    .input_digest = row["input_digest"].text()};
+  result.work.ceiling = row["ceiling"].text();
+  return result;
+}
+
+Counters counters_of(const Json& row) {
+  static const std::unordered_set<std::string_view> fields{
+      "real_time",   "cpu_time",         "iterations",   "threads",
+      "repetitions", "repetition_index", "family_index", "per_family_instance_index",
+      "tolerance",   "measured_error"};
+  Counters counters;
+  for (const auto& [key, value] : row.members()) {
+    const auto* number = value.get_if<double>();
+    if (number != nullptr && !fields.contains(key)) counters.emplace(key, *number);
+  }
+  return counters;
+}
+
+/// Our rates are the same work over each round's time, so the work is all that need be kept.
+void recover_work(CaseResult& result) {
+  if (result.rounds.empty()) return;
+  const auto take = [&](const char* rate) {
+    const Round& first = result.rounds.front();
+    const auto found = first.counters.find(rate);
+    const double amount = found != first.counters.end() ? found->second * first.seconds : 0;
+    for (Round& round : result.rounds) round.counters.erase(rate);
+    return std::isfinite(amount) ? std::max(amount, 0.0) : 0;
+  };
+  result.work.items = take("items_per_second");
+  result.work.operations = take("operations_per_second");
+  result.work.bytes = take("bytes_per_second");
+  if (result.work.load() == 0) return;
+  if (const double least_seconds = take("ceiling_share"); least_seconds > 0)
+    result.ceiling_rate = result.work.load() / least_seconds;
 }
 
 /// Gathers the rows of one file into cases.
@@ -76,7 +127,7 @@ class Gatherer {
   }
 
   /// Takes the rows that are left.
-  std::vector<StoredCase> finish(const Json& document) {
+  std::vector<CaseResult> finish(const Json& document) {
     for (const Json& row : document["benchmarks"].elements()) {
       const std::string name = row["name"].text();
       if (row["run_type"].is_null() && name.ends_with("_stddev")) {
@@ -85,15 +136,20 @@ class Gatherer {
     }
     for (const Json& row : document["benchmarks"].elements()) add(row);
     // Random interleaving reports in another order each time; the indices keep the program's.
-    std::ranges::stable_sort(groups_, {}, &Group::indices);
-    std::vector<StoredCase> cases;
+    std::vector<Group*> order;
+    order.reserve(groups_.size());
+    for (Group& group : groups_) order.push_back(&group);
+    std::ranges::stable_sort(order, {}, &Group::indices);
+    const bool is_ours = !document["context"]["kerngauge"].is_null();
+    const bool divided = divides_by_threads(document["context"]);
+    std::vector<CaseResult> cases;
     cases.reserve(groups_.size());
-    for (Group& group : groups_) {
-      apply_context(group, document["context"]);
-      settle(group);
-      cases.push_back(std::move(group.stored));
+    for (Group* group : order) {
+      CaseResult& result = cases.emplace_back(completed(*group));
+      if (is_ours) adopt(result);
+      if (divided) multiply_by_threads(result);
     }
-    give_unique_names(cases);
+    name_uniquely(cases);
     return cases;
   }
 
@@ -101,44 +157,45 @@ class Gatherer {
   using Indices = std::pair<double, double>;
   struct Group {
     Indices indices;
-    StoredCase stored;
-    double threads = 1;
-    std::map<std::string, double> aggregates;
-    std::array<std::vector<double>, rate_names.size()> rates;
+    CaseResult result;
+    std::map<std::string, Round> aggregates;
+    double repetitions = 0;
   };
 
   void add(const Json& row) {
     const auto [name, aggregate] = identify(row);
-    const bool is_complexity = !row["big_o"].is_null() || !row["rms"].is_null();
-    if (is_complexity) return;
+    if (is_complexity(row)) return;
     Group& group = group_for(row, name, aggregate);
-    StoredCase& stored = group.stored;
-    if (aggregate.empty() || (aggregate == "median" && stored.seconds.empty()))
-      add_rates(group, row);
-    add_disturbances(stored.circumstances, row);
+    CaseResult& result = group.result;
     if (row["error_occurred"].get_or(false)) {
-      stored.failure = "error: " + row["error_message"].text();
-      stored.skipped = false;
+      const auto* const named = std::ranges::find(status_names, row["status"].text());
+      const auto status = static_cast<Status>(named - status_names.begin());
+      result.status =
+          named != status_names.end() && status >= Status::wrong ? status : Status::error;
+      result.message = row["error_message"].text();
     } else if (row["skipped"].get_or(false)) {
-      stored.skipped = stored.skipped || stored.failure.empty();
-      if (stored.skipped) stored.failure = "skipped: " + row["skip_message"].text();
+      if (result.failed()) return;
+      result.status = Status::skipped;
+      result.message = row["skip_message"].text();
     } else if (aggregate.empty()) {
-      stored.seconds.push_back(seconds(row, "real_time"));
-      stored.cpu_seconds.push_back(seconds(row, "cpu_time"));
+      add_round(result, round_of(row));
     } else {
-      group.aggregates[aggregate] = seconds(row, "real_time");
+      group.aggregates[aggregate] = result.rounds.empty() ? round_of(row) : Round{};
       // Since there has been a run_type, an aggregate's iterations are its repetitions.
       const double repetitions = row["repetitions"].get_or(0.0);
-      stored.aggregates.count = repetitions > 0 || row["run_type"].is_null()
-                                    ? repetitions
-                                    : row["iterations"].get_or(0.0);
+      group.repetitions = repetitions > 0 || row["run_type"].is_null()
+                              ? repetitions
+                              : row["iterations"].get_or(0.0);
     }
   }
 
-  static void add_rates(Group& group, const Json& row) {
-    for (std::size_t i = 0; i < rate_names.size(); ++i) {
-      const double rate = row[rate_names.at(i)].get_or(0.0);
-      if (std::isfinite(rate) && rate > 0) group.rates.at(i).push_back(rate);
+  static void add_round(CaseResult& result, Round round) {
+    if (std::isfinite(round.seconds) && round.seconds > 0) {
+      result.rounds.push_back(std::move(round));
+    } else if (!result.failed()) {
+      result.status = Status::untimed;
+      result.message = round.seconds == 0 ? "its time is 0, as when a manual time is never set"
+                                          : "its time is not a positive number";
     }
   }
 
@@ -178,17 +235,14 @@ class Gatherer {
       if (groups_.size() == most_cases)
         throw std::invalid_argument(
             fmt::format("{} has more cases than the limit of {}", source_, most_cases));
-      groups_.push_back({indices,
-                         {.full_name = name,
-                          .ceiling = row["ceiling"].text(),
-                          .input_digest = row["input_digest"].text(),
-                          .circumstances = circumstances_of(row)},
-                         threads_of(row, name)});
+      Group& group = groups_.emplace_back();
+      group.indices = indices;
+      group.result = case_of(row, name);
     }
     return groups_[latest->second];
   }
 
-  [[nodiscard]] double seconds(const Json& row, const char* key) const {
+  [[nodiscard]] Round round_of(const Json& row) const {
     static const std::map<std::string, double> units{
         {"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
     const auto unit = row["time_unit"].get_or<std::string>("ns");
@@ -196,56 +250,38 @@ class Gatherer {
     if (scale == units.end()) {
       throw std::invalid_argument(fmt::format("{} has the unknown time unit '{}'", source_, unit));
     }
-    return row[key].get_or(std::nan("")) * scale->second;
+    const double cpu_time = row["cpu_time"].get_or(0.0);
+    return {row["iterations"].get_or(0.0), row["real_time"].get_or(std::nan("")) * scale->second,
+            std::isfinite(cpu_time) && cpu_time > 0 ? cpu_time * scale->second : 0,
+            counters_of(row), from_json<std::vector<std::string>>(row["disturbances"])};
   }
 
-  static void apply_context(Group& group, const Json& context) {
-    StoredCase& stored = group.stored;
-    if (!context["kerngauge"].is_null()) {
-      stored.device = parse_case_name(without_suffixes(stored.full_name)).value_or(CaseId{}).device;
-      return;
-    }
-    // Before 1.9, times were divided by the threads. Files name no version before 1.8.4.
-    if (group.threads > 1 && numbers_in(context["library_version"].text()) < std::vector{1, 9}) {
-      for (double& time : stored.seconds) time *= group.threads;
-      for (auto& [aggregate, time] : group.aggregates) time *= group.threads;
-    }
+  /// A case with no repetitions gets its median as its only round.
+  static CaseResult completed(Group& group) {
+    CaseResult& result = group.result;
+    if (!result.rounds.empty() || (result.failed() && group.aggregates.empty()))
+      return std::move(result);
+    const auto find = [&](const char* name, const Round& otherwise) {
+      return group.aggregates.contains(name) ? group.aggregates.at(name) : otherwise;
+    };
+    const Round none{.seconds = std::nan("")};
+    add_round(result, find("median", find("mean", none)));
+    const double deviation = find("stddev", none).seconds;
+    const bool is_known = std::isfinite(deviation) && std::isfinite(group.repetitions);
+    result.aggregates = is_known ? Aggregates{deviation, group.repetitions} : Aggregates{};
+    return std::move(result);
   }
 
-  static void settle(Group& group) {
-    StoredCase& stored = group.stored;
-    std::ranges::transform(group.rates, stored.rates.begin(), [](const std::vector<double>& rates) {
-      return rates.empty() ? 0 : median(rates);
-    });
-    std::vector<double> times = stored.seconds;
-    if (times.empty()) {
-      const auto find = [&](const char* name, double otherwise) {
-        return group.aggregates.contains(name) ? group.aggregates.at(name) : otherwise;
-      };
-      stored.aggregates.centre = find("median", find("mean", std::nan("")));
-      stored.aggregates.deviation = find("stddev", std::nan(""));
-      if (!std::isfinite(stored.aggregates.deviation)) stored.aggregates.count = 1;
-      times.push_back(stored.aggregates.centre);
-    }
-    for (const double time : times) {
-      if (!stored.failure.empty()) return;
-      if (time == 0) stored.failure = "its time is 0, as when a manual time is never set";
-      if (!std::isfinite(time) || time < 0) stored.failure = "its time is not a positive number";
-    }
+  /// For a case in one of kerngauge's own files.
+  static void adopt(CaseResult& result) {
+    result.id = parse_case_name(without_suffixes(result.full_name)).value_or(CaseId{});
+    result.library_threads = 1;
+    recover_work(result);
   }
 
-  /// Cases that differ only in their suffixes keep them, and those that share a name are numbered.
-  static void give_unique_names(std::vector<StoredCase>& cases) {
-    std::map<std::string, std::set<std::string_view>> spellings;
-    for (StoredCase& each : cases) {
-      each.name = without_suffixes(each.full_name);
-      spellings[each.name].insert(each.full_name);
-    }
-    std::map<std::string, int> seen;
-    for (StoredCase& each : cases) {
-      if (spellings[each.name].size() > 1) each.name = each.full_name;
-      if (const int count = ++seen[each.name]; count > 1) each.name += fmt::format(" #{}", count);
-    }
+  static void multiply_by_threads(CaseResult& result) {
+    for (Round& round : result.rounds) round.seconds *= result.library_threads;
+    if (result.aggregates) result.aggregates->deviation *= result.library_threads;
   }
 
   std::string source_;
@@ -271,7 +307,7 @@ std::size_t values_in(const Json& value) {
   return count;
 }
 
-StoredRun completed_run(Gatherer& gatherer, const Json& document, const std::string& source) {
+RunResult completed_run(Gatherer& gatherer, const Json& document, const std::string& source) {
   const Json& context = document["context"];
   require_known_version(context["json_schema_version"], 1, "schema version", source);
   require_known_version(context["kerngauge"]["format"], result_format_version, "format", source);
@@ -282,7 +318,7 @@ StoredRun completed_run(Gatherer& gatherer, const Json& document, const std::str
   if (document["benchmarks"].get_if<Json::Array>() == nullptr) {
     throw std::invalid_argument(source + " is not a result file: it has no list of \"benchmarks\"");
   }
-  StoredRun run{.source = source,
+  RunResult run{.source = source,
                 .context = context,
                 .cases = gatherer.finish(document),
                 .moment = moment_of(context["date"].text())};
@@ -311,16 +347,37 @@ std::string without_suffixes(std::string_view full_name) {
   return std::string(full_name).append(threads);
 }
 
-StoredRun interpret_run(const Json& document, const std::string& source) {
+void name_uniquely(std::span<CaseResult> cases) {
+  std::map<std::string, std::set<std::string_view>> spellings;
+  for (CaseResult& each : cases) {
+    each.name = without_suffixes(each.full_name);
+    spellings[each.name].insert(each.full_name);
+  }
+  std::map<std::string, int> seen;
+  for (CaseResult& each : cases) {
+    if (spellings[each.name].size() > 1) each.name = each.full_name;
+    if (const int count = ++seen[each.name]; count > 1) each.name += fmt::format(" #{}", count);
+  }
+}
+
+bool divides_by_threads(const Json& context) {
+  if (!context["kerngauge"].is_null()) return false;
+  // The library stopped dividing in 1.9.0, and began to name its version just before 1.8.4. Any
+  // lower version is the tag of a project that has the library copied into it.
+  static const Pattern last_to_divide(R"(^v?1\.8\.(3-|[45]($|-)))");
+  return context["library_version"].is_null() || last_to_divide(context["library_version"].text());
+}
+
+RunResult interpret_run(const Json& document, const std::string& source) {
   Gatherer gatherer(source);
   return completed_run(gatherer, document, source);
 }
 
-StoredRun parse_run(std::string bytes, const std::string& source) {
+RunResult parse_run(std::string bytes, const std::string& source) {
   Gatherer gatherer(source);
   const JsonFile file = parse_json_file(std::move(bytes), source, true,
                                         [&](const Json& row) { return gatherer.take(row); });
-  StoredRun run = completed_run(gatherer, file.value, source);
+  RunResult run = completed_run(gatherer, file.value, source);
   if (!run.context["kerngauge"]["shard"].is_null())
     run.warnings.push_back(source + " is one shard of a run; 'kerngauge merge' joins them");
   if (file.had_other_text) {
