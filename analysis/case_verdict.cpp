@@ -21,6 +21,16 @@ const char* real_clock(const CaseResult& result) {
   return result.full_name.find("/manual_time") != std::string::npos ? "manual" : "wall";
 }
 
+/// It shows the times that make it one, which an `accept` rule must then cover.
+void make_suspect(CaseVerdict& verdict, Levels levels) {
+  verdict.doubt = Doubt::suspect;
+  verdict.base_seconds = std::exp(levels.base);
+  verdict.new_seconds = std::exp(levels.fresh);
+  Judgement& judged = verdict.judgement;
+  judged.ratio = std::exp(levels.fresh - levels.base);
+  judged.interval.high = std::max(judged.interval.high, judged.ratio);
+}
+
 void allow_for_machine(CaseVerdict& verdict, const Pairing& pairing, double threshold) {
   Judgement& judged = verdict.judgement;
   if (judged.verdict != Verdict::slower && judged.verdict != Verdict::faster) return;
@@ -114,7 +124,7 @@ CaseVerdict stored_verdict(const Pairing& pairing, const Reference& base, const 
   verdict.clock = real_clock(*after.result);
   for (const CaseResult* each : fresh)
     verdict.samples += each->aggregates ? 0 : each->times().size();
-  if (is_far_beyond(base, fresh, criteria)) verdict.doubt = Doubt::suspect;
+  if (const auto levels = far_beyond(base, fresh, criteria)) make_suspect(verdict, *levels);
   if (machine_excuses) allow_for_machine(verdict, pairing, criteria.threshold);
   allow_for_interruptions(verdict, *before.result, *after.result, criteria.threshold);
   check_thread_scaling(verdict, before, after, criteria.threshold);

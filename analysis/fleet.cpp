@@ -237,7 +237,7 @@ void judge_group(const PeerGroup& group, std::size_t tests, const GateOptions& o
       const Reference peers = reference_of(others);
       const NewRuns own(&group.cases[i].result, 1);
       verdict.judgement = judge_stored(peers, own, criteria);
-      if (is_far_beyond(peers, own, criteria)) verdict.doubt = Doubt::suspect;
+      if (far_beyond(peers, own, criteria)) verdict.doubt = Doubt::suspect;
       verdict.base_seconds = verdict.new_seconds / verdict.judgement.ratio;
     }
     group.nodes[i]->comparison.add(std::move(verdict));

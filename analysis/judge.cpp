@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace kerngauge {
@@ -11,7 +12,7 @@ namespace {
 // Everything here is in logarithms of times, so that a difference is a ratio.
 
 constexpr double suite_risk = 0.025;  // Of a false alarm, where nothing drifts.
-constexpr double clearly = 0.1;       // The least by which a time lies clearly beyond another.
+constexpr double clearly = 0.25;      // The least by which a time lies clearly beyond another.
 
 /// What one run holds of a case.
 struct Repetitions {
@@ -80,7 +81,7 @@ Interval usual_range(const Reference& base, bool is_one_sample, const Criteria& 
   };
   const double least = noise.reach * (base.is_long() ? 0.5 : 1);
   double above = std::max(reach(std::max(base.above(), least)), reach_of_luck(base, criteria));
-  if (is_one_sample) above = std::max(above, 4 * noise.fluke) + noise.run_shift;
+  if (is_one_sample) above = std::max(above, noise.reach_of_flukes()) + noise.run_shift;
   return {-reach(std::max(base.below(), least / 2)), above};
 }
 
@@ -173,6 +174,7 @@ Judgement decide(Evidence evidence, double shift, Interval interval, double bar,
                       .ratio = std::exp(shift),
                       .interval = {std::exp(interval.low), std::exp(interval.high)},
                       .visible = std::expm1(std::max(threshold, bar + shift - interval.low))};
+  if (judgement.visible > 1000) judgement.visible = std::numeric_limits<double>::infinity();
   if (interval.low > bar && shift > threshold) {
     judgement.verdict = Verdict::slower;
   } else if (interval.high < -bar && shift < -threshold) {
@@ -192,29 +194,33 @@ Judgement judge_stored(const Reference& base, NewRuns fresh, const Criteria& cri
                                                   : judge_by_repetitions(base, fresh, criteria);
   if (base.kept_noise == 0) return judged;
   const double shift = std::log(judged.ratio);
-  const double low = std::min(std::log(judged.interval.low), shift - base.kept_noise - clearly);
+  const double low =
+      std::min(std::log(judged.interval.low), shift - base.kept_noise - (clearly / 2));
   return decide(Evidence::history, shift, {low, std::log(judged.interval.high)},
                 std::log1p(criteria.threshold), criteria);
 }
 
-bool is_far_beyond(const Reference& base, NewRuns fresh, const Criteria& criteria) {
+std::optional<Levels> far_beyond(const Reference& base, NewRuns fresh, const Criteria& criteria) {
   const Logs before = deviations_of(base), after = samples_of(fresh);
   if (before.size() == 1 && after.size() == 1 &&
       criteria.single_threshold > default_single_threshold)
-    return false;  // The user has said what one sample against one must exceed.
+    return std::nullopt;  // The user has said what one sample against one must exceed.
   // Of two samples, either may be the disturbed one, and their median is neither's time.
-  const double level = base.level + (before.size() == 2 ? std::min(before.front(), 0.0) : 0);
-  double shift = level_of(fresh) - level;
-  if (after.size() == 2 && after.back() - level > std::numbers::ln2) shift = after.back() - level;
+  Levels levels{base.level + (before.size() == 2 ? std::min(before.front(), 0.0) : 0),
+                level_of(fresh)};
+  if (const double slowest = after.back() - levels.base;
+      after.size() == 2 && slowest > std::numbers::ln2)
+    levels.fresh = slowest > criteria.noise.reach_of_flukes() ? after.back() : after.front();
 
   const std::size_t disturbed = base.points.size() == 1 ? (before.size() + 9) / 10 : 1;
   const double shown = before[before.size() - 1 - std::min(disturbed, before.size() - 1)];
-  const double beyond = base.level - level + std::max(shown, base.kept_noise) +
-                        std::max(clearly, criteria.noise.reach) + criteria.noise.run_shift;
-  // No noise excuses three times the level, although that may be measured a fifth too low.
-  const double never_noise = std::log(3 * 0.8);
-  return shift > std::log1p(criteria.threshold) && shift > std::log(suspect_ratio) - 1e-9 &&
-         shift > std::min(beyond, never_noise);
+  const double beyond = base.level - levels.base + std::max(shown, base.kept_noise) + clearly +
+                        criteria.noise.run_shift;
+  // No noise excuses three times the level, although that may be measured a quarter too low.
+  const double never_noise = std::log(3 * 0.75);
+  const double limit = std::max({std::log1p(criteria.threshold), std::log(suspect_ratio) - 1e-9,
+                                 std::min(beyond, never_noise)});
+  return levels.fresh - levels.base > limit ? std::optional(levels) : std::nullopt;
 }
 
 }  // namespace kerngauge

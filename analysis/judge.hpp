@@ -67,8 +67,13 @@ double level_of(NewRuns fresh);
 
 Judgement judge_stored(const Reference& base, NewRuns fresh, const Criteria& criteria);
 
-/// Whether the new side measured `suspect_ratio` times the base, and clearly more than the base
-/// has shown. One disturbed sample or run, on either side, changes neither.
-bool is_far_beyond(const Reference& base, NewRuns fresh, const Criteria& criteria);
+/// The logarithms of both sides' times.
+struct Levels {
+  double base, fresh;
+};
+
+/// The times by which the new side measured `suspect_ratio` times the base, and clearly more than
+/// the base has shown; or nothing. One disturbed sample or run, on either side, changes neither.
+std::optional<Levels> far_beyond(const Reference& base, NewRuns fresh, const Criteria& criteria);
 
 }  // namespace kerngauge

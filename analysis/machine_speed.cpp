@@ -31,7 +31,7 @@ std::vector<double> rates_of(const std::string& control, std::span<const CaseInR
   std::vector<double> rates;
   for (const CaseInRun& each : side) {
     const double rate = each.run->context["kerngauge"]["ceilings"][control].get_or(0.0);
-    if (rate > 0) rates.push_back(rate);
+    if (rate > 0 && !each.result->notes.contains(disturbed_ceiling_note)) rates.push_back(rate);
   }
   return rates;
 }

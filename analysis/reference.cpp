@@ -171,18 +171,18 @@ MachineNoise machine_noise(std::span<const Reference> references, const Logs& sh
   const bool has_typical_case = reaches.size() >= 3;
   ByRun run_shifts = shifts_of_runs(references);
   if (has_typical_case) {
-    noise.run_shift = std::clamp(lower_median(shifts), 0.0, 2 * largest_but(1, run_shifts));
+    noise.run_shift = std::clamp(lower_median(shifts), 0.0, 3 * largest_but(1, run_shifts));
   } else {
     std::ranges::fill(std::views::values(run_shifts), 0);
   }
-  // One or two runs with a fluke were disturbed. Three show what this machine is like.
-  noise.fluke = largest_but(2, flukes_of_runs(references, run_shifts, noise.reach));
+  // One run with a fluke was disturbed. Two show what this machine is like.
+  noise.fluke = largest_but(1, flukes_of_runs(references, run_shifts, noise.reach));
   return noise;
 }
 
 double reach_of_one_sample(double spread, std::size_t runs) {
   const double beyond = 0.5 * std::sqrt(std::max(1.0, 30.0 / static_cast<double>(runs)));
-  return (spread * (1 + beyond)) + std::min(3 * spread, 0.2);
+  return (spread * (1 + beyond)) + std::min(5 * spread, 0.2);
 }
 
 }  // namespace kerngauge

@@ -43,6 +43,9 @@ struct MachineNoise {
   double fluke = 0;      ///< How far single samples often jump, where they do.
   double run_shift = 0;  ///< How much slower the whole new run is, if whole runs have varied so.
   std::size_t cases = 1;
+
+  /// Flukes have a long tail: the next may be far larger than those that were seen.
+  [[nodiscard]] double reach_of_flukes() const { return 4 * fluke; }
 };
 
 /// `shifts` has, for each reference, how far the new side lies above its level.

@@ -51,7 +51,9 @@ std::vector<double> CaseResult::times(double Round::* clock) const {
   return seconds;
 }
 
-double CaseResult::centre(double Round::* clock) const { return median(times(clock)); }
+double CaseResult::centre(double Round::* clock) const {
+  return rounds.size() == 1 ? rounds.front().*clock : median(times(clock));
+}
 
 Rates CaseResult::rates_of_work(double seconds) const {
   return {work.items / seconds, work.operations / seconds, work.bytes / seconds,

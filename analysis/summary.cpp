@@ -9,6 +9,7 @@
 #include "analysis/break_even.hpp"
 #include "analysis/crossover.hpp"
 #include "analysis/frame_table.hpp"
+#include "analysis/machine_speed.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/table.hpp"
 
@@ -73,7 +74,7 @@ class Footnotes {
  public:
   std::string marks(const CaseResult& result) {
     std::vector<std::string> notes = disturbance_notes(result);
-    for (const char* key : {"clock", "caveat"}) {
+    for (const char* key : {disturbed_ceiling_note, "clock", "caveat"}) {
       if (result.notes.contains(key)) notes.insert(notes.begin(), result.notes.at(key));
     }
     std::string text;

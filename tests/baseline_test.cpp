@@ -1,5 +1,6 @@
 // `baseline`, and `run --against`.
 #include "analysis/compare_runs.hpp"
+#include "analysis/machine_speed.hpp"
 #include "analysis/result_reader.hpp"
 #include "analysis/testbeds.hpp"
 #include "tests/made_runs.hpp"
@@ -167,6 +168,10 @@ TEST(ControlLoop, TellsAChangedMachineFromChangedCode) {
   EXPECT_EQ(verdict(run(2, 50)).judgement.verdict, Verdict::inconclusive);
   EXPECT_THAT(verdict(run(2, 50)).detail, HasSubstr("the machine changed"));
   EXPECT_TRUE(verdict(run(2, 50)).is_suspect());
+  std::vector starved_control = run(1.25, 80);
+  starved_control[0].cases[0].notes[disturbed_ceiling_note] = "it was";
+  EXPECT_EQ(verdict(starved_control).judgement.verdict, Verdict::slower);
+  EXPECT_EQ(verdict(run(1.25, 80)).judgement.verdict, Verdict::inconclusive);
   EXPECT_FALSE(verdict(run(1.25, 80)).withholds_pass());
   EXPECT_EQ(verdict(run(3, 50)).judgement.verdict, Verdict::slower);
   EXPECT_EQ(verdict(run(0.5, 200)).judgement.verdict, Verdict::inconclusive);

@@ -51,7 +51,9 @@ TEST_F(Disturbance, ANeighbourOnItsProcessorIsNoticed) {
   const Child neighbour({"sh", "-c", "while :; do :; done"}, {});
   const Outcome outcome =
       kerngauge("run ^peak.*what:f32 --device cpu --threads 1 --rounds 1 --min-time 0.1");
-  EXPECT_THAT(outcome.out, HasSubstr("1 of 1 round: its threads did not get their processors"));
+  EXPECT_THAT(outcome.out,
+              AllOf(HasSubstr("1 of 1 round: its threads did not get their processors"),
+                    HasSubstr("its ceiling was disturbed")));
 }
 
 TEST(Starving, IsOnlyWhatOtherProcessesTook) {

@@ -93,10 +93,11 @@ TEST(HostedHistory, OneRunOfKokkos) {
 TEST(HostedHistory, TwoRunsOfKokkos) {
   const std::vector<RunResult> runs = history_named("kokkos_ci");
   if (runs.empty()) GTEST_SKIP() << "kokkos_ci is not in KERNGAUGE_TEST_DATA";
-  EXPECT_GE(judge_all(runs, 2, 1.25).slowdowns_caught, 30);
   const Shares shares = judge_all(runs, 2, 1.5);
+  EXPECT_LE(shares.not_green, 5);
   EXPECT_LE(shares.false_alarms, 2);
   EXPECT_GE(shares.slowdowns_caught, 80);
+  EXPECT_GE(judge_all(runs, 2, 1.25).slowdowns_caught, 30);
 }
 
 }  // namespace

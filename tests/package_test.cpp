@@ -46,6 +46,7 @@ TEST_F(Package, TheExampleBuildsAgainstAMovedTreeAndASlowdownFailsItsGate) {
   ASSERT_EQ(verified.status, 0) << verified;
   EXPECT_EQ(verified.out.find("opencl:0") != std::string::npos, !device("opencl:0").is_null());
   ASSERT_EQ(installed("run --out result.json " + selection).status, 0);
+  calm("source/result.json");
   ASSERT_EQ(installed("baseline save result.json").status, 0);
 
   // So gross that no noise can hide it.

@@ -1,8 +1,7 @@
 // What status 0 promises, held against thousands of seeded situations.
 #include "analysis/baselines.hpp"
 #include "analysis/compare_runs.hpp"
-#include "analysis/pairs.hpp"
-#include "analysis/result_reader.hpp"
+#include "analysis/verdict_output.hpp"
 #include "tests/made_runs.hpp"
 
 namespace kerngauge::test {
@@ -40,10 +39,13 @@ class Situation {
         disturb(fresh.at(draws_.below(fresh.size())), runs > 2 && chance(0.5));
       }
     }
-    return static_cast<int>(compare_runs(base_.view(), fresh, gate_).status());
+    const Comparison comparison = compare_runs(base_.view(), fresh, gate_);
+    last_verdict = verdict_text(comparison, false);
+    return static_cast<int>(comparison.status());
   }
 
   int saves = 0, refused_saves = 0;
+  std::string last_verdict;
 
  private:
   bool chance(double share) { return draws_.uniform() < share; }
@@ -51,9 +53,11 @@ class Situation {
   T one_of(std::initializer_list<T> values) {
     return std::data(values)[draws_.below(values.size())];
   }
-  /// Within `noise_` of 1.
+  /// Near 1, with that share of the noise's variance, and within 2.5 deviations.
   double factor(double share) {
-    return 1 + std::clamp(share * (draws_.factor(noise_ / 2) - 1), -share * noise_, share * noise_);
+    const double deviation = noise_ * std::sqrt(share);
+    return std::clamp(draws_.factor(deviation), std::exp(-2.5 * deviation),
+                      std::exp(2.5 * deviation));
   }
 
   /// Of the first so many cases.
@@ -148,7 +152,8 @@ TEST_F(Promise, ATriplingIsNeverGreenAndNoChangeSeldomRed) {
   int saves = 0, refused_saves = 0;
   for (unsigned seed = 0; seed < situations; ++seed) {
     Situation situation(seed, path("baselines"));
-    EXPECT_THAT(situation.status(3), testing::AnyOf(1, 4)) << "seed " << seed;
+    EXPECT_THAT(situation.status(3), testing::AnyOf(1, 4)) << "seed " << seed << '\n'
+                                                           << situation.last_verdict;
     ++unchanged[situation.status(1)];
     saves += situation.saves;
     refused_saves += situation.refused_saves;

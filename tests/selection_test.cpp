@@ -86,7 +86,7 @@ TEST(Selection, WhatADeviceCannotHoldIsLeftOutOfAPresetButRefusedIfAskedFor) {
 TEST(Selection, EveryVerbHasHelpWithAnExample) {
   for (const char* verb :
        {"", "devices", "list", "verify", "run", "profile", "compare", "ab", "baseline",
-        "baseline save", "baseline list", "baseline show", "nbody"}) {
+        "baseline save", "baseline drop", "baseline list", "baseline show", "nbody"}) {
     const Outcome outcome = kerngauge(fmt::format("{} --help", verb));
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, ContainsRegex(fmt::format("Examples?:\n  kerngauge {}", verb)));

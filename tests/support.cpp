@@ -102,4 +102,12 @@ std::string InFolder::write(const std::string& name, std::string_view content) {
   return path(name);
 }
 
+void InFolder::calm(const std::string& name) {
+  Json document = read_json(name);
+  Json::Array rows = document["benchmarks"].elements();
+  for (Json& row : rows) row.set("disturbances", Json::Array{});
+  document.set("benchmarks", std::move(rows));
+  write(name, document.pretty());
+}
+
 }  // namespace kerngauge::test

@@ -60,6 +60,9 @@ class InFolder : public testing::Test {
   [[nodiscard]] std::string path(const std::string& name) const { return folder_ / name; }
   /// Gives the path.
   std::string write(const std::string& name, std::string_view content);
+  /// Takes the disturbances out of a result file, so that it can be saved however busy this machine
+  /// is.
+  void calm(const std::string& name);
   [[nodiscard]] Json read_json(const std::string& name) const {
     return Json::parse(read_file(path(name)));
   }

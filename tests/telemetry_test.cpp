@@ -69,7 +69,7 @@ TEST_F(Telemetry, FlagsThrottlingAndOtherProcesses) {
                                  HasSubstr("another process on the GPU")));
   EXPECT_EQ(iteration_rows(read_json("r.json")).at(0)["disturbances"].compact(),
             R"(["throttled by the power limit","another process on the GPU"])");
-  EXPECT_THAT(run("PRETEND_PROCESSES=1").out,
+  EXPECT_THAT(run("PRETEND_PROCESSES=1", "").out,
               AllOf(HasSubstr("verified, 0 failed"), Not(HasSubstr("another process"))));
 }
 

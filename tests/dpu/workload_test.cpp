@@ -221,6 +221,7 @@ TEST_F(Dpu, AModelThatIsReplacedOrGoneDoesNotSlipOutOfTheGate) {
   };
   const auto keep = [&] {
     run(path("zoo"), "--out " + path("r.json"));
+    calm("r.json");
     return kerngauge(fmt::format("baseline save {} --baselines {}", path("r.json"), path("kept")));
   };
   const std::string gate =
