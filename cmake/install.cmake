@@ -30,7 +30,7 @@ install(FILES compare.cmake cmake/cuda_toolkit.cmake cmake/kerngauge-config.cmak
 install(DIRECTORY baselines/published DESTINATION share/kerngauge)
 install(DIRECTORY kernels DESTINATION share/kerngauge FILES_MATCHING PATTERN "*.cl"
   REGEX "kernels/(arrays|dpu)$" EXCLUDE)
-install(FILES README.md LICENSE DESTINATION share/doc/kerngauge)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/kerngauge)
 install(DIRECTORY docs examples DESTINATION share/doc/kerngauge PATTERN build EXCLUDE)
 install(FILES cli/kerngauge.1 DESTINATION share/man/man1)
 install(FILES cli/completion.bash DESTINATION share/bash-completion/completions RENAME kerngauge)

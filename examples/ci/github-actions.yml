@@ -57,6 +57,7 @@ jobs:
         if: ${{ !cancelled() && hashFiles('verdict.md') != '' }}
         run: cat verdict.md >> "$GITHUB_STEP_SUMMARY"
       # To update the baseline: kerngauge baseline save result.json, and commit baselines/.
+      # After an intended slowdown, add --reset with a pattern for its cases.
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
