@@ -14,6 +14,8 @@
 #include <system_error>
 #include <vector>
 
+#include "analysis/file_roles.hpp"
+
 namespace kerngauge {
 namespace {
 
@@ -83,6 +85,7 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
     throw std::invalid_argument(
         fmt::format("{} is larger than the limit of {} MiB", path.string(), most_bytes >> 20U));
   };
+  claim_input(path);
   std::string content;
   std::error_code no_size;
   if (const auto size = fs::file_size(path, no_size); !no_size) content.reserve(within_limit(size));

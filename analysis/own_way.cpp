@@ -6,22 +6,37 @@
 #include "analysis/judge.hpp"
 
 namespace kerngauge {
+namespace {
+
+/// Disturbed samples must not stretch it. Nor may a cost that only some samples met, since the
+/// verdict is on their median.
+Interval range_of(const CaseResult& samples) {
+  constexpr double widest = 1.35;
+  std::vector<double> times = samples.times();
+  std::ranges::sort(times);
+  const double middle = median(times), slowest = times[times.size() - 1 - (times.size() / 6)];
+  return {std::max(times.front(), middle / widest), std::min(slowest, middle * widest)};
+}
+
+}  // namespace
 
 double departure_of(const CaseResult& samples, const CaseResult& own) {
   if (own.rounds.empty() || samples.rounds.empty()) return 0;
-  std::vector<double> times = samples.times();
-  std::ranges::sort(times);
-  const std::size_t disturbed = times.size() / 6;  // They must not stretch the range.
-  const double seconds = own.centre();
-  return std::log(seconds /
-                  std::clamp(seconds, times.front(), times[times.size() - 1 - disturbed]));
+  const auto [low, high] = range_of(samples);
+  return std::log(own.centre() / std::clamp(own.centre(), low, high));
 }
 
-bool disagrees(Departure departure, double threshold, bool is_slower) {
+double scatter_of(const CaseResult& samples) {
+  const auto [low, high] = range_of(samples);
+  return std::log(high / low);
+}
+
+bool disagrees(Departure departure, double scatter, double threshold, bool is_slower) {
   const auto [base, fresh] = departure;
   if (std::max(std::abs(base), std::abs(fresh)) > std::log(suspect_ratio)) return true;
-  // One time is less sure than a dozen, so it gets twice the threshold.
-  const double margin = std::log1p(2 * std::max(threshold, 0.025));
+  // One time is less sure than a dozen, so it gets twice the threshold, or what they scatter by.
+  const double margin =
+      std::max(std::log1p(2 * std::max(threshold, 0.025)), std::min(scatter, 0.25));
   return fresh - base > margin || (is_slower && base - fresh > margin);
 }
 

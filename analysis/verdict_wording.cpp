@@ -166,9 +166,11 @@ std::string typical_ratio(const HostVerdict& host) {
   return host.typical.ratio > 0 ? fmt::format("{:.3f}", host.typical.ratio) : "";
 }
 
-std::string count_of_hosts(std::span<const HostVerdict> hosts) {
+std::string count_of_hosts(std::span<const HostVerdict> hosts, bool with_passes) {
   std::map<std::string, int> counts;
   for (const HostVerdict& host : hosts) ++counts[host.verdict];
+  if (!with_passes) counts.erase("pass");
+  if (counts.empty()) return counted(hosts.size(), "node");
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, verdict));
@@ -184,7 +186,8 @@ std::string headline(const Comparison& comparison) {
   const double geomean = comparison.geomean();
   std::string start = comparison.verdict();
   if (!comparison.hosts.empty())
-    start += fmt::format(". {}. The fleet as a whole", count_of_hosts(comparison.hosts));
+    start += fmt::format(". {}. The fleet as a whole",
+                         count_of_hosts(comparison.hosts, comparison.status() == ExitStatus::done));
   return fmt::format("{}: {}; could see {}{}", start, count_of_cases(comparison),
                      range_of_visible(comparison),
                      std::isnan(geomean) ? "" : fmt::format("; geometric mean {:.3f}", geomean));
@@ -224,6 +227,8 @@ std::vector<std::string> findings(const Comparison& comparison) {
   }
   lines.push_back(sensitivity(visible_in(comparison.cases),
                               comparison.hosts.empty() ? "" : " in the whole fleet", "case"));
+  if (!comparison.hosts.empty() && comparison.status() != ExitStatus::done)
+    lines.push_back(count_of_hosts(comparison.hosts, true) + '.');
   std::ranges::move(findings_on(comparison.hosts), std::back_inserter(lines));
   for (const auto& [evidence, count] : open) {
     lines.push_back(fmt::format("To settle {}: {}.", counted(count, "inconclusive case"),

@@ -24,7 +24,7 @@ std::string remark_among_peers(const HostVerdict& host);
 /// "1.081", or nothing.
 std::string typical_ratio(const HostVerdict& host);
 /// "40 nodes: 39 pass, 1 regression". It holds none of the user's text.
-std::string count_of_hosts(std::span<const HostVerdict> hosts);
+std::string count_of_hosts(std::span<const HostVerdict> hosts, bool with_passes);
 /// The verdict of a fleet's cases, whatever single nodes did.
 std::string verdict_without_hosts(Comparison comparison);
 

@@ -1,4 +1,5 @@
 #include "analysis/compare_runs.hpp"
+#include "analysis/file_roles.hpp"
 #include "analysis/files.hpp"
 #include "analysis/result_writer.hpp"
 #include "cli/gate.hpp"
@@ -11,8 +12,9 @@ namespace kerngauge::cli {
 namespace {
 
 Interleaved measure(const AbOptions& options, const GateOptions& gate) {
-  const Sides sides = open_sides(split_words(options.base), split_words(options.fresh),
-                                 options.selection, options.timeout);
+  const Command base = split_words(options.base), fresh = split_words(options.fresh);
+  for (const Command& command : {base, fresh}) std::ranges::for_each(command, claim_input);
+  const Sides sides = open_sides(base, fresh, options.selection, options.timeout);
   std::set<std::string> hardware = sides.base->hardware();
   hardware.merge(sides.fresh->hardware());
   wait_for_hardware(hardware);
@@ -34,7 +36,7 @@ ExitStatus ab(const AbOptions& options) {
   const std::filesystem::path folder = options.out;
   if (!folder.empty()) {
     make_folder(folder);
-    require_writable(folder / "base.json");
+    for (const char* name : {"base.json", "new.json"}) claim_output(folder / name);
   }
   const GateOptions gate = prepare_gate(options.gate);
   const auto [base, fresh] = measure(options, gate);

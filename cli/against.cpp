@@ -40,7 +40,6 @@ BaselineGate::BaselineGate(const RunOptions& options, const Measurement& measure
   gate_ = prepare_gate(options.gate, base);
   if (options.against != automatic_base) gate_.allow_no_baseline = false;
   if (!base.empty()) base_ = read_base(base);
-  require_not_overwritten(base_.runs, options.gate, options.out);
 }
 
 Comparison BaselineGate::judge(Measurement& measurement) const {

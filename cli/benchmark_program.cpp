@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "analysis/file_roles.hpp"
 #include "analysis/files.hpp"
 #include "analysis/pattern.hpp"
 #include "analysis/result_writer.hpp"
@@ -57,7 +58,7 @@ ExitStatus benchmark_program(const BenchmarkOptions& options) {
   Arguments flags = options.flags;
   const MemoryFile draft;  // The library would write the real file a row at a time.
   if (!out.empty()) {
-    require_writable(out);
+    claim_output(out);
     flags.push_back("--benchmark_out=" + draft.path());
   }
   if (const Arguments unknown = take_benchmark_flags(flags); !unknown.empty()) {

@@ -18,8 +18,6 @@ Comparison judge(const CompareOptions& options) {
   const Scope scope{Pattern(options.filter)};
   StoredBase base = path.empty() ? StoredBase{} : read_base(path);
   if (!is_automatic) fresh = read_runs(options.fresh);
-  require_not_overwritten(base.runs, options.gate);
-  require_not_overwritten(fresh, options.gate);
   if (path.empty()) return without_baseline(fresh.back(), fresh.back().source, gate, options.gate);
   if (!options.by.empty())
     return compare_fleets(by_host(std::move(base.runs)), by_host(std::move(fresh)), gate, scope);

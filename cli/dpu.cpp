@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/file_roles.hpp"
 #include "analysis/files.hpp"
 #include "analysis/table.hpp"
 #include "cli/image_list.hpp"
@@ -92,6 +93,7 @@ void run_on(Workload<P> workload, const Device& device, const DpuOptions& option
         memory_shortfall(device, problem.cost(), output_bytes(problem), options.threads)}) {
     if (!reason.empty()) throw std::invalid_argument(fmt::format("{}: {}", options.model, reason));
   }
+  std::ranges::for_each(problem.files(), claim_input);
   problem.load_input();
   if (device.name == "cpu") {
     print_note(
@@ -111,11 +113,9 @@ void run_on(Workload<P> workload, const Device& device, const DpuOptions& option
 }  // namespace
 
 ExitStatus run_dpu(const DpuOptions& options) {
-  for (const std::string& input : {options.list, options.model}) {
-    if (is_same_file(options.report, input))
-      throw std::invalid_argument("-l names the report, which would replace " + input);
-  }
-  require_writable(options.report);
+  claim_input(options.list);
+  claim_input(options.model);
+  claim_output(options.report);
   try {
     const Device device = choose_device(options.device);
     wait_for_hardware({hardware_name(device.name, device.location)});

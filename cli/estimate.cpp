@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/file_roles.hpp"
 #include "analysis/files.hpp"
 #include "cli/estimate_output.hpp"
 #include "cli/terminal.hpp"
@@ -81,11 +82,7 @@ Forms both_forms(const EstimateOptions& options, const auto& result, auto json, 
 
 Forms forms_of_answer(const EstimateOptions& options, models::Processor processor) {
   const models::Subject subject = subject_of(options);
-  for (const std::filesystem::path& file : subject.model.files) {
-    if (is_same_file(options.json, file)) {
-      throw std::invalid_argument("--json would replace the model " + file.string());
-    }
-  }
+  std::ranges::for_each(subject.model.files, claim_input);
   return both_forms(options, answer_for(subject, processor, options), answer_json, answer_text);
 }
 
@@ -116,7 +113,7 @@ Forms forms_for(const EstimateOptions& options) {
 }  // namespace
 
 ExitStatus estimate(const EstimateOptions& options) {
-  if (!options.json.empty()) require_writable(options.json);
+  claim_output(options.json);
   const Forms forms = forms_for(options);
   if (!options.json.empty()) write_file(options.json, forms.json);
   print_result(forms.text);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/file_roles.hpp"
 #include "analysis/files.hpp"
 #include "analysis/table.hpp"
 #include "analysis/testbeds.hpp"
@@ -50,11 +51,8 @@ GateOptions prepare_gate(const GateArguments& arguments, const std::filesystem::
                                  ? policy_of(base, arguments.baselines).string()
                                  : arguments.policy;
   if (!policy.empty()) options.policy = Policy::read(policy);
-  for (const std::string& file : {arguments.json, arguments.markdown, arguments.junit}) {
-    if (is_same_file(file, policy))
-      throw std::invalid_argument(file + " is the policy, so it cannot be an output");
-    if (!file.empty()) require_writable(file);
-  }
+  for (const std::string& file : {arguments.json, arguments.markdown, arguments.junit})
+    claim_output(file);
   return options;
 }
 
@@ -79,25 +77,10 @@ Comparison without_baseline(const RunResult& run, const std::string& file, const
 }
 
 bool takes_standard_output(const GateArguments& arguments, const std::string& further_file) {
-  Arguments files{arguments.json, arguments.markdown, arguments.junit, further_file};
-  std::erase(files, "");
-  std::ranges::sort(files);
-  if (const auto twice = std::ranges::adjacent_find(files);
-      twice != files.end() && *twice != "/dev/null") {
-    throw std::invalid_argument("two outputs go to '" + *twice + "'");
-  }
-  return std::ranges::count(files, "-") > 0;
-}
-
-void require_not_overwritten(std::span<const RunResult> runs, const GateArguments& arguments,
-                             const std::string& further_file) {
-  for (const RunResult& run : runs) {
-    for (const std::string& file :
-         {arguments.json, arguments.markdown, arguments.junit, further_file}) {
-      if (is_same_file(file, run.source))
-        throw std::invalid_argument(file + " is being compared, so it cannot be an output");
-    }
-  }
+  const auto count = std::ranges::count(
+      Arguments{arguments.json, arguments.markdown, arguments.junit, further_file}, "-");
+  if (count > 1) throw std::invalid_argument("two outputs go to '-'");
+  return count > 0;
 }
 
 void write_verdict(const Comparison& comparison, const GateArguments& arguments) {

@@ -24,10 +24,6 @@ Comparison without_baseline(const RunResult& run, const std::string& file, const
 /// Whether a file of "-" takes the table's place. Two of them are a std::invalid_argument.
 bool takes_standard_output(const GateArguments& arguments, const std::string& further_file = "");
 
-/// Throws std::invalid_argument if an output would replace one of the runs.
-void require_not_overwritten(std::span<const RunResult> runs, const GateArguments& arguments,
-                             const std::string& further_file = "");
-
 /// Writes the verdict's files. It comes before any printing, which a closed pipe would end.
 void write_verdict(const Comparison& comparison, const GateArguments& arguments);
 

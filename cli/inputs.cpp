@@ -1,6 +1,6 @@
 #include "cli/inputs.hpp"
 
-#include "analysis/files.hpp"
+#include "analysis/file_roles.hpp"
 #include "analysis/result_reader.hpp"
 
 namespace kerngauge::cli {
@@ -8,13 +8,9 @@ namespace kerngauge::cli {
 std::vector<std::vector<std::filesystem::path>> result_files(const Arguments& arguments,
                                                              const std::string& out) {
   std::vector<std::vector<std::filesystem::path>> groups;
-  for (const std::string& argument : arguments) {
-    for (const auto& file : groups.emplace_back(run_files_at(argument))) {
-      if (is_same_file(file, out))
-        throw std::invalid_argument(out + " is being read, so it cannot be the output");
-    }
-  }
-  require_writable(out);
+  groups.reserve(arguments.size());
+  for (const std::string& argument : arguments) groups.push_back(run_files_at(argument));
+  claim_output(out);
   return groups;
 }
 

@@ -5,6 +5,7 @@
 
 #include <numeric>
 
+#include "analysis/file_roles.hpp"
 #include "analysis/files.hpp"
 #include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
@@ -180,7 +181,8 @@ void simulate(const NBodyOptions& options, const std::vector<Device>& devices) {
 
 ExitStatus nbody(const NBodyOptions& options) {
   if (options.snapshot == "-") throw std::invalid_argument("-snapshot needs a file's name");
-  if (!options.snapshot.empty()) require_writable(options.snapshot);
+  claim_input(options.tipsy);
+  claim_output(options.snapshot);
   const std::vector<Device> devices = choose_devices(options);
   std::set<std::string> hardware;
   for (const Device& device : devices) hardware.insert(hardware_name(device.name, device.location));

@@ -14,8 +14,6 @@ ExitStatus report(const ReportOptions& options) {
   const PageOptions page{options.title, !options.by.empty(),
                          prepare_gate(options.gate, options.files.front())};
   if (!is_utf8(options.title)) throw std::invalid_argument("--title is not UTF-8");
-  if (is_same_file(options.out, page.gate.policy.source()))
-    throw std::invalid_argument(options.out + " is the policy, so it cannot be an output");
   const auto files = result_files(options.files, options.out);
   std::vector<std::filesystem::path> all;
   for (const auto& some : files) all.insert(all.end(), some.begin(), some.end());

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "analysis/files.hpp"
+#include "analysis/file_roles.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/table.hpp"
 #include "cli/against.hpp"
@@ -40,7 +40,7 @@ void show(const Measurement& measurement, const RunOptions& options, bool output
 
 ExitStatus run(const RunOptions& options) {
   const bool output_is_taken = takes_standard_output(options.gate, options.out);
-  if (!options.out.empty()) require_writable(options.out);
+  claim_output(options.out);
   Measurement measurement(options);
   std::optional<BaselineGate> gate;
   if (!options.against.empty()) gate.emplace(options, measurement);

@@ -1,3 +1,4 @@
+#include "analysis/file_roles.hpp"
 #include "analysis/files.hpp"
 #include "analysis/summary.hpp"
 #include "cli/progress.hpp"
@@ -6,6 +7,7 @@
 #include "fixtures/device_lock.hpp"
 #include "fixtures/process.hpp"
 #include "fixtures/survey.hpp"
+#include "fixtures/trial.hpp"
 #include "fixtures/words.hpp"
 
 namespace kerngauge::cli {
@@ -17,7 +19,7 @@ ExitStatus verify(const VerifyOptions& options) {
   const Survey survey = survey_cases(options.selection, probe_in_workers(schedule.program));
   if (!options.dump.empty()) {
     make_folder(options.dump);
-    require_writable(std::filesystem::path(options.dump) / "output.npy");
+    for (const Case& each : survey.cases) claim_output(dump_file(options.dump, each.id));
   }
   wait_for_hardware(hardware_under(survey.cases));
   const auto results = run_with_progress(survey.cases, options.selection.sources, schedule);

@@ -114,12 +114,20 @@ TEST(BenchmarkFilter, StaysShortForAnyNumberOfCases) {
   EXPECT_EQ(filter_without({}, names), "");
 }
 
+TEST(OwnWay, ACostThatSomeSamplesMetDoesNotPassForTheirNoise) {
+  CaseResult samples;
+  for (int i = 0; i < 12; ++i) samples.rounds.push_back({1, i % 3 == 0 ? 10.0 : 1.0});
+  EXPECT_TRUE(disagrees({0, departure_of(samples, {.rounds = {{1, 4}}})}, 0, 0.05, false));
+  EXPECT_EQ(departure_of(samples, {.rounds = {{1, 1.2}}}), 0);
+}
+
 TEST(OwnWay, OnlyWhatShortSamplesCouldHideIsADisagreement) {
-  EXPECT_FALSE(disagrees({0.2, 0.2}, 0.05, false));
-  EXPECT_TRUE(disagrees({-1, -1}, 0.05, false));
-  EXPECT_TRUE(disagrees({0, 0.15}, 0.05, false));
-  EXPECT_FALSE(disagrees({0.15, 0}, 0.05, false));
-  EXPECT_TRUE(disagrees({0.15, 0}, 0.05, true));
+  EXPECT_FALSE(disagrees({0.2, 0.2}, 0, 0.05, false));
+  EXPECT_TRUE(disagrees({-1, -1}, 0, 0.05, false));
+  EXPECT_TRUE(disagrees({0, 0.15}, 0, 0.05, false));
+  EXPECT_FALSE(disagrees({0, 0.15}, 0.2, 0.05, false));
+  EXPECT_FALSE(disagrees({0.15, 0}, 0, 0.05, false));
+  EXPECT_TRUE(disagrees({0.15, 0}, 0, 0.05, true));
 }
 
 }  // namespace

@@ -157,6 +157,8 @@ TEST_F(ByHost, GivesAVerdictForEachNodeAndForTheFleet) {
   EXPECT_EQ(outcome.status, 1) << outcome;
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("node05"), Not(HasSubstr("node04")),
                                  HasSubstr("12 nodes: 11 pass, 1 regression")));
+  EXPECT_THAT(outcome.lines().back(),
+              AllOf(HasSubstr("12 nodes: 1 regression"), Not(HasSubstr("pass"))));
   const Json verdict = read_json("v.json");
   EXPECT_EQ(verdict["hosts"].elements().size(), 12);
   EXPECT_EQ(outcomes(verdict), "node05:regression");

@@ -121,6 +121,19 @@ TEST_F(Interruption, ResumingRefusesAnotherMachineBuildOrSelection) {
   EXPECT_TRUE(refused(kerngauge("run --out " + path("no/folder.json")), "cannot write"));
 }
 
+TEST_F(Interruption, StartingAnewKeepsTheUnfinishedRun) {
+  interrupt_after_a_few_cases();
+  const std::string journal = read_file(path("result.json.resume"));
+  write("result.json.resume.1", "an earlier one");
+  const Outcome anew = kerngauge(run_arguments("--rounds 1"));
+  EXPECT_EQ(anew.status, 0);
+  EXPECT_THAT(anew.err, HasSubstr("is kept as " + path("result.json.resume.2")));
+  EXPECT_EQ(read_file(path("result.json.resume.1")), "an earlier one");
+  EXPECT_EQ(read_file(path("result.json.resume.2")), journal);
+  fs::rename(path("result.json.resume.2"), path("result.json.resume"));
+  EXPECT_THAT(kerngauge(run_arguments("--resume --rounds 2")).err, HasSubstr("Resuming after"));
+}
+
 TEST_F(Interruption, AWrongAnswerIsNotForgottenByResuming) {
   {
     const auto child = start(run_arguments("--rounds 2"), "PRETEND_WRONG=1 PRETEND_LAUNCH_MS=100");

@@ -161,7 +161,7 @@ TEST_F(Report, TakesEveryRealFileThatCompareTakes) {
 
 TEST_F(Report, NeverReplacesWhatItReads) {
   const std::string run = write("run.json", made_run({{"a", 1}}).pretty());
-  EXPECT_TRUE(refused(kerngauge(fmt::format("report {0} --out {0}", run)), "cannot be the output"));
+  EXPECT_TRUE(refused(kerngauge(fmt::format("report {0} --out {0}", run)), "cannot be an output"));
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ TEST_F(Shards, MergeRefusesWhatIsMissingRepeatedOrMismatched) {
   EXPECT_TRUE(refused(merged_with("other_hardware"), "pretend:0 is other, not test double"));
   EXPECT_TRUE(refused(merged_with("no_shard"), "is not a shard"));
   EXPECT_TRUE(refused(kerngauge(fmt::format("merge {0} {1} --out {0}", path("0"), path("1"))),
-                      "cannot be the output"));
+                      "cannot be an output"));
   EXPECT_FALSE(fs::exists(path("whole")));
 
   run_shard("1/2", "1", "PRETEND_WRONG=1");

@@ -254,7 +254,7 @@ TEST_F(DpuVerb, ReadsListsAsPeopleSaveThem) {
   EXPECT_TRUE(refused(with_list("\r\n \n"), "lists no image"));
   EXPECT_TRUE(refused(with_list("a.pgm\n\nabsent.jpg\n"), "line 3: cannot read absent.jpg"));
   EXPECT_TRUE(refused(with_list("images.list\n"), "line 1: OpenCV finds no image"));
-  EXPECT_TRUE(refused(with_list("a.pgm\n", "-l " + path("list/l")), "would replace"));
+  EXPECT_TRUE(refused(with_list("a.pgm\n", "-l " + path("list/l")), "is an input"));
   EXPECT_EQ(read_file(path("list/l")), "a.pgm\n");
   EXPECT_TRUE(refused(with_list("a.pgm\n", "-t 0"), "from 1 to 1024"));
   EXPECT_TRUE(refused(kerngauge("dpu resnet5 " + image_list()), "the nearest are resnet50"));

@@ -40,7 +40,7 @@ TEST_F(EstimateFile, FaultsAreNamedAndNoModelIsOverwritten) {
   EXPECT_TRUE(
       refused(kerngauge("estimate " + write("cut.xmodel", bytes.substr(0, bytes.size() / 2))),
               "cut short"));
-  EXPECT_TRUE(refused(kerngauge(fmt::format("estimate {0} --json {0}", file)), "would replace"));
+  EXPECT_TRUE(refused(kerngauge(fmt::format("estimate {0} --json {0}", file)), "is an input"));
   EXPECT_EQ(read_file(file), bytes);
 }
 

@@ -87,6 +87,7 @@ interface Host {
   name: string;
   verdict: string;
   ratio?: number;
+  suspect?: boolean;
   detail: string;
   cases: CaseVerdict[];
 }

@@ -5,11 +5,19 @@ function peersBox({hosts, findings}) {
   const named = (/** @type {string} */ verdict) =>
       hosts.filter((host) => host.verdict === verdict).map((host) => host.name);
   const [slower, failed] = [named('regression'), named('failed')];
+  const suspects =
+      hosts
+          .filter(
+              (host) => host.suspect || host.cases.some((each) => each.suspect && !each.excused))
+          .map((host) => host.name);
   let [tone, title] = ['pass', `None of ${counted(hosts.length, 'node')} is slower than its peers`];
   if (!hosts.some((host) => host.ratio)) {
     [tone, title] = ['inconclusive', 'No verdict: that takes 3 nodes with the same hardware'];
   } else if (slower.length > 0) {
     [tone, title] = ['regression', `Slower than their peers: ${slower.join(', ')}`];
+  } else if (suspects.length > 0) {
+    [tone, title] =
+        ['inconclusive', `Far slower than their peers, without proof: ${suspects.join(', ')}`];
   } else if (named('inconclusive').length > named('pass').length) {
     [tone, title] =
         ['inconclusive', 'The nodes differ too much to tell: compare each with its past'];
