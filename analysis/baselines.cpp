@@ -10,6 +10,7 @@
 #include "analysis/fitness.hpp"
 #include "analysis/levels.hpp"
 #include "analysis/pairing.hpp"
+#include "analysis/reference.hpp"
 #include "analysis/result_reader.hpp"
 #include "analysis/result_writer.hpp"
 #include "analysis/table.hpp"
@@ -38,6 +39,10 @@ class Save {
     for (const RunResult& old : base_.runs) number_ = std::max(number_, number_of(old.source) + 1);
     for (const History& each : histories_) {
       ledger_.push_back(entry_for(each));
+      std::erase_if(ledger_.back().noise, [&](RunNumber number) {
+        return std::ranges::count(each.noise, number, &CaseInRun::number) ==
+               0;  // Its file has gone.
+      });
       number_ = std::max(number_, ledger_.back().since + 1);
     }
     choose_cases();
@@ -171,23 +176,25 @@ class Save {
 
   void judge_cases() {
     const Scope scope{.expected = [](const CaseInRun&) { return false; }};
-    const Comparison comparison = compare_runs(base_.view(), {&run_, 1}, gate_, scope);
+    const Comparison comparison = compare_runs({base_.runs, &ledger_}, {&run_, 1}, gate_, scope);
     std::unordered_map<std::string_view, const CaseVerdict*> verdicts;
     for (const CaseVerdict& each : comparison.cases) verdicts[each.name] = &each;
+    std::vector<CaseResult> entered;
     for (std::size_t i = 0; i < run_.cases.size(); ++i) {
-      enter(run_.cases[i], chosen_histories_[i], *verdicts.at(run_.cases[i].name),
-            comparison.hardware_differs());
+      if (enter(run_.cases[i], chosen_histories_[i], *verdicts.at(run_.cases[i].name),
+                comparison.hardware_differs()))
+        entered.push_back(std::move(run_.cases[i]));
     }
+    run_.cases = std::move(entered);
     if (refusals_.empty()) return;
     change_.lines = std::move(refusals_);
-    change_.lines.push_back(
-        fmt::format("Nothing was saved in {}. {}", testbed_.string(),
-                    change_.status == ExitStatus::no_verdict
-                        ? "Give this machine a --testbed of its own, or --reset those cases."
-                        : "If the slowdown is intended, --reset REGEX starts those cases anew at "
-                          "this level. If "
-                          "the code did not change, --noise keeps the run as evidence of how this "
-                          "machine varies."));
+    const char* const advice =
+        change_.status == ExitStatus::no_verdict
+            ? "Give this machine a --testbed of its own, or --reset those cases."
+            : "If the slowdown is intended, --reset REGEX starts those cases anew at this level. "
+              "If the code did not change, --noise keeps the run as evidence of how this machine "
+              "varies.";
+    change_.lines.push_back(fmt::format("Nothing was saved in {}. {}", testbed_.string(), advice));
   }
 
   void refuse(ExitStatus status, std::string cause) {
@@ -195,7 +202,8 @@ class Save {
     refusals_.push_back(std::move(cause));
   }
 
-  void enter(const CaseResult& result, const History* history, const CaseVerdict& verdict,
+  /// False if the case stays out of the testbed.
+  bool enter(const CaseResult& result, const History* history, const CaseVerdict& verdict,
              bool some_hardware_differs) {
     LedgerEntry& entry = history != nullptr
                              ? ledger_[static_cast<std::size_t>(history - histories_.data())]
@@ -214,33 +222,52 @@ class Save {
     } else if (was_timed && some_hardware_differs &&
                !same_hardware(history->newest.run->context, run_.context, {result.id.device})) {
       refuse(ExitStatus::no_verdict, result.name + " has runs from other hardware.");
-    } else if (is_too_slow(verdict, entry)) {
-      keep_as_noise_or_refuse(verdict, entry);
+    } else if (was_timed && is_too_slow(result, *history, verdict, entry) &&
+               !keeps_as_noise(verdict, entry)) {
+      return false;
     }
     entry.name = {result.name, result.full_name};
     entry.dropped = false;
     if (!result.failed() && std::ranges::count(entry.noise, number_) == 0)
       add_to_level(entry, result.centre(), number_);
+    return true;
   }
 
-  /// An `accept` rule is no leave to save: the save would make it lapse, with the old level left.
-  [[nodiscard]] bool is_too_slow(const CaseVerdict& verdict, const LedgerEntry& entry) const {
-    const Rule* const rule = gate_.policy.rule_for(verdict.name);
-    if (rule != nullptr && rule->advisory) return false;
-    return (verdict.judgement.verdict == Verdict::slower || verdict.is_suspect()) &&
-           (entry.settled || verdict.judgement.ratio > suspect_ratio);
+  static bool looks_slower(const CaseVerdict& verdict) {
+    return verdict.judgement.verdict == Verdict::slower || verdict.is_suspect();
   }
 
-  void keep_as_noise_or_refuse(const CaseVerdict& verdict, LedgerEntry& entry) {
+  /// Whether it is slower than ordinary runs are, whatever rule or kept noise lets it pass.
+  [[nodiscard]] bool is_too_slow(const CaseResult& result, const History& history,
+                                 const CaseVerdict& verdict, const LedgerEntry& entry) const {
+    if (!entry.settled && verdict.judgement.ratio <= suspect_ratio) return false;
+    if (looks_slower(verdict) || history.noise.empty()) return looks_slower(verdict);
+    Reference ordinary = reference_of(history);
+    ordinary.kept_noise = 0;
+    const Criteria criteria{.threshold = gate_.threshold_for(result.name)};
+    const std::array fresh{&result};
+    return judge_stored(ordinary, fresh, criteria).verdict == Verdict::slower ||
+           far_beyond(ordinary, fresh, criteria);
+  }
+
+  /// Without --noise, a case that passes all the same stays out, since it would widen the gate. An
+  /// `accept` rule is no leave to save: the save would make it lapse, with the old level left.
+  bool keeps_as_noise(const CaseVerdict& verdict, LedgerEntry& entry) {
     const std::string finding =
         fmt::format("{} takes {:.2f} times its accepted level of {}", verdict.name,
                     verdict.judgement.ratio, format_seconds(verdict.base_seconds));
+    const Rule* const rule = gate_.policy.rule_for(verdict.name);
     if (request_.noise) {
       entry.noise.push_back(number_);
       change_.lines.push_back(finding + ", and is kept as noise.");
+    } else if (!looks_slower(verdict)) {
+      change_.lines.push_back(finding + ". That passes only as noise, so it is left out.");
+    } else if (rule != nullptr && rule->advisory) {
+      change_.lines.push_back(finding + ". That passes only as advisory, so it is left out.");
     } else {
       refuse(ExitStatus::regression, finding + '.');
     }
+    return request_.noise;
   }
 
   [[nodiscard]] std::string file_name() const {

@@ -24,6 +24,7 @@ const char* real_clock(const CaseResult& result) {
 /// It shows the times that make it one, which an `accept` rule must then cover.
 void make_suspect(CaseVerdict& verdict, Levels levels) {
   verdict.doubt = Doubt::suspect;
+  if (verdict.judgement.verdict == Verdict::slower) return;
   verdict.base_seconds = std::exp(levels.base);
   verdict.new_seconds = std::exp(levels.fresh);
   Judgement& judged = verdict.judgement;
@@ -105,10 +106,11 @@ std::vector<const CaseResult*> new_results(const Pairing& pairing) {
 CaseVerdict paired_verdict(const Pairing& pairing, const Criteria& criteria) {
   const CaseResult &base = *pairing.base->timed.back().result,
                    &fresh = *pairing.fresh.back().result;
-  const auto [judgement, by_cpu_time, base_seconds, new_seconds] =
+  const auto [judgement, by_cpu_time, base_seconds, new_seconds, is_slow_at_times] =
       judge_pairs(base, fresh, criteria);
   CaseVerdict verdict{pairing.name, judgement, base_seconds, new_seconds, fresh.rounds.size()};
   verdict.clock = by_cpu_time ? "cpu" : real_clock(fresh);
+  if (is_slow_at_times) verdict.detail = "only some samples are slower, so the times are means";
   if (judgement.ratio >= std::max(suspect_ratio, 1 + criteria.threshold))
     verdict.doubt = Doubt::suspect;
   add_likely_causes(verdict, base, fresh);
@@ -149,8 +151,11 @@ CaseVerdict untimed_verdict(const Pairing& pairing) {
   }
   if (before != nullptr && before->status == Status::wrong)
     return untimed(Verdict::error, "in the base, " + before->failure());
-  if (failure != nullptr || pairing.base_is_void())
-    return untimed(Verdict::inconclusive, "not reached", Doubt::unmeasured);
+  if (failure != nullptr || pairing.base_is_void()) {
+    const std::string cause = before != nullptr ? before->message : "";
+    return untimed(Verdict::inconclusive, cause.empty() ? "not reached" : "in the base, " + cause,
+                   Doubt::unmeasured);
+  }
   if (pairing.fresh.empty()) return untimed(Verdict::missing, "the new side does not have it");
   if (pairing.inputs_differ())
     return untimed(Verdict::missing, "the new side ran it on another input");

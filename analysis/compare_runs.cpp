@@ -36,7 +36,7 @@ void narrow(std::vector<Pairing>& pairings, const Scope& scope) {
   const bool had_any = !pairings.empty();
   std::erase_if(pairings, [&](const Pairing& each) {
     const CaseResult* const failure = each.new_failure();
-    return !scope.selected(each.name) && !(scope.keeps_failures && failure != nullptr);
+    return !scope.selected(each.name) && (!scope.keeps_failures || failure == nullptr);
   });
   if (had_any && pairings.empty())
     throw std::invalid_argument("the filter matches no case on either side");
@@ -156,6 +156,7 @@ Comparison compare_runs(const Base& base, std::span<const RunResult> fresh,
   const std::vector<History> histories = histories_of(base, policy, comparison.warnings);
   std::vector<Pairing> pairings = pair_cases(histories, fresh, policy);
   std::vector<std::string> names;
+  names.reserve(histories.size() + pairings.size());
   for (const History& each : histories) names.push_back(each.name.name);
   for (const Pairing& each : pairings) names.push_back(each.name);
   policy.warn_of_unused_rules(names, comparison.warnings);

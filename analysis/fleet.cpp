@@ -244,6 +244,22 @@ void judge_group(const PeerGroup& group, std::size_t tests, const GateOptions& o
   }
 }
 
+/// A node that has lost a device has none of that device's cases. `holders` counts each case's
+/// nodes.
+void add_lacking_cases(Node& node, const RunResult& run,
+                       const std::map<std::string, std::size_t>& holders, std::size_t nodes) {
+  std::set<std::string> own;
+  for (const CaseResult& each : run.cases) {
+    if (each.status != Status::skipped) own.insert(each.name);
+  }
+  for (const auto& [name, count] : holders) {
+    if (2 * count <= nodes || own.contains(name)) continue;
+    node.comparison.add({.name = name,
+                         .judgement = {.verdict = Verdict::missing},
+                         .detail = "most other nodes have it"});
+  }
+}
+
 /// A node that was set up anew may have gained or lost the domain in its name.
 Fleet::const_iterator find_node(const std::string& name, const Fleet& fleet) {
   if (const auto same = fleet.find(name); same != fleet.end()) return same;
@@ -326,9 +342,10 @@ std::vector<HostVerdict> compare_with_peers(const Fleet& fleet, const GateOption
     node.comparison.options.allow_no_baseline = true;  // It may have no peers.
     std::map<std::string, std::string> hardware;
     for (const CaseResult& each : runs.back().cases) {
-      if (each.status != Status::skipped) ++holders[each.name];
+      if (each.status == Status::skipped) continue;
+      ++holders[each.name];
       if (each.failed()) {
-        if (each.status != Status::skipped) node.comparison.add(failed_verdict(each.name, each));
+        node.comparison.add(failed_verdict(each.name, each));
         continue;
       }
       if (!hardware.contains(each.id.device))
@@ -341,17 +358,7 @@ std::vector<HostVerdict> compare_with_peers(const Fleet& fleet, const GateOption
   for (const auto& [key, group] : groups)
     judge_group(group, holders.size() * nodes.size(), options);
   for (Node& node : nodes) {
-    // A node that has lost a device has none of that device's cases.
-    std::set<std::string> own;
-    for (const CaseResult& each : fleet.at(node.name).back().cases) {
-      if (each.status != Status::skipped) own.insert(each.name);
-    }
-    for (const auto& [name, count] : holders) {
-      if (2 * count <= nodes.size() || own.contains(name)) continue;
-      node.comparison.add({.name = name,
-                           .judgement = {.verdict = Verdict::missing},
-                           .detail = "most other nodes have it"});
-    }
+    add_lacking_cases(node, fleet.at(node.name).back(), holders, nodes.size());
     node.comparison.put_worst_first();
   }
   std::vector<HostVerdict> hosts = judge_nodes(nodes, options.threshold);

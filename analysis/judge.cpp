@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 namespace kerngauge {
 namespace {
@@ -152,6 +151,16 @@ Logs deviations_of(const Reference& base) {
   return logs;
 }
 
+/// The new side's time, where older runs may be stale. A lone slow sample counts only beyond
+/// `fluke`.
+double latest_level_of(NewRuns fresh, double fluke) {
+  const Logs all = samples_of(fresh);
+  if (all.size() == 2) return all.back() > fluke ? all.back() : all.front();
+  if (fresh.size() == 1) return level_of(fresh);
+  const double newest = std::log(fresh.back()->centre());
+  return std::max(level_of(fresh), newest > fluke ? newest : samples_of(fresh.last(2)).front());
+}
+
 }  // namespace
 
 std::string verdict_name(Verdict verdict) {
@@ -174,7 +183,7 @@ Judgement decide(Evidence evidence, double shift, Interval interval, double bar,
                       .ratio = std::exp(shift),
                       .interval = {std::exp(interval.low), std::exp(interval.high)},
                       .visible = std::expm1(std::max(threshold, bar + shift - interval.low))};
-  if (judgement.visible > 1000) judgement.visible = std::numeric_limits<double>::infinity();
+  if (judgement.visible > 20) judgement.visible = std::numeric_limits<double>::infinity();
   if (interval.low > bar && shift > threshold) {
     judgement.verdict = Verdict::slower;
   } else if (interval.high < -bar && shift < -threshold) {
@@ -206,11 +215,8 @@ std::optional<Levels> far_beyond(const Reference& base, NewRuns fresh, const Cri
       criteria.single_threshold > default_single_threshold)
     return std::nullopt;  // The user has said what one sample against one must exceed.
   // Of two samples, either may be the disturbed one, and their median is neither's time.
-  Levels levels{base.level + (before.size() == 2 ? std::min(before.front(), 0.0) : 0),
-                level_of(fresh)};
-  if (const double slowest = after.back() - levels.base;
-      after.size() == 2 && slowest > std::numbers::ln2)
-    levels.fresh = slowest > criteria.noise.reach_of_flukes() ? after.back() : after.front();
+  const double level = base.level + (before.size() == 2 ? std::min(before.front(), 0.0) : 0);
+  const Levels levels{level, latest_level_of(fresh, level + criteria.noise.reach_of_flukes())};
 
   const std::size_t disturbed = base.points.size() == 1 ? (before.size() + 9) / 10 : 1;
   const double shown = before[before.size() - 1 - std::min(disturbed, before.size() - 1)];

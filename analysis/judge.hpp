@@ -59,7 +59,7 @@ struct Criteria {
 Judgement decide(Evidence evidence, double shift, Interval interval, double bar,
                  const Criteria& criteria);
 
-/// One case in each of the new side's runs, all of them timed.
+/// One case in each of the new side's runs, the oldest first, all of them timed.
 using NewRuns = std::span<const CaseResult* const>;
 
 /// The logarithm of the new side's time.

@@ -20,7 +20,7 @@ constexpr int testbed_format_version = 2;
 
 RunNumber run_number(const Json& value) {
   const double number = value.get_or(-1.0);
-  if (!(number >= 0 && number < 1e10))
+  if (std::isnan(number) || number < 0 || number >= 1e10)
     throw std::invalid_argument(value.compact() + " is not the number of a run");
   return static_cast<RunNumber>(number);
 }

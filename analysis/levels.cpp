@@ -28,9 +28,13 @@ LedgerEntry entry_for(const History& history) {
   if (history.entry != nullptr) return *history.entry;
   LedgerEntry entry{.name = history.name, .dropped = !history.expected};
   if (history.timed.empty()) return entry;
+  LedgerEntry since_step = entry;
+  for (const CaseInRun& each : history.timed)
+    add_to_level(entry, each.result->centre(), each.number);
   for (const auto& [seen, deviation] : reference_of(history).points)
-    add_to_level(entry, seen.result->centre(), seen.number);
-  return entry;
+    add_to_level(since_step, seen.result->centre(), seen.number);
+  // A lasting speed-up would have taken over, and a lasting slowdown would not.
+  return median(since_step.accepted) < median(entry.accepted) ? since_step : entry;
 }
 
 void add_to_level(LedgerEntry& entry, double seconds, RunNumber number) {

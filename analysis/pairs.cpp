@@ -53,10 +53,21 @@ PairedJudgement judge_on(double Round::* clock, const CaseResult& base, const Ca
   return {judgement, clock == &Round::cpu_seconds, of_median_pair(base), of_median_pair(fresh)};
 }
 
-}  // namespace
+/// Of the wall times, without so many of the slowest.
+double mean_without(std::size_t slowest, const CaseResult& side) {
+  std::vector<double> times;
+  times.reserve(side.rounds.size());
+  for (const Round& round : side.rounds) times.push_back(round.seconds);
+  std::ranges::sort(times);
+  return mean(Samples(times).first(times.size() - std::min(slowest, times.size() - 1)));
+}
 
-PairedJudgement judge_pairs(const CaseResult& base, const CaseResult& fresh,
-                            const Criteria& criteria) {
+bool is_large(double ratio, const Criteria& criteria) {
+  return ratio >= std::max(suspect_ratio, 1 + criteria.threshold);
+}
+
+PairedJudgement judge_median(const CaseResult& base, const CaseResult& fresh,
+                             const Criteria& criteria) {
   const PairedJudgement wall = judge_on(&Round::seconds, base, fresh, criteria);
   if (!has_telling_cpu_time(base, criteria.threshold) ||
       !has_telling_cpu_time(fresh, criteria.threshold))
@@ -73,12 +84,32 @@ PairedJudgement judge_pairs(const CaseResult& base, const CaseResult& fresh,
   return wall_says_more ? wall : cpu;
 }
 
+}  // namespace
+
+PairedJudgement judge_pairs(const CaseResult& base, const CaseResult& fresh,
+                            const Criteria& criteria) {
+  PairedJudgement judged = judge_median(base, fresh, criteria);
+  const std::size_t disturbed = (base.rounds.size() + 11) / 12;
+  const double before = mean_without(disturbed, base), after = mean_without(disturbed, fresh);
+  if (judged.judgement.verdict == Verdict::slower || is_large(judged.judgement.ratio, criteria) ||
+      !is_large(after / before, criteria))
+    return judged;
+  Judgement& judgement = judged.judgement;
+  judgement.verdict = Verdict::inconclusive;
+  judgement.ratio = after / before;
+  judgement.interval.high = std::max(judgement.interval.high, judgement.ratio);
+  return {judgement, false, before, after, true};
+}
+
 bool pairs_suffice(const CaseResult& base, const CaseResult& fresh, const Criteria& criteria,
                    double to_exclude) {
   if (std::ranges::count(looks, base.rounds.size()) == 0) return false;
   const Judgement judgement = judge_pairs(base, fresh, criteria).judgement;
-  return judgement.verdict == Verdict::slower ||
-         judgement.interval.high < 1 + std::min(criteria.threshold, to_exclude);
+  if (judgement.verdict == Verdict::slower) return true;
+  // Only more pairs can tell one very slow sample from a cost that some processes have.
+  return judgement.interval.high < 1 + std::min(criteria.threshold, to_exclude) &&
+         (base.rounds.size() > looks[1] ||
+          !is_large(mean_without(0, fresh) / mean_without(0, base), criteria));
 }
 
 }  // namespace kerngauge

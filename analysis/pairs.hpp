@@ -16,6 +16,8 @@ struct PairedJudgement {
   Judgement judgement;
   bool by_cpu_time = false;
   double base_seconds = 0, new_seconds = 0;  ///< Of the median pair, on the clock that was judged.
+  /// Whether it is far slower on average, though not in the median. The times are then the means.
+  bool is_slow_at_times = false;
 };
 
 /// Both have as many rounds, and at least one.

@@ -74,8 +74,8 @@ Reference around(double level, std::span<const CaseInRun> runs, Samples logs) {
   return reference;
 }
 
-/// Noise comes and goes, and a creep only comes. So once a level is settled, a slow run counts as
-/// noise only as far as a later run has undone it.
+/// Noise comes and goes, and a creep only comes. So a slow run counts as noise only as far as a
+/// later run has undone it. The runs that made the level are trusted a little way without that.
 void discount_what_lasts(Logs& logs, std::span<const CaseInRun> runs, double level,
                          const LedgerEntry& entry) {
   double fastest_since = std::numeric_limits<double>::infinity();
@@ -84,7 +84,8 @@ void discount_what_lasts(Logs& logs, std::span<const CaseInRun> runs, double lev
     const bool made_the_level = std::ranges::any_of(entry.accepted, [&](double seconds) {
       return std::abs(seconds / runs[i].result->centre() - 1) < 1e-5;
     });
-    if (!made_the_level) logs[i] -= std::max(0.0, fastest_since - level);
+    const double trusted = made_the_level ? 0.15 : 0;
+    logs[i] -= std::max(0.0, fastest_since - level - trusted);
   }
 }
 
@@ -143,7 +144,7 @@ Reference reference_of(const History& history) {
   const LedgerEntry* const entry = history.entry;
   const bool has_level = entry != nullptr && !entry->accepted.empty();
   const double level = has_level ? std::log(median(entry->accepted)) : median(logs);
-  if (has_level && entry->settled) discount_what_lasts(logs, runs, level, *entry);
+  if (has_level) discount_what_lasts(logs, runs, level, *entry);
   Reference reference = around(level, runs, logs);
   for (const double each : logs_of(history.noise))
     reference.kept_noise = std::max(reference.kept_noise, each - level);

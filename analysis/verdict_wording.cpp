@@ -97,7 +97,7 @@ std::string range_of_visible(const Comparison& comparison) {
 }  // namespace
 
 std::string format_percent(double share) {
-  if (!std::isfinite(share)) return "none";
+  if (!std::isfinite(share)) return "nothing";
   return fmt::format("{:g}%", share < 0.1 ? std::round(share * 1e3) / 10 : std::round(share * 100));
 }
 

@@ -7,7 +7,7 @@
 
 namespace kerngauge {
 
-/// "5%", "0.5%", or "none" for infinity.
+/// "5%", "0.5%", or "nothing" for infinity.
 std::string format_percent(double share);
 
 /// The titles of `timing_cells`.

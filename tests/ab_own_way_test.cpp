@@ -44,6 +44,8 @@ TEST_F(Ab, ACrashThatNeedsTheWholeProgramCounts) {
   const Outcome outcome = ab({"a=fills:1", "b=1", "c=1"}, {"a=fills:1", "b=chokes:1", "c=1"});
   EXPECT_EQ(outcome.status, 3);
   EXPECT_EQ(verdicts(outcome.json()), "b:error a:same c:same");
+  const Words choking{"a=fills:1", "b=chokes:1"};
+  EXPECT_EQ(verdicts(ab(choking, choking).json()), "a:same b:skipped");
 }
 
 TEST_F(Ab, NoPassComesBeforeTheProgramsOwnWay) {

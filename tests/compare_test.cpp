@@ -75,6 +75,13 @@ TEST_F(Evidence, OneDisturbedRunInAHistoryHidesNothing) {
   EXPECT_EQ(compare(runs("two", {1, 4}, 3), runs("tripled", {3}, 3)).status, 4);
 }
 
+TEST_F(Evidence, StaleRunsOnTheNewSideHideNothing) {
+  const std::string base = runs("base", {1, 1.01, 1, 0.99, 1}, 3);
+  EXPECT_EQ(compare(base, runs("two", {1, 1.9}, 3)).status, 4);
+  EXPECT_EQ(compare(base, runs("many", {1, 1, 1, 1, 10}, 3)).status, 4);
+  EXPECT_EQ(compare(base, runs("past", {1, 10, 1, 1, 1}, 3)).status, 0);
+}
+
 TEST_F(Evidence, WhatCameBeforeASpeedUpIsNotNoise) {
   const std::string base = runs("base", {3, 3, 3, 3, 3, 3, 1, 1.01, 1}, 1);
   EXPECT_EQ(compare(base, runs("undone", {3}, 1)).status, 1);

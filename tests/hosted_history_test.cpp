@@ -22,6 +22,16 @@ bool lasts(const CaseVerdict& alarm, std::span<const RunResult> later) {
   return times.empty() || median(times) > std::sqrt(alarm.base_seconds * alarm.new_seconds);
 }
 
+std::vector<RunResult> slowed_down(std::span<const RunResult> runs,
+                                   const std::set<std::string>& victims, double slowdown) {
+  std::vector<RunResult> copies(runs.begin(), runs.end());
+  for (RunResult& run : copies) {
+    for (CaseResult& each : run.cases)
+      each.rounds[0].seconds *= victims.contains(each.name) ? slowdown : 1;
+  }
+  return copies;
+}
+
 /// Judges each `new_runs` runs against the 30 before them, and again with some cases slowed.
 Shares judge_all(const std::vector<RunResult>& runs, std::size_t new_runs, double slowdown) {
   const Scope scope{.expected = [](const CaseInRun&) { return false; }};  // Cases come and go.
@@ -42,11 +52,7 @@ Shares judge_all(const std::vector<RunResult>& runs, std::size_t new_runs, doubl
     std::set<std::string> victims;
     const std::vector<CaseResult>& cases = unchanged.back().cases;
     for (std::size_t i = next % 8; i < cases.size(); i += 8) victims.insert(cases[i].name);
-    std::vector<RunResult> fresh(unchanged.begin(), unchanged.end());
-    for (RunResult& run : fresh) {
-      for (CaseResult& each : run.cases)
-        each.rounds[0].seconds *= victims.contains(each.name) ? slowdown : 1;
-    }
+    const std::vector<RunResult> fresh = slowed_down(unchanged, victims, slowdown);
     for (const CaseVerdict& each : compare_runs(base, fresh, gate, scope).cases) {
       if (!each.timed() || !victims.contains(each.name)) continue;
       ++slowed;

@@ -23,14 +23,14 @@ class Situation {
     has_skip_ = chance(0.2);
     is_renamed_ = chance(0.2);
     make_policy();
-    make_base();
+    kind_ == Kind::testbed ? make_testbed() : make_base();
   }
 
   /// The gate's status, where the case takes so many times as long.
   int status(double slowdown) {
-    std::vector<RunResult> fresh;
     const int runs = kind_ == Kind::pairs ? 1 : one_of({1, 1, 1, 2, 3, 5});
-    for (int i = 0; i < runs; ++i) fresh.push_back(run(cases_, slowdown, is_renamed_));
+    std::vector<RunResult> fresh(static_cast<std::size_t>(runs));
+    for (RunResult& each : fresh) each = run(cases_, slowdown, is_renamed_);
     // A lone new sample that is disturbed cannot be told from a slowdown.
     if (!has_outlier_ && chance(0.4) && runs * repetitions_ > 2) {
       if (slowdown > 1 && runs > 1 && chance(0.5)) {
@@ -107,7 +107,6 @@ class Situation {
   }
 
   void make_base() {
-    if (kind_ == Kind::testbed) return make_testbed();
     const int runs = kind_ == Kind::folder ? one_of({2, 3, 4, 5, 8, 12, 30}) : 1;
     for (int i = 0; i < runs; ++i) base_.runs.push_back(run(i > 1 && chance(0.2) ? 1 : cases_));
     has_outlier_ = chance(0.3) && (runs > 1 || (repetitions_ > 1 && kind_ != Kind::aggregates));
@@ -117,7 +116,7 @@ class Situation {
 
   /// Honest saves, among which come attempts to loosen the gate.
   void make_testbed() {
-    SaveRequest request{
+    const SaveRequest request{
         .root = folder_, .testbed = "box", .keep = one_of<std::size_t>({3, 10, 10})};
     const int count = one_of({1, 2, 3, 5, 6, 9, 14});
     for (int i = 0; i < count; ++i) {

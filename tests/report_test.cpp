@@ -136,7 +136,7 @@ TEST_F(Report, NamesTheSlowNodeOfAFleet) {
   }
   open(fmt::format("{} {} --by host", path("before"), path("after")));
   EXPECT_THAT(texts(".verdict strong"),
-              ElementsAre(ContainsRegex("^regression. 12 nodes: .* pass, 1 regression")));
+              ElementsAre(ContainsRegex("^regression. 12 nodes: .*1 regression")));
   open(path("after"));
   EXPECT_THAT(texts(".verdict strong"),
               ElementsAre(fmt::format("Slower than their peers: {}", hostile)));

@@ -133,6 +133,14 @@ TEST(Clocks, CpuTimeServesUnlessTheWallClockShowsMore) {
   }
 }
 
+TEST(Clocks, ASlowdownThatOnlySomeProcessesHaveIsNotTheSame) {
+  const PairedJudgement judged = on_two_clocks(1, [](int i) { return i % 5 == 0 ? 10 : 1; });
+  EXPECT_EQ(judged.judgement.verdict, Verdict::inconclusive);
+  EXPECT_GE(judged.judgement.ratio, suspect_ratio);
+  EXPECT_EQ(on_two_clocks(1, [](int i) { return i == 0 ? 100 : 1; }).judgement.verdict,
+            Verdict::same);
+}
+
 TEST(Clocks, TheTimesShownAreTheOnesJudged) {
   NoisyMachine machine(4);
   CaseResult base, fresh;
@@ -141,10 +149,10 @@ TEST(Clocks, TheTimesShownAreTheOnesJudged) {
     base.rounds.push_back({1, before * (i == 0 ? 1 : 2), before});
     fresh.rounds.push_back({1, after, after});
   }
-  const auto [judgement, by_cpu_time, base_seconds, new_seconds] = judge_pairs(base, fresh, {});
-  EXPECT_TRUE(by_cpu_time);
-  EXPECT_NEAR(new_seconds / base_seconds, judgement.ratio, 1e-12);
-  EXPECT_NEAR(base_seconds, base.centre(&Round::cpu_seconds), 0.2);
+  const PairedJudgement judged = judge_pairs(base, fresh, {});
+  EXPECT_TRUE(judged.by_cpu_time);
+  EXPECT_NEAR(judged.new_seconds / judged.base_seconds, judged.judgement.ratio, 1e-12);
+  EXPECT_NEAR(judged.base_seconds, base.centre(&Round::cpu_seconds), 0.2);
 }
 
 TEST(Simulation, FiveStoredRunsHoldUnderDriftAndHeavyTails) {

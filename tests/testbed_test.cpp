@@ -93,6 +93,31 @@ TEST_F(Testbed, NoiseWidensTheGateButHidesNoTripling) {
   EXPECT_EQ(compare(later({{"a", 3}, {"b", 1}})).status, 4);
 }
 
+TEST_F(Testbed, WhatPassesOnlyAsNoiseOrAsAdvisoryWidensNothing) {
+  ASSERT_EQ(save(later({{"a", 1.5}}), "--noise").status, 0);
+  write("perf/policy.json", R"({"version": 1, "rules": [{"match": "b", "advisory": true}]})");
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_THAT(save(later({{"a", 1.6}, {"b", 3}})).out,
+                AllOf(HasSubstr("only as noise"), HasSubstr("only as advisory")));
+    ASSERT_EQ(save(later({{"a", 1}, {"b", 1}})).status, 0);
+  }
+  fs::remove(path("perf/policy.json"));
+  EXPECT_EQ(verdicts(compare(later({{"a", 1.9}, {"b", 1.2}})).json()), "a:slower b:slower");
+}
+
+TEST_F(Testbed, SlowRunsAmongTheFirstFiveAreNotTakenForNoise) {
+  for (const double time : {1.0, 1.45, 1.45, 2.1, 2.1})
+    ASSERT_EQ(save(later({{"c", time}})).status, 0);
+  EXPECT_EQ(save(later({{"c", 2.3}})).status, 1);
+}
+
+TEST_F(Testbed, InFormatOneASlowdownThatWasSavedIsNotAccepted) {
+  fs::remove(path("perf/cpu-2c/cases.jsonl"));
+  for (int i = 6; i <= 8; ++i)
+    fs::copy(later({{"a", 3}}), path(fmt::format("perf/cpu-2c/000{}-2026-02-01.json", i)));
+  EXPECT_THAT(save(later({{"a", 3}})).err, HasSubstr("3.00 times its accepted level of 100 ns"));
+}
+
 TEST_F(Testbed, GreenSavesCannotCreep) {
   // Each run is as slow as the gate will pass, and is saved.
   double time = 1;
