@@ -27,16 +27,16 @@ double departure_of(const CaseResult& samples, const CaseResult& own) {
 }
 
 double scatter_of(const CaseResult& samples) {
-  const auto [low, high] = range_of(samples);
-  return std::log(high / low);
+  std::vector<double> times = samples.times();
+  std::ranges::sort(times);
+  return std::log(times[times.size() - 1 - (times.size() / 12)] / times.front());
 }
 
 bool disagrees(Departure departure, double scatter, double threshold, bool is_slower) {
   const auto [base, fresh] = departure;
   if (std::max(std::abs(base), std::abs(fresh)) > std::log(suspect_ratio)) return true;
   // One time is less sure than a dozen, so it gets twice the threshold, or what they scatter by.
-  const double margin =
-      std::max(std::log1p(2 * std::max(threshold, 0.025)), std::min(scatter, 0.25));
+  const double margin = std::max(std::log1p(2 * std::max(threshold, 0.025)), scatter);
   return fresh - base > margin || (is_slower && base - fresh > margin);
 }
 

@@ -15,11 +15,11 @@ struct Departure {
 /// Of one side. 0 if `own` has no time, or one within the range.
 double departure_of(const CaseResult& samples, const CaseResult& own);
 
-/// In logarithms, how wide that range is.
+/// In logarithms, how far the short samples lie apart, but for a disturbed one in twelve.
 double scatter_of(const CaseResult& samples);
 
 /// Whether the short samples measure something else than the program does, or give another ratio.
-/// A lower ratio matters only if they call the case slower. `scatter` is the wider side's.
+/// A lower ratio matters only if they call the case slower. `scatter` is what noise explains.
 bool disagrees(Departure departure, double scatter, double threshold, bool is_slower);
 
 /// Whether a second look departs as the first did, at least for the most part.
