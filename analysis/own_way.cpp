@@ -8,14 +8,14 @@
 namespace kerngauge {
 namespace {
 
-/// Disturbed samples must not stretch it. Nor may a cost that only some samples met, since the
+/// Disturbed samples must not raise its top. Nor may a cost that only some samples met, since the
 /// verdict is on their median.
 Interval range_of(const CaseResult& samples) {
-  constexpr double widest = 1.35;
+  constexpr double highest = 1.35;
   std::vector<double> times = samples.times();
   std::ranges::sort(times);
   const double middle = median(times), slowest = times[times.size() - 1 - (times.size() / 6)];
-  return {std::max(times.front(), middle / widest), std::min(slowest, middle * widest)};
+  return {times.front(), std::min(slowest, middle * highest)};
 }
 
 }  // namespace
