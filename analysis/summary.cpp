@@ -69,9 +69,18 @@ Tone tone_of(const CaseResult& result) {
   return result.unverified() ? Tone::warning : Tone::plain;
 }
 
-/// Numbers each distinct caveat in the order met.
+/// Numbers each distinct note in the order met.
 class Footnotes {
  public:
+  /// The variants' own caveats come first, so that a disturbance does not change their numbers.
+  explicit Footnotes(std::span<const CaseResult* const> results) {
+    for (const CaseResult* result : results) {
+      const auto caveat = result->notes.find("caveat");
+      if (caveat != result->notes.end() && std::ranges::count(notes_, caveat->second) == 0)
+        notes_.push_back(caveat->second);
+    }
+  }
+
   std::string marks(const CaseResult& result) {
     std::vector<std::string> notes = disturbance_notes(result);
     for (const char* key : {disturbed_ceiling_note, "clock", "caveat"}) {
@@ -126,7 +135,7 @@ std::string workload_table(std::span<const CaseResult* const> results, const Med
     columns.insert(columns.end(), {{"power", right}, {"energy", right}, {"for each joule", right}});
   }
   Table table(columns);
-  Footnotes footnotes;
+  Footnotes footnotes(results);
   for (const CaseResult* result : results) {
     const CaseId& id = result->id;
     std::vector<std::string> cells{
