@@ -32,9 +32,9 @@ pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # The library holds the registries, so the program, the modules and plugins all share them.
-file(GLOB library_sources CONFIGURE_DEPENDS analysis/*.cpp analysis/report/*.cpp devices/*.cpp
-  devices/sensors/*.cpp fixtures/*.cpp)
-add_library(kerngauge_library SHARED ${library_sources})
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS analysis/*.cpp fixtures/*.cpp support/*.cpp)
+file(GLOB device_sources CONFIGURE_DEPENDS devices/*.cpp devices/sensors/*.cpp)
+add_library(kerngauge_library SHARED ${library_sources} ${device_sources})
 set_target_properties(kerngauge_library PROPERTIES OUTPUT_NAME kerngauge EXPORT_NAME library)
 add_library(kerngauge::library ALIAS kerngauge_library)
 target_compile_features(kerngauge_library PUBLIC cxx_std_20)
@@ -58,18 +58,18 @@ add_library(kerngauge_kernels STATIC ${host_kernel_sources})
 target_include_directories(kerngauge_kernels SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
 target_link_libraries(kerngauge_kernels PUBLIC kerngauge_models PRIVATE PNG::PNG TIFF::TIFF)
 
-file(GLOB program_sources CONFIGURE_DEPENDS benchmarks/*.cpp cli/*.cpp)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS benchmarks/*.cpp cli/*.cpp)
 add_executable(kerngauge ${program_sources})
 add_executable(kerngauge::kerngauge ALIAS kerngauge)
 target_link_libraries(kerngauge PRIVATE kerngauge_kernels CLI11::CLI11)
 
 kerngauge_precompile(kerngauge_library kerngauge)
 # Reading is most of the time that a long history takes.
-set_source_files_properties(analysis/json.cpp analysis/result_reader.cpp PROPERTIES
+set_source_files_properties(support/json.cpp analysis/results/reader.cpp PROPERTIES
   COMPILE_OPTIONS "$<${optimised}:-O3>;-fno-semantic-interposition" SKIP_PRECOMPILE_HEADERS ON)
 kerngauge_precompile_headers(kerngauge_kernels)
 if(KERNGAUGE_SANITIZERS MATCHES undefined)  # RapidJSON 1.1 adds to a null pointer, and only compares it.
-  set_property(SOURCE analysis/json.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+  set_property(SOURCE support/json.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 set_target_properties(kerngauge PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 

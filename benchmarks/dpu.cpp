@@ -7,7 +7,7 @@
 #include "models/finding.hpp"
 #include "models/names.hpp"
 #include "models/published.hpp"
-#include "models/zoo.hpp"
+#include "models/zoo/zoo.hpp"
 
 namespace kerngauge::dpu {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 using models::Model;
 using Path = std::filesystem::path;
 
-std::vector<AxisValue> names_of(const auto& rows) {
+std::vector<AxisValue> axis_values_of(const auto& rows) {
   std::vector<AxisValue> names;
   names.reserve(rows.size());
   for (const auto& row : rows) names.emplace_back(row.name.c_str());
@@ -86,13 +86,14 @@ Workload<P> workload(Model (*by_name)(const std::string&),
 }  // namespace
 
 Workload<OnHost> host_workload() {
-  Workload<OnHost> host = workload<OnHost>(from_zoo, names_of(models::zoo()));
+  Workload<OnHost> host = workload<OnHost>(from_zoo, axis_values_of(models::zoo()));
   host.layout.modules = {{.backend = "cpu", .variant = "vart", .module = "vart"}};
   return host;
 }
 
 Workload<OnBoard> board_workload() {
-  Workload<OnBoard> board = workload<OnBoard>(installed, names_of(models::published_models()));
+  Workload<OnBoard> board =
+      workload<OnBoard>(installed, axis_values_of(models::published_models()));
   board.tolerance.advisory = true;
   return board;
 }

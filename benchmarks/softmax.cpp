@@ -3,8 +3,8 @@
 #include <charconv>
 
 #include "fixtures/workload.hpp"
-#include "kernels/arrays/npy.hpp"
 #include "kernels/softmax/reference.hpp"
+#include "support/arrays/npy.hpp"
 
 namespace kerngauge::softmax {
 namespace {

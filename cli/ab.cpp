@@ -1,22 +1,22 @@
-#include "analysis/compare_runs.hpp"
-#include "analysis/file_roles.hpp"
-#include "analysis/files.hpp"
-#include "analysis/result_writer.hpp"
+#include "analysis/gate/compare_runs.hpp"
+#include "analysis/results/writer.hpp"
 #include "cli/gate.hpp"
 #include "cli/progress.hpp"
-#include "fixtures/device_lock.hpp"
-#include "fixtures/interleave.hpp"
-#include "fixtures/words.hpp"
+#include "fixtures/ab/interleave.hpp"
+#include "support/file_roles.hpp"
+#include "support/files.hpp"
+#include "support/process/hardware_lock.hpp"
+#include "support/process/shell_words.hpp"
 
 namespace kerngauge::cli {
 namespace {
 
-Interleaved measure(const AbOptions& options, const GateOptions& gate) {
-  const Command base = split_words(options.base), fresh = split_words(options.fresh);
-  for (const Command& command : {base, fresh}) std::ranges::for_each(command, claim_input);
-  const Sides sides = open_sides(base, fresh, options.selection, options.timeout);
+Interleaved measure_sides(const AbOptions& options, const GateOptions& gate) {
+  const Command base = split_words(options.base), newer = split_words(options.newer);
+  for (const Command& command : {base, newer}) std::ranges::for_each(command, claim_input);
+  const Sides sides = open_sides(base, newer, options.selection, options.timeout);
   std::set<std::string> hardware = sides.base->hardware();
-  hardware.merge(sides.fresh->hardware());
+  hardware.merge(sides.newer->hardware());
   wait_for_hardware(hardware);
   ProgressBar bar;
   InterleaveOptions plan{
@@ -39,12 +39,12 @@ ExitStatus ab(const AbOptions& options) {
     for (const char* name : {"base.json", "new.json"}) claim_output(folder / name);
   }
   const GateOptions gate = prepare_gate(options.gate);
-  const auto [base, fresh] = measure(options, gate);
+  const auto [base, newer] = measure_sides(options, gate);
   if (!folder.empty()) {
     write_file(folder / "base.json", result_file_text(base));
-    write_file(folder / "new.json", result_file_text(fresh));
+    write_file(folder / "new.json", result_file_text(newer));
   }
-  const Comparison comparison = compare_runs({{&base, 1}}, {&fresh, 1}, gate);
+  const Comparison comparison = compare_runs({{&base, 1}}, {&newer, 1}, gate);
   write_verdict(comparison, options.gate);
   return print_verdict(comparison, options.gate, output_is_taken);
 }

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "analysis/compare_runs.hpp"
-#include "analysis/table.hpp"
+#include "analysis/gate/compare_runs.hpp"
 #include "cli/terminal.hpp"
-#include "fixtures/expectation.hpp"
+#include "fixtures/run/required_cases.hpp"
+#include "support/table.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -35,7 +35,7 @@ std::set<std::string> cases_to_measure_again(const Comparison& comparison) {
 BaselineGate::BaselineGate(const RunOptions& options, const Measurement& measurement)
     : options_(options) {
   RunResult planned{.context = measurement.context()};
-  for (const Case& each : measurement.survey().cases) planned.cases.push_back(each.blank_result());
+  for (const Case& each : measurement.listing().cases) planned.cases.push_back(each.blank_result());
   const std::filesystem::path base = find_base(options.against, options.gate, planned);
   gate_ = prepare_gate(options.gate, base);
   if (options.against != automatic_base) gate_.allow_no_baseline = false;
@@ -46,7 +46,7 @@ Comparison BaselineGate::judge(Measurement& measurement) const {
   if (base_.runs.empty())
     return without_baseline(measurement.run(), options_.out == "-" ? "" : options_.out, gate_,
                             options_.gate);
-  const Expectation is_selected(options_.selection, measurement.survey());
+  const RequiredCases is_selected(options_.selection, measurement.listing());
   const Scope scope{.selected = Pattern(options_.selection.pattern),
                     .expected =
                         [&](const CaseInRun& each) {

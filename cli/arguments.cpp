@@ -2,7 +2,7 @@
 #include "cli/arguments.hpp"
 
 #include "cli/shared_options.hpp"
-#include "fixtures/build.hpp"
+#include "fixtures/cases/build.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -137,7 +137,7 @@ class Program {
     add_path(command, "BASE", options.base,
              "A result file, a folder of them, or auto for the testbed of NEW's hardware")
         ->required();
-    add_path(command, "NEW", options.fresh, "A result file, or a folder of them")->required();
+    add_path(command, "NEW", options.newer, "A result file, or a folder of them")->required();
     command.add_option("--filter", options.filter, "Only cases whose names match")
         ->type_name("REGEX");
     add_by(command, options.by, "Pair each node of a fleet with itself");
@@ -151,7 +151,7 @@ class Program {
         "ab --base old/benchmarks --new new/benchmarks --detect 20%");
     add_path(command, "--base", options.base, "Split into words; no shell runs", "\"COMMAND\"")
         ->required();
-    add_path(command, "--new", options.fresh, "The same", "\"COMMAND\"")->required();
+    add_path(command, "--new", options.newer, "The same", "\"COMMAND\"")->required();
     add_selection(command, options.selection);
     command
         .add_option("--budget", options.budget,

@@ -2,24 +2,23 @@
 
 #include <algorithm>
 
-#include "analysis/baselines.hpp"
-#include "analysis/environment.hpp"
-#include "analysis/files.hpp"
-#include "analysis/reference.hpp"
-#include "analysis/result_reader.hpp"
-#include "analysis/statistics.hpp"
-#include "analysis/table.hpp"
+#include "analysis/baselines/changes.hpp"
+#include "analysis/gate/reference.hpp"
+#include "analysis/results/environment.hpp"
+#include "analysis/results/reader.hpp"
 #include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
-#include "fixtures/context.hpp"
-#include "fixtures/process.hpp"
-#include "fixtures/survey.hpp"
+#include "fixtures/cases/case_list.hpp"
+#include "fixtures/run/context.hpp"
+#include "fixtures/worker/process.hpp"
+#include "support/files.hpp"
+#include "support/statistics.hpp"
+#include "support/table.hpp"
 
 namespace kerngauge::cli {
 namespace {
 
 namespace fs = std::filesystem;
-constexpr auto right = Table::Align::right;
 
 /// The one named, the only one, or this machine's.
 fs::path choose_testbed(const BaselineOptions& options) {
@@ -27,8 +26,8 @@ fs::path choose_testbed(const BaselineOptions& options) {
   if (options.testbed.empty() && all.size() == 1) return all.front();
   std::string name = options.testbed;
   if (name.empty()) {
-    const Survey survey = survey_devices({}, probe_in_workers(own_command()));
-    const RunResult here{.context = result_context(survey, {}, {})};
+    const CaseList listing = list_devices({}, listing_in_workers(own_command()));
+    const RunResult here{.context = result_context(listing, {}, {})};
     const fs::path own = find_testbed(options.baselines, here).folder;
     name = own.empty() ? default_testbed(here.context) : own.filename().string();
   }
@@ -85,7 +84,8 @@ ExitStatus baseline_list(const BaselineOptions& options) {
                            options.baselines));
     return ExitStatus::done;
   }
-  Table table({{"testbed"}, {"runs", right}, {"cases", right}, {"newest"}, {"commit"}});
+  Table table(
+      {{"testbed"}, {"runs", Align::right}, {"cases", Align::right}, {"newest"}, {"commit"}});
   for (const fs::path& testbed : testbeds) {
     try {
       const StoredBase base = read_base(testbed);
@@ -105,11 +105,11 @@ ExitStatus baseline_show(const BaselineOptions& options) {
   const fs::path testbed = choose_testbed(options);
   const StoredBase base = read_base(testbed);
   Table table({{testbed.filename()},
-               {"runs", right},
-               {"median", right},
-               {"fastest", right},
-               {"slowest", right},
-               {"accepted", right}});
+               {"runs", Align::right},
+               {"median", Align::right},
+               {"fastest", Align::right},
+               {"slowest", Align::right},
+               {"accepted", Align::right}});
   for (const History& history : expected_cases(base, testbed)) {
     if (history.timed.empty()) {
       const CaseResult* const newest = history.newest.result;

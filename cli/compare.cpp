@@ -1,7 +1,7 @@
-#include "analysis/files.hpp"
-#include "analysis/fleet.hpp"
-#include "analysis/result_reader.hpp"
+#include "analysis/gate/fleet.hpp"
+#include "analysis/results/reader.hpp"
 #include "cli/gate.hpp"
+#include "support/files.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -10,23 +10,23 @@ Comparison judge(const CompareOptions& options) {
   const bool is_automatic = options.base == automatic_base;
   if (options.gate.allow_no_baseline && !is_automatic)
     throw std::invalid_argument("--allow-no-baseline goes with the base 'auto'");
-  std::vector<RunResult> fresh;
-  if (is_automatic) fresh = read_runs(options.fresh);
+  std::vector<RunResult> newer;
+  if (is_automatic) newer = read_runs(options.newer);
   const auto path =
-      find_base(options.base, options.gate, is_automatic ? fresh.back() : RunResult{});
+      find_base(options.base, options.gate, is_automatic ? newer.back() : RunResult{});
   const GateOptions gate = prepare_gate(options.gate, path);
   const Scope scope{Pattern(options.filter)};
   StoredBase base = path.empty() ? StoredBase{} : read_base(path);
-  if (!is_automatic) fresh = read_runs(options.fresh);
-  if (path.empty()) return without_baseline(fresh.back(), fresh.back().source, gate, options.gate);
+  if (!is_automatic) newer = read_runs(options.newer);
+  if (path.empty()) return without_baseline(newer.back(), newer.back().source, gate, options.gate);
   if (!options.by.empty())
-    return compare_fleets(by_host(std::move(base.runs)), by_host(std::move(fresh)), gate, scope);
+    return compare_fleets(by_host(std::move(base.runs)), by_host(std::move(newer)), gate, scope);
   // A run that is in its own history would always be within it.
   if (base.runs.size() > 1) {
     std::erase_if(base.runs,
-                  [&](const RunResult& run) { return is_same_file(run.source, options.fresh); });
+                  [&](const RunResult& run) { return is_same_file(run.source, options.newer); });
   }
-  return compare_runs(base.view(), fresh, gate, scope);
+  return compare_runs(base.view(), newer, gate, scope);
 }
 
 }  // namespace

@@ -1,14 +1,14 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include "analysis/table.hpp"
 #include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
 #include "devices/sensors/sensor.hpp"
 #include "devices/sensors/system_files.hpp"
-#include "fixtures/process.hpp"
-#include "fixtures/survey.hpp"
-#include "fixtures/telemetry.hpp"
+#include "fixtures/cases/case_list.hpp"
+#include "fixtures/measure/telemetry.hpp"
+#include "fixtures/worker/process.hpp"
+#include "support/table.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -127,15 +127,15 @@ void examine_sensor(Findings& findings, const Device& device) {
 }  // namespace
 
 ExitStatus doctor(const DoctorOptions& options) {
-  const Survey survey = survey_devices(
+  const CaseList listing = list_devices(
       {.pattern = "^$", .devices = options.devices, .sources = {.plugins = options.plugins}},
-      probe_in_workers(own_command()));
+      listing_in_workers(own_command()));
   Findings findings;
-  examine_system(findings, survey.system);
-  examine_program(findings, survey.build);
+  examine_system(findings, listing.system);
+  examine_program(findings, listing.build);
   std::set<std::string> locations;
   std::vector<std::string> sensors;
-  for (const Device& device : survey.devices) {
+  for (const Device& device : listing.devices) {
     if (!device.location.empty() && !locations.insert(device.location).second) continue;
     examine_settings(findings, device);
     examine_sensor(findings, device);

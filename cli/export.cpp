@@ -1,11 +1,11 @@
-#include "analysis/export.hpp"
+#include "analysis/results/export.hpp"
 
 #include <algorithm>
 
-#include "analysis/files.hpp"
-#include "analysis/result_reader.hpp"
+#include "analysis/results/reader.hpp"
 #include "cli/inputs.hpp"
 #include "cli/terminal.hpp"
+#include "support/files.hpp"
 
 namespace kerngauge::cli {
 

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "analysis/file_roles.hpp"
-#include "analysis/files.hpp"
-#include "analysis/table.hpp"
-#include "analysis/testbeds.hpp"
-#include "analysis/verdict_output.hpp"
-#include "analysis/verdict_wording.hpp"
+#include "analysis/baselines/testbeds.hpp"
+#include "analysis/print/verdict_output.hpp"
+#include "analysis/print/verdict_wording.hpp"
 #include "cli/terminal.hpp"
-#include "fixtures/words.hpp"
+#include "support/file_roles.hpp"
+#include "support/files.hpp"
+#include "support/process/shell_words.hpp"
+#include "support/table.hpp"
 
 namespace kerngauge::cli {
 namespace {

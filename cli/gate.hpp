@@ -1,7 +1,7 @@
 // What the verbs that give a verdict share.
 #pragma once
 
-#include "analysis/comparison.hpp"
+#include "analysis/gate/comparison.hpp"
 #include "cli/verbs.hpp"
 
 namespace kerngauge::cli {

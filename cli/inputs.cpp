@@ -1,7 +1,7 @@
 #include "cli/inputs.hpp"
 
-#include "analysis/file_roles.hpp"
-#include "analysis/result_reader.hpp"
+#include "analysis/results/reader.hpp"
+#include "support/file_roles.hpp"
 
 namespace kerngauge::cli {
 

@@ -1,18 +1,18 @@
 #include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
-#include "fixtures/process.hpp"
-#include "fixtures/shard.hpp"
-#include "fixtures/survey.hpp"
+#include "fixtures/cases/case_list.hpp"
+#include "fixtures/cases/shard.hpp"
+#include "fixtures/worker/process.hpp"
 
 namespace kerngauge::cli {
 
 ExitStatus list(const ListOptions& options) {
-  Survey survey = survey_cases(options.selection, probe_in_workers(own_command()));
-  if (options.shard) const Shard narrowed(*options.shard, survey);
+  CaseList listing = list_cases(options.selection, listing_in_workers(own_command()));
+  if (options.shard) const Shard narrowed(*options.shard, listing);
   std::string names;
-  for (const Case& each : survey.cases) names += each.id.name() + '\n';
+  for (const Case& each : listing.cases) names += each.id.name() + '\n';
   print_result(names);
-  print_note(absence_notes(survey));
+  print_note(skip_notes(listing));
   return ExitStatus::done;
 }
 

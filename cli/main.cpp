@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <csignal>
 
-#include "analysis/pattern.hpp"
-#include "analysis/table.hpp"
 #include "cli/arguments.hpp"
 #include "cli/terminal.hpp"
-#include "fixtures/process.hpp"
-#include "fixtures/side.hpp"
-#include "fixtures/worker.hpp"
+#include "fixtures/ab/side.hpp"
+#include "fixtures/worker/process.hpp"
+#include "fixtures/worker/server.hpp"
+#include "support/pattern.hpp"
+#include "support/table.hpp"
 
 namespace kerngauge::cli {
 namespace {

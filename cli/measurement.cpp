@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-#include "analysis/files.hpp"
-#include "analysis/result_writer.hpp"
-#include "analysis/statistics.hpp"
+#include "analysis/results/writer.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
-#include "fixtures/device_lock.hpp"
-#include "fixtures/process.hpp"
-#include "fixtures/survey.hpp"
-#include "fixtures/words.hpp"
+#include "fixtures/cases/case_list.hpp"
+#include "fixtures/worker/process.hpp"
+#include "support/files.hpp"
+#include "support/process/hardware_lock.hpp"
+#include "support/process/shell_words.hpp"
+#include "support/statistics.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -43,22 +43,22 @@ Measurement::Measurement(const RunOptions& options)
     : options_(options),
       schedule_(schedule_for(options)),
       labels_(parse_labels(options.labels)),
-      survey_(survey_cases(options.selection, probe_in_workers(schedule_.program))) {
-  if (options.shard) shard_.emplace(*options.shard, survey_);
+      listing_(list_cases(options.selection, listing_in_workers(schedule_.program))) {
+  if (options.shard) shard_.emplace(*options.shard, listing_);
   const auto is_steady = [](const Case& each) { return each.id.phase == "steady"; };
-  if (options.soak > 0 && std::ranges::none_of(survey_.cases, is_steady)) {
+  if (options.soak > 0 && std::ranges::none_of(listing_.cases, is_steady)) {
     throw std::invalid_argument("--soak needs a case in the phase 'steady'");
   }
-  if (!options.no_power) schedule_.metered = cases_with_power(survey_);
-  cases_ = survey_.cases;
-  cases_.insert(cases_.end(), survey_.ceilings.begin(), survey_.ceilings.end());
+  if (!options.no_power) schedule_.metered = cases_with_power(listing_);
+  cases_ = listing_.cases;
+  cases_.insert(cases_.end(), listing_.ceilings.begin(), listing_.ceilings.end());
 }
 
 void Measurement::measure() {
   wait_for_hardware(hardware_under(cases_));
   if (has_result_file(options_)) {
     schedule_.journal =
-        std::make_shared<Journal>(options_.out, context(), survey_, options_.resume);
+        std::make_shared<Journal>(options_.out, context(), listing_, options_.resume);
     if (const std::size_t visits = schedule_.journal->recalled(); visits > 0) {
       print_note(fmt::format("Resuming after {} of {} measurements\n", visits,
                              (cases_.size() * schedule_.rounds) + schedule_.metered.size()));
@@ -92,7 +92,7 @@ void Measurement::measure_again(const std::set<std::string>& names, unsigned rou
 void Measurement::soak() {
   if (options_.soak == 0) return;
   const std::vector<std::size_t> chosen =
-      heaviest_cases(survey_.cases, results_, options_.selection.devices.empty());
+      heaviest_cases(listing_.cases, results_, options_.selection.devices.empty());
   std::vector<Case> loads;
   loads.reserve(chosen.size());
   for (const std::size_t index : chosen) loads.push_back(cases_[index]);
@@ -112,13 +112,13 @@ void Measurement::soak() {
 std::vector<CaseResult> Measurement::results() const {
   std::vector<CaseResult> shown;
   for (std::size_t i = 0; i < results_.size(); ++i) {
-    if (i < survey_.cases.size() || results_[i].failed()) shown.push_back(results_[i]);
+    if (i < listing_.cases.size() || results_[i].failed()) shown.push_back(results_[i]);
   }
   return shown;
 }
 
 Json Measurement::context() const {
-  Json context = result_context(survey_, results_, labels_);
+  Json context = result_context(listing_, results_, labels_);
   Json ours = context["kerngauge"];
   ours.set("rounds", schedule_.rounds);
   ours.set("min_time", schedule_.min_time);

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "cli/verbs.hpp"
-#include "fixtures/context.hpp"
-#include "fixtures/shard.hpp"
-#include "fixtures/soak.hpp"
+#include "fixtures/cases/shard.hpp"
+#include "fixtures/run/context.hpp"
+#include "fixtures/run/soak.hpp"
 
 namespace kerngauge::cli {
 
@@ -23,7 +23,7 @@ class Measurement {
   /// To --out. If that fails, --resume can still do it.
   void save() const;
 
-  [[nodiscard]] const Survey& survey() const { return survey_; }
+  [[nodiscard]] const CaseList& listing() const { return listing_; }
   /// The selected cases, and any ceiling that failed.
   [[nodiscard]] std::vector<CaseResult> results() const;
   [[nodiscard]] const std::vector<Soaked>& soaked() const { return soaked_; }
@@ -37,7 +37,7 @@ class Measurement {
   const RunOptions& options_;
   Schedule schedule_;
   Labels labels_;
-  Survey survey_;
+  CaseList listing_;
   std::optional<Shard> shard_;
   std::vector<Case> cases_;
   std::vector<CaseResult> results_;

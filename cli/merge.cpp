@@ -1,10 +1,10 @@
-#include "analysis/merge.hpp"
+#include "analysis/results/merge.hpp"
 
-#include "analysis/files.hpp"
-#include "analysis/json_file.hpp"
-#include "analysis/table.hpp"
 #include "cli/inputs.hpp"
 #include "cli/terminal.hpp"
+#include "support/files.hpp"
+#include "support/json_file.hpp"
+#include "support/table.hpp"
 
 namespace kerngauge::cli {
 

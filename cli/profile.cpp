@@ -1,26 +1,26 @@
 #include <fmt/format.h>
 
-#include "analysis/table.hpp"
 #include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
-#include "fixtures/device_lock.hpp"
-#include "fixtures/process.hpp"
-#include "fixtures/survey.hpp"
-#include "fixtures/workbench.hpp"
+#include "fixtures/cases/case_list.hpp"
+#include "fixtures/measure/case_cache.hpp"
+#include "fixtures/worker/process.hpp"
+#include "support/process/hardware_lock.hpp"
+#include "support/table.hpp"
 
 namespace kerngauge::cli {
 
 ExitStatus profile(const ProfileOptions& options) {
-  const Survey survey = survey_cases(options.selection, probe_in_workers(own_command()));
-  const std::vector<Case>& cases = survey.cases;
+  const CaseList listing = list_cases(options.selection, listing_in_workers(own_command()));
+  const std::vector<Case>& cases = listing.cases;
   if (cases.size() > 1) {
     throw std::invalid_argument(fmt::format(
         "profile takes one case, but {} are selected, such as {} and {}; 'list' shows them all",
         cases.size(), cases[0].id.name(), cases[1].id.name()));
   }
   wait_for_hardware(hardware_under(cases));
-  Workbench workbench(options.selection.sources);
-  workbench.trial(cases.front()).profile(options.iterations);
+  CaseCache cache(options.selection.sources);
+  cache.prepared(cases.front()).profile(options.iterations);
   print_result(fmt::format("{}: {}, not verified or timed\n", cases.front().id.name(),
                            counted(options.iterations, "iteration")));
   return ExitStatus::done;

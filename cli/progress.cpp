@@ -6,8 +6,8 @@
 
 #include <cmath>
 
-#include "analysis/table.hpp"
 #include "cli/terminal.hpp"
+#include "support/table.hpp"
 
 namespace kerngauge::cli {
 namespace {

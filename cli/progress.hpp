@@ -4,7 +4,7 @@
 #include <chrono>
 #include <span>
 
-#include "fixtures/runner.hpp"
+#include "fixtures/run/runner.hpp"
 
 namespace kerngauge::cli {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "analysis/files.hpp"
-#include "analysis/result_reader.hpp"
+#include "analysis/results/reader.hpp"
 #include "cli/gate.hpp"
 #include "cli/inputs.hpp"
 #include "cli/terminal.hpp"
+#include "support/files.hpp"
 
 namespace kerngauge::cli {
 

@@ -1,18 +1,18 @@
 #include <fmt/format.h>
 
-#include "analysis/file_roles.hpp"
-#include "analysis/summary.hpp"
-#include "analysis/table.hpp"
+#include "analysis/print/summary.hpp"
 #include "cli/against.hpp"
 #include "cli/terminal.hpp"
-#include "fixtures/survey.hpp"
+#include "fixtures/cases/case_list.hpp"
+#include "support/file_roles.hpp"
+#include "support/table.hpp"
 
 namespace kerngauge::cli {
 namespace {
 
-std::string device_lines(const Survey& survey) {
+std::string device_lines(const CaseList& listing) {
   std::string text;
-  for (const Device& device : survey.devices) {
+  for (const Device& device : listing.devices) {
     const auto simd = device.facts.find("simd");
     text += printable(fmt::format("{}: {}{}{}", device.name, device.model,
                                   device.hardware.empty() ? "" : ", " + device.hardware,
@@ -28,11 +28,11 @@ void show(const Measurement& measurement, const RunOptions& options, bool output
   const std::string soak =
       measurement.soaked().empty() ? "" : soak_text(measurement.soaked(), options.soak, colour);
   const std::string closing =
-      soak + absence_notes(measurement.survey()) + closing_lines(results, colour);
+      soak + skip_notes(measurement.listing()) + closing_lines(results, colour);
   if (output_is_taken) {
     print_note(closing);
   } else {
-    print_result(device_lines(measurement.survey()) + timing_tables(results, colour) + closing);
+    print_result(device_lines(measurement.listing()) + timing_tables(results, colour) + closing);
   }
 }
 
@@ -47,7 +47,7 @@ ExitStatus run(const RunOptions& options) {
   measurement.measure();
   std::optional<Comparison> comparison;
   // More shards than problems leave some with nothing to do.
-  const bool is_idle = measurement.survey().cases.empty();
+  const bool is_idle = measurement.listing().cases.empty();
   if (gate && !is_idle) comparison = gate->judge(measurement);
   measurement.soak();
 

@@ -7,7 +7,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/verbs.hpp"
-#include "fixtures/selection.hpp"
+#include "fixtures/cases/selection.hpp"
 
 namespace kerngauge::cli {
 

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "analysis/table.hpp"
+#include "support/table.hpp"
 
 namespace kerngauge::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/files.hpp"
+#include "support/files.hpp"
 
 namespace kerngauge::cli {
 

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "analysis/exit_status.hpp"
-#include "fixtures/case.hpp"
+#include "fixtures/cases/case.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::cli {
 
@@ -72,13 +72,13 @@ struct ProfileOptions {
 ExitStatus profile(const ProfileOptions& options);
 
 struct CompareOptions {
-  std::string base, fresh, filter, by;
+  std::string base, newer, filter, by;
   GateArguments gate;
 };
 ExitStatus compare(const CompareOptions& options);
 
 struct AbOptions {
-  std::string base, fresh, out;
+  std::string base, newer, out;
   Selection selection;
   std::optional<double> budget;
   double min_time = 0, timeout = 0;

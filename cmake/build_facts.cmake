@@ -7,7 +7,7 @@ string(SUBSTRING "${flags_digest}" 0 12 flags_digest)
 string(REGEX REPLACE "[^ =]*/[^ ]*" "PATH" flags "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}")
 string(REGEX REPLACE "[^-A-Za-z0-9_=+., ]" "" flags "${flags}")
 string(STRIP "${flags}" flags)
-set_property(SOURCE fixtures/build.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE fixtures/cases/build.cpp PROPERTY COMPILE_DEFINITIONS
   KERNGAUGE_VERSION="${PROJECT_VERSION}"
   KERNGAUGE_BUILD_TYPE="$<IF:$<BOOL:$<CONFIG>>,$<CONFIG>,Release>"
   KERNGAUGE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"

@@ -10,6 +10,6 @@ if(NOT COMMIT AND EXISTS "${SOURCE}/.git")
   endif()
 endif()
 file(CONFIGURE OUTPUT "${OUTPUT}" @ONLY CONTENT [[
-#include "fixtures/build.hpp"
+#include "fixtures/cases/build.hpp"
 const char* kerngauge::build_commit() { return "@COMMIT@"; }
 ]])

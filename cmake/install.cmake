@@ -13,9 +13,9 @@ if(TARGET kerngauge_runner)
 endif()
 
 # What plugins include. These need no library's headers but their own back end's.
-foreach(header analysis/case_id devices/device devices/expected devices/laps devices/random
+foreach(header analysis/results/case_id devices/device devices/expected devices/laps devices/random
     devices/variant devices/cpu/queue devices/cuda/queue devices/opencl/queue fixtures/axes
-    fixtures/problem fixtures/workload)
+    fixtures/problem fixtures/workload support/errors)
   get_filename_component(folder ${header} DIRECTORY)
   install(FILES ${header}.hpp DESTINATION include/kerngauge/${folder})
 endforeach()

@@ -6,9 +6,10 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "support/errors.hpp"
 
 namespace kerngauge {
 
@@ -18,11 +19,6 @@ namespace kerngauge {
 
 /// Fresh outputs are filled with this byte. It is a NaN in every floating-point type.
 inline constexpr unsigned char poison = 0xFF;
-
-/// Thrown with the reason why a back end or a variant cannot run here. That is no failure.
-struct Unavailable : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 /// The `location`s that are not on a PCI bus.
 inline constexpr const char* processor_location = "processor";

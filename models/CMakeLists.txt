@@ -1,5 +1,5 @@
 # The networks and the estimator. What needs XIR is in xir/, which devices/vart builds.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp estimator/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp estimator/*.cpp zoo/*.cpp)
 add_library(kerngauge_models STATIC ${sources})
 target_link_libraries(kerngauge_models PUBLIC kerngauge_library PRIVATE Eigen3::Eigen)
 

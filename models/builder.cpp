@@ -9,7 +9,7 @@ namespace kerngauge::models {
 namespace {
 
 /// Sets the padding, and gives the output's length.
-int fit(Slide& slide, int length, Padding padding) {
+int fit_window(Slide& slide, int length, Padding padding) {
   const int room = length - slide.span();
   if (padding == Padding::same) {
     const int outputs = (length + slide.stride - 1) / slide.stride;
@@ -49,8 +49,8 @@ Map Map::filter(Op op, int channels, const Window& window, Activation then) cons
               .y = {window.kernel.height, window.stride, window.dilation},
               .x = {window.kernel.width, window.stride, window.dilation},
               .activation = then};
-  layer.shape = {fit(layer.y, shape().height, window.padding),
-                 fit(layer.x, shape().width, window.padding), channels};
+  layer.shape = {fit_window(layer.y, shape().height, window.padding),
+                 fit_window(layer.x, shape().width, window.padding), channels};
   return append(layer);
 }
 

@@ -23,7 +23,7 @@ std::vector<std::string> search_path() {
 }
 
 /// A case's name is one line of ASCII, whose parts slashes divide. Other bytes go as in a URL.
-std::string name_of(fs::path file) {
+std::string model_name_of(fs::path file) {
   std::string name;
   for (const char c : file.replace_extension().string()) {
     const auto byte = static_cast<unsigned char>(c);
@@ -61,8 +61,8 @@ std::map<std::string, Files> models_in(const fs::path& folder) {
   for (const fs::path& file : files) ++uses[file.stem()];
   std::map<std::string, Files> models;
   for (const fs::path& file : files) {
-    models[name_of(uses[file.stem()] == 1 ? file.filename() : file.lexically_relative(folder))] = {
-        file};
+    models[model_name_of(uses[file.stem()] == 1 ? file.filename()
+                                                : file.lexically_relative(folder))] = {file};
   }
   for (const PublishedModel& row : published_models()) {
     const std::vector<std::string> parts = row.files();
@@ -100,10 +100,10 @@ std::string model_folders() { return fmt::format("{}", fmt::join(search_path(), 
 std::map<std::string, Files> find_models(const std::string& input) {
   std::error_code error;
   if (fs::is_directory(input, error)) return models_in(input);
-  if (fs::exists(input, error)) return {{name_of(fs::path(input).filename()), {input}}};
+  if (fs::exists(input, error)) return {{model_name_of(fs::path(input).filename()), {input}}};
   const bool bare = !looks_like_a_path(input);
   if (const Files files = installed_files(input); bare && !files.empty()) {
-    return {{name_of(input + ".xmodel"), files}};
+    return {{model_name_of(input + ".xmodel"), files}};
   }
   throw std::invalid_argument(
       fmt::format("cannot read {}: {}{}", input, error ? error.message() : std::strerror(ENOENT),

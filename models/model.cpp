@@ -6,11 +6,11 @@
 #include <cstring>
 #include <fstream>
 
-#include "devices/isolated.hpp"
 #include "devices/module.hpp"
 #include "models/names.hpp"
 #include "models/seeding.hpp"
-#include "models/zoo.hpp"
+#include "models/zoo/zoo.hpp"
+#include "support/process/isolated.hpp"
 
 namespace kerngauge::models {
 namespace {

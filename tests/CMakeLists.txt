@@ -21,11 +21,12 @@ target_link_libraries(example_suite PRIVATE benchmark::benchmark)
 kerngauge_add_plugin(example_plugin ../examples/own-workload/workload.cpp
   ../examples/own-workload/cpu.cpp OPENCL ../examples/own-workload/opencl.cpp)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/tests/(dpu|fuzz|plugins)/[^/]*$")
 add_executable(kerngauge_tests ${test_sources})
 target_link_libraries(kerngauge_tests PRIVATE kerngauge_kernels PNG::PNG TIFF::TIFF GTest::gmock GTest::gtest_main)
 target_compile_options(kerngauge_tests PRIVATE -O0)
-set_property(SOURCE package_test.cpp PROPERTY COMPILE_DEFINITIONS KERNGAUGE_CMAKE="${CMAKE_COMMAND}"
+set_property(SOURCE project/package_test.cpp PROPERTY COMPILE_DEFINITIONS KERNGAUGE_CMAKE="${CMAKE_COMMAND}"
   KERNGAUGE_CXX="${CMAKE_CXX_COMPILER}" KERNGAUGE_SANITIZERS="${KERNGAUGE_SANITIZERS}")
 set(test_headers <gmock/gmock.h> <gtest/gtest.h> <filesystem> <fstream> <fmt/ranges.h>)
 target_precompile_headers(kerngauge_tests PRIVATE ${test_headers})
@@ -43,7 +44,7 @@ if(TARGET kerngauge_dpu)
 
   find_package(ZLIB REQUIRED)
   file(GLOB dpu_sources CONFIGURE_DEPENDS dpu/*.cpp)
-  add_executable(kerngauge_dpu_tests ${dpu_sources} support.cpp)
+  add_executable(kerngauge_dpu_tests ${dpu_sources} helpers/program.cpp)
   target_link_libraries(kerngauge_dpu_tests PRIVATE
     kerngauge_kernels kerngauge_xir kerngauge_cpu ZLIB::ZLIB GTest::gmock GTest::gtest_main)
   target_compile_options(kerngauge_dpu_tests PRIVATE -O0)

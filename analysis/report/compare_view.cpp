@@ -1,7 +1,7 @@
-#include "analysis/json_fields.hpp"
+#include "analysis/print/verdict_output.hpp"
+#include "analysis/print/verdict_wording.hpp"
 #include "analysis/report/views.hpp"
-#include "analysis/verdict_output.hpp"
-#include "analysis/verdict_wording.hpp"
+#include "support/json_fields.hpp"
 
 namespace kerngauge {
 namespace {

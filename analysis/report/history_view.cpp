@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "analysis/change_points.hpp"
-#include "analysis/json_fields.hpp"
+#include "analysis/gate/change_points.hpp"
 #include "analysis/report/views.hpp"
+#include "support/json_fields.hpp"
 
 namespace kerngauge {
 namespace {
@@ -42,7 +42,7 @@ Json causes_of(std::span<const RunResult* const> runs, std::size_t event) {
       const bool is_version = (each.is_hardware || each.is_software) && each.field != "commit";
       if (run != event && !is_version) continue;
       causes.emplace_back(Json::Object{
-          {"run", run}, {"field", each.field}, {"base", each.base}, {"new", each.fresh}});
+          {"run", run}, {"field", each.field}, {"base", each.base}, {"new", each.newer}});
     }
   }
   return causes;

@@ -71,7 +71,7 @@ std::vector<RunGroup> by_environment(const Runs& runs) {
     } else {
       const Difference change = version_change(runs.front(), run);
       if (found.size() == 1) found.front().first = fmt::format("{} {}", change.field, change.base);
-      found.push_back({fmt::format("{} {}", change.field, change.fresh), {run}});
+      found.push_back({fmt::format("{} {}", change.field, change.newer), {run}});
     }
   }
   std::vector<RunGroup> groups;

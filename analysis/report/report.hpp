@@ -1,7 +1,7 @@
 // One HTML page that needs nothing else. The scripts in page/ draw it from the data of views.hpp.
 #pragma once
 
-#include "analysis/comparison.hpp"
+#include "analysis/gate/comparison.hpp"
 
 namespace kerngauge {
 

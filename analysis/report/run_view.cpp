@@ -3,8 +3,8 @@
 #include <cmath>
 #include <sstream>
 
-#include "analysis/json_fields.hpp"
 #include "analysis/report/views.hpp"
+#include "support/json_fields.hpp"
 
 namespace kerngauge {
 namespace {

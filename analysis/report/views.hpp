@@ -1,7 +1,7 @@
 // The data of the page's views. page/data.d.ts gives their shapes.
 #pragma once
 
-#include "analysis/fleet.hpp"
+#include "analysis/gate/fleet.hpp"
 #include "analysis/report/report.hpp"
 
 namespace kerngauge {

@@ -11,7 +11,7 @@
 namespace kerngauge {
 namespace {
 
-std::string line_of(const char* file) { return first_line(system_path(file)); }
+std::string system_line(const char* file) { return first_line(system_path(file)); }
 
 std::string line_that_starts(const char* file, std::string_view start) {
   std::ifstream lines(system_path(file));
@@ -41,9 +41,9 @@ std::string on_or_off(const std::string& value, const char* when_on) {
 
 std::string cpu_quota() {
   double allowed = 0, period = 0;
-  std::istringstream(line_of("sys/fs/cgroup/cpu.max") + ' ' +
-                     line_of("sys/fs/cgroup/cpu/cpu.cfs_quota_us") + ' ' +
-                     line_of("sys/fs/cgroup/cpu/cpu.cfs_period_us")) >>
+  std::istringstream(system_line("sys/fs/cgroup/cpu.max") + ' ' +
+                     system_line("sys/fs/cgroup/cpu/cpu.cfs_quota_us") + ' ' +
+                     system_line("sys/fs/cgroup/cpu/cpu.cfs_period_us")) >>
       allowed >> period;
   return allowed > 0 && period > 0 ? fmt::format("{:.3g} cores", allowed / period) : "";
 }
@@ -53,7 +53,7 @@ std::string cpu_quota() {
 Facts system_facts() {
   utsname kernel{};
   uname(&kernel);
-  const std::string boost = on_or_off(line_of("sys/devices/system/cpu/cpufreq/boost"), "1");
+  const std::string boost = on_or_off(system_line("sys/devices/system/cpu/cpufreq/boost"), "1");
   const bool is_guest =
       line_that_starts("proc/cpuinfo", "flags").find(" hypervisor") != std::string::npos;
   Facts facts{
@@ -61,10 +61,10 @@ Facts system_facts() {
       {"kernel", static_cast<const char*>(kernel.release)},
       {"governor", governors()},
       {"boost", boost.empty()
-                    ? on_or_off(line_of("sys/devices/system/cpu/intel_pstate/no_turbo"), "0")
+                    ? on_or_off(system_line("sys/devices/system/cpu/intel_pstate/no_turbo"), "0")
                     : boost},
-      {"smt", on_or_off(line_of("sys/devices/system/cpu/smt/active"), "1")},
-      {"hugepages", between(line_of("sys/kernel/mm/transparent_hugepage/enabled"), '[', ']')},
+      {"smt", on_or_off(system_line("sys/devices/system/cpu/smt/active"), "1")},
+      {"hugepages", between(system_line("sys/kernel/mm/transparent_hugepage/enabled"), '[', ']')},
       {"cpu_quota", cpu_quota()},
       {"virtual_machine", is_guest ? "yes" : ""}};
   std::erase_if(facts, [](const auto& fact) { return fact.second.empty(); });

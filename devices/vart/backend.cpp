@@ -5,8 +5,8 @@
 #include <xir/dpu_controller.hpp>
 
 #include "devices/host.hpp"
-#include "devices/isolated.hpp"
 #include "devices/vart/queue.hpp"
+#include "support/process/isolated.hpp"
 
 namespace kerngauge::vart_device {
 namespace {

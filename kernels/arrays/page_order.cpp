@@ -6,7 +6,7 @@
 #include <charconv>
 #include <vector>
 
-#include "kernels/arrays/raw_file.hpp"
+#include "support/arrays/raw_file.hpp"
 
 namespace kerngauge::arrays {
 namespace {

@@ -10,9 +10,9 @@
 #include "devices/host.hpp"
 #include "devices/module.hpp"
 #include "kernels/arrays/images.hpp"
-#include "kernels/arrays/npy.hpp"
-#include "kernels/arrays/raw_file.hpp"
 #include "kernels/arrays/stack_file.hpp"
+#include "support/arrays/npy.hpp"
+#include "support/arrays/raw_file.hpp"
 
 namespace kerngauge::arrays {
 namespace {

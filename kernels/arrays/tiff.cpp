@@ -7,8 +7,8 @@
 #include <memory>
 
 #include "kernels/arrays/page_order.hpp"
-#include "kernels/arrays/raw_file.hpp"
 #include "kernels/arrays/stack_file.hpp"
+#include "support/arrays/raw_file.hpp"
 
 namespace kerngauge::arrays {
 namespace {

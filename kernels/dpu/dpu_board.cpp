@@ -1,12 +1,12 @@
 // `vart` on a board, through the vendor's runner.
 #include <fmt/format.h>
 
-#include "devices/isolated.hpp"
 #include "devices/vart/queue.hpp"
 #include "kernels/dpu/vart_frames.hpp"
 #include "kernels/softmax/dpu_unit.hpp"
 #include "models/boards.hpp"
 #include "models/published.hpp"
+#include "support/process/isolated.hpp"
 
 namespace kerngauge::dpu {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "models/estimator/dpu.hpp"
 #include "models/estimator/least_squares.hpp"
-#include "models/zoo.hpp"
+#include "models/zoo/zoo.hpp"
 
 namespace kerngauge::models {
 namespace {

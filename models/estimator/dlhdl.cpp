@@ -23,7 +23,7 @@ constexpr double assumed_factor = 2;  // Of the interval. There are no errors to
 struct Word {
   double bytes, dsp, lut;
 };
-constexpr Word single{4, 2, 800};
+constexpr Word single_type{4, 2, 800};
 constexpr Word int8{1, 1, 100};
 
 struct Module {
@@ -43,10 +43,10 @@ struct Configuration {
 
 Module read_module(SettingReader& settings, const std::string& name, const char* input,
                    const char* output) {
-  return {
-      settings.size(name + ".InputMemorySize", input),
-      settings.size(name + ".OutputMemorySize", output),
-      settings.choice(name + ".KernelDataType", "single", {"single", "int8"}) == 0 ? single : int8};
+  return {settings.size(name + ".InputMemorySize", input),
+          settings.size(name + ".OutputMemorySize", output),
+          settings.choice(name + ".KernelDataType", "single", {"single", "int8"}) == 0 ? single_type
+                                                                                       : int8};
 }
 
 Configuration read_configuration(SettingReader& settings, const Board& board) {
@@ -65,9 +65,9 @@ Configuration read_configuration(SettingReader& settings, const Board& board) {
   return chosen;
 }
 
-double passes(double amount, double at_once) { return std::ceil(amount / at_once); }
+double dlhdl_passes(double amount, double at_once) { return std::ceil(amount / at_once); }
 
-double values(const Shape& shape) { return static_cast<double>(shape.size()); }
+double values_in(const Shape& shape) { return static_cast<double>(shape.size()); }
 
 struct Work {
   double arithmetic_cycles = 0, operations_per_cycle = 1;
@@ -89,20 +89,20 @@ std::optional<Work> tiled(const Network& network, const Layer& layer, const Conf
     const double rim = tiles > 1 ? std::max(0, slide.span() - slide.stride) : 0;
     return 1 + (rim / (std::sqrt(tile) * slide.stride));
   };
-  const double read = values(from) * with_rim(layer.y) * with_rim(layer.x);
+  const double read = values_in(from) * with_rim(layer.y) * with_rim(layer.x);
   const auto& [input_memory, output_memory, word] = chosen.conv;
   if (tile > 1 && (read / from.channels / tiles > input_memory || tile > output_memory)) return {};
 
-  const double feature_passes = passes(from.channels, chosen.feature_limit);
-  const double in = std::max(passes(read / tiles, input_memory), feature_passes);
-  const double out = std::max(passes(values(to) / tiles, output_memory),
-                              passes(to.channels, chosen.feature_limit));
-  double moved = (static_cast<double>(network.weight_count(layer)) * tiles) + read + values(to);
+  const double feature_passes = dlhdl_passes(from.channels, chosen.feature_limit);
+  const double in = std::max(dlhdl_passes(read / tiles, input_memory), feature_passes);
+  const double out = std::max(dlhdl_passes(values_in(to) / tiles, output_memory),
+                              dlhdl_passes(to.channels, chosen.feature_limit));
+  double moved = (static_cast<double>(network.weight_count(layer)) * tiles) + read + values_in(to);
   if (!mixes_channels(layer.op)) {
     return Work{.bytes = moved * word.bytes, .transfers = tiles * (in + out)};
   }
   const double readings = in > 1 ? out : 1;
-  const double partial_sums = 2 * (feature_passes - 1) * values(to);
+  const double partial_sums = 2 * (feature_passes - 1) * values_in(to);
   moved += ((readings - 1) * read) + partial_sums;
   return Work{.bytes = moved * word.bytes, .transfers = tiles * ((in * readings) + out)};
 }
@@ -119,10 +119,11 @@ Work on_conv_module(const Network& network, const Layer& layer, const Configurat
   const double groups = layer.groups;
   const double input_steps =
       mixes_channels(layer.op)
-          ? passes(network.input_of(layer).shape.channels / groups, chosen.input_lanes)
+          ? dlhdl_passes(network.input_of(layer).shape.channels / groups, chosen.input_lanes)
           : 1;
-  work.arithmetic_cycles = pixels * passes(layer.y.kernel, 3) * passes(layer.x.kernel, 3) * groups *
-                           input_steps * passes(layer.shape.channels / groups, chosen.output_lanes);
+  work.arithmetic_cycles = pixels * dlhdl_passes(layer.y.kernel, 3) *
+                           dlhdl_passes(layer.x.kernel, 3) * groups * input_steps *
+                           dlhdl_passes(layer.shape.channels / groups, chosen.output_lanes);
   work.operations_per_cycle = 2 * window_taps * chosen.conv_threads();
   return work;
 }
@@ -130,10 +131,10 @@ Work on_conv_module(const Network& network, const Layer& layer, const Configurat
 Work on_fc_module(const Network& network, const Layer& layer, const Configuration& chosen) {
   const auto inputs = static_cast<double>(network.terms(layer));
   const double outputs = layer.shape.channels;
-  const double in = passes(inputs, chosen.fc.input_memory);
-  const double out = passes(outputs, chosen.fc.output_memory);
+  const double in = dlhdl_passes(inputs, chosen.fc.input_memory);
+  const double out = dlhdl_passes(outputs, chosen.fc.output_memory);
   const double readings = in > 1 ? out : 1;
-  return {.arithmetic_cycles = inputs * passes(outputs, chosen.fc_threads),
+  return {.arithmetic_cycles = inputs * dlhdl_passes(outputs, chosen.fc_threads),
           .operations_per_cycle = 2 * chosen.fc_threads,
           .bytes = ((inputs * (outputs + readings)) + outputs) * chosen.fc.word.bytes,
           // A part of the weights comes for each pair of parts.
@@ -146,14 +147,14 @@ bool is_join(const Layer& layer) {
 }
 
 Work on_adder(const Layer& layer, const Module& adder) {
-  const double size = values(layer.shape);
+  const double size = values_in(layer.shape);
   const auto inputs = static_cast<double>(layer.inputs.size());
-  const double lanes = single.bytes / adder.word.bytes;
-  return {
-      .arithmetic_cycles = passes(size, lanes),
-      .operations_per_cycle = lanes,
-      .bytes = (inputs + 1) * size * adder.word.bytes,
-      .transfers = (inputs * passes(size, adder.input_memory)) + passes(size, adder.output_memory)};
+  const double lanes = single_type.bytes / adder.word.bytes;
+  return {.arithmetic_cycles = dlhdl_passes(size, lanes),
+          .operations_per_cycle = lanes,
+          .bytes = (inputs + 1) * size * adder.word.bytes,
+          .transfers = (inputs * dlhdl_passes(size, adder.input_memory)) +
+                       dlhdl_passes(size, adder.output_memory)};
 }
 
 std::vector<LayerEstimate> layers_of(const Model& model, const Configuration& chosen) {
@@ -183,7 +184,7 @@ Resources resources_of(const Configuration& chosen, bool with_adder) {
   Resources sum{.dsp = 70, .bram = 80, .lut = 90000};  // The controller and the bus.
   const auto add_memory = [&](double count, const Word& word) {
     constexpr double luts_per_address_bit = 100;
-    sum.bram += passes(count * word.bytes, bram_bytes / 2) / 2;
+    sum.bram += dlhdl_passes(count * word.bytes, bram_bytes / 2) / 2;
     sum.lut += luts_per_address_bit * std::log2(count);
   };
   const auto add_module = [&](const Module& module, double threads, double taps) {

@@ -4,7 +4,7 @@
 
 #include "models/finding.hpp"
 #include "models/names.hpp"
-#include "models/zoo.hpp"
+#include "models/zoo/zoo.hpp"
 
 namespace kerngauge::models {
 

@@ -24,7 +24,7 @@ bool is_fused(const std::string& type) {
   return types.contains(type);
 }
 
-Op op_of(const std::string& type) {
+Op uncompiled_op(const std::string& type) {
   static const std::map<std::string, Op> known{{"conv2d", Op::conv},
                                                {"matmul", Op::conv},
                                                {"inner-product", Op::conv},
@@ -84,7 +84,7 @@ Model read_uncompiled(const xir::Graph& graph) {
   std::map<const xir::Op*, std::size_t> layer_of;  // Constants have none.
   for (const xir::Op* op : graph.topological_sort()) {
     const std::string type = plain_type(*op);
-    Layer layer{.name = op->get_name(), .op = op_of(type)};
+    Layer layer{.name = op->get_name(), .op = uncompiled_op(type)};
     for (const auto& [role, sources] : op->get_input_ops()) {
       for (const xir::Op* source : sources) {
         if (layer_of.contains(source)) layer.inputs.push_back(layer_of[source]);

@@ -5,7 +5,7 @@
 
 #include "models/builder.hpp"
 #include "models/xir/subgraph.hpp"
-#include "tests/support.hpp"
+#include "tests/helpers/program.hpp"
 
 namespace kerngauge::test {
 

@@ -1,4 +1,4 @@
-#include "models/zoo.hpp"
+#include "models/zoo/zoo.hpp"
 
 #include <numeric>
 

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "devices/memory_file.hpp"
+#include "support/process/memory_file.hpp"
 
 namespace kerngauge {
 

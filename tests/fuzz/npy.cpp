@@ -1,4 +1,4 @@
-#include "kernels/arrays/npy.hpp"
+#include "support/arrays/npy.hpp"
 
 #include "tests/fuzz/fuzz.hpp"
 

@@ -1,5 +1,5 @@
-#include "analysis/compare_runs.hpp"
-#include "analysis/verdict_output.hpp"
+#include "analysis/gate/compare_runs.hpp"
+#include "analysis/print/verdict_output.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void kerngauge::fuzz(std::string_view bytes) {
@@ -9,8 +9,8 @@ void kerngauge::fuzz(std::string_view bytes) {
                                {.name = second, .full_name = second, .rounds = {{1, 1}}}}};
   };
   const RunResult base = run("nbody/old/cpu/threads:1/cold", 1),
-                  fresh = run("nbody/tiled/cpu/threads:1/cold", 9);
-  verdict_text(compare_runs({{&base, 1}}, {&fresh, 1},
+                  newer = run("nbody/tiled/cpu/threads:1/cold", 9);
+  verdict_text(compare_runs({{&base, 1}}, {&newer, 1},
                             {.detect = 0.2, .policy = Policy::read(as_file(bytes))}),
                false);
 }

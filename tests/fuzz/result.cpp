@@ -1,12 +1,12 @@
 // A result file, through everything that is made from one.
-#include "analysis/compare_runs.hpp"
-#include "analysis/export.hpp"
-#include "analysis/json_file.hpp"
-#include "analysis/merge.hpp"
+#include "analysis/gate/compare_runs.hpp"
+#include "analysis/print/verdict_output.hpp"
 #include "analysis/report/report.hpp"
-#include "analysis/result_reader.hpp"
-#include "analysis/result_writer.hpp"
-#include "analysis/verdict_output.hpp"
+#include "analysis/results/export.hpp"
+#include "analysis/results/merge.hpp"
+#include "analysis/results/reader.hpp"
+#include "analysis/results/writer.hpp"
+#include "support/json_file.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void kerngauge::fuzz(std::string_view bytes) {

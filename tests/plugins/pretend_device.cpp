@@ -11,8 +11,8 @@
 #include <thread>
 
 #include "devices/cpu/queue.hpp"
-#include "fixtures/pinning.hpp"
 #include "fixtures/workload.hpp"
+#include "support/process/pinning.hpp"
 
 namespace kerngauge::pretend {
 namespace {

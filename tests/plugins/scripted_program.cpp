@@ -18,7 +18,7 @@
 #include <span>
 #include <thread>
 
-#include "fixtures/pinning.hpp"
+#include "support/process/pinning.hpp"
 
 namespace {
 

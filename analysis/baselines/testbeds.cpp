@@ -1,0 +1,163 @@
+#include "analysis/baselines/testbeds.hpp"
+
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <iterator>
+#include <sstream>
+#include <unordered_set>
+
+#include "analysis/gate/ledger.hpp"
+#include "analysis/results/environment.hpp"
+#include "analysis/results/reader.hpp"
+#include "support/files.hpp"
+#include "support/table.hpp"
+
+namespace kerngauge {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// "intel-xeon-gold-6338" of "Intel(R) Xeon(R) Gold 6338 CPU @ 2.00GHz".
+std::string slug(std::string text) {
+  static const std::set<std::string> filler{"r", "tm", "cpu", "processor"};
+  text = lower_case(text.substr(0, text.find('@')));
+  std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
+  std::istringstream stream(text);
+  std::vector<std::string> words{std::istream_iterator<std::string>(stream), {}};
+  std::erase_if(words, [](const std::string& word) { return filler.contains(word); });
+  return fmt::format("{}", fmt::join(words, "-"));
+}
+
+/// How well a testbed suits a run.
+struct Fit {
+  bool has_hardware = false;
+  std::size_t cases = 0;      ///< Of the run's.
+  bool is_same_kind = false;  ///< Whether its runs would have given it the run's default name.
+  std::string fault;          ///< Why none of its runs could be read.
+};
+
+/// A damaged file is passed over: it is for whoever takes this testbed to complain of it.
+Fit fit_of(const fs::path& testbed, const RunResult& run) {
+  std::set<std::string> devices;
+  for (const CaseResult& each : run.cases) devices.insert(each.id.device);
+  Fit fit;
+  std::unordered_set<std::string> names;
+  std::optional<std::time_t> newest;
+  for (const fs::path& file : run_files_in(testbed)) {
+    try {
+      RunResult old = parse_run(read_file(file), file);
+      for (CaseResult& each : old.cases) names.insert(std::move(each.name));
+      fit.is_same_kind =
+          fit.is_same_kind || default_testbed(old.context) == default_testbed(run.context);
+      if (old.moment < newest) continue;
+      newest = old.moment;
+      fit.has_hardware = same_hardware(old.context, run.context, devices);
+    } catch (const std::invalid_argument& fault) {
+      fit.fault = fault.what();
+    }
+  }
+  if (newest) fit.fault.clear();
+  for (const CaseResult& each : run.cases) fit.cases += names.count(each.name);
+  return fit;
+}
+
+bool is_readable(const fs::path& folder) { return access(folder.c_str(), R_OK | X_OK) == 0; }
+
+/// Whether `baseline save` has written into it.
+bool is_testbed(const fs::path& folder) {
+  std::error_code unreadable;
+  return fs::exists(folder / ledger_file, unreadable) ||
+         (is_readable(folder) && std::ranges::any_of(run_files_in(folder), number_of));
+}
+
+}  // namespace
+
+std::string default_testbed(const Json& context) {
+  const Json& processor = device_named(context, "cpu");
+  const std::string model = slug(processor["model"].text());
+  const std::string cores = slug(processor["facts"]["cores"].get_or(context["num_cpus"].compact()));
+  std::vector<std::string> parts{fmt::format("{}-{}c", model.empty() ? "cpu" : model, cores)};
+  for (const Json& device : context["kerngauge"]["devices"].elements()) {
+    const std::string name = slug(device["model"].text());
+    if (device["kind"].text() == "gpu" && std::ranges::count(parts, name) == 0)
+      parts.push_back(name);
+  }
+  return fmt::format("{}", fmt::join(parts, "_"));
+}
+
+std::vector<fs::path> testbeds_in(const fs::path& root) {
+  std::vector<fs::path> found;
+  std::error_code error;
+  const fs::directory_iterator entries(root, error);
+  if (error && error != std::errc::no_such_file_or_directory)
+    throw std::invalid_argument(fmt::format("cannot read {}: {}", root.string(), error.message()));
+  for (const fs::directory_entry& each : entries) {
+    const fs::path& folder = each.path();
+    if (folder.filename() == "published" || !each.is_directory(error)) continue;
+    if (!is_readable(folder) || is_testbed(folder) || !run_files_in(folder).empty())
+      found.push_back(folder);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+FoundTestbed find_testbed(const fs::path& root, const RunResult& run) {
+  const fs::path own = root / default_testbed(run.context);
+  FoundTestbed found;
+  std::optional<std::pair<std::size_t, bool>> best;
+  fs::path closed;
+  for (const fs::path& testbed : testbeds_in(root)) {
+    if (!is_readable(testbed) && testbed != own) {
+      closed = testbed;
+      continue;
+    }
+    const Fit fit = fit_of(testbed, run);
+    if (!fit.fault.empty()) {
+      if (testbed == own) throw std::invalid_argument(fit.fault);
+      found.doubt =
+          fmt::format("{} may be this machine's testbed, but {}", testbed.string(), fit.fault);
+    }
+    if (testbed == own) found.namesake = own;
+    // Its own testbed is the baseline even if every case has changed, so that they count as
+    // missing.
+    const std::pair score{fit.cases, testbed == own};
+    if (fit.has_hardware && (fit.cases > 0 || fit.is_same_kind) && score > best) {
+      found.folder = testbed;
+      best = score;
+    }
+  }
+  if (best) return {found.folder};
+  if (!closed.empty())
+    throw std::invalid_argument(closed.string() +
+                                " cannot be read, and may be this machine's testbed");
+  return found;
+}
+
+fs::path new_testbed(const fs::path& root, const Json& context) {
+  const std::string name = default_testbed(context);
+  fs::path folder = root / name;
+  for (int number = 2; !run_files_in(folder).empty(); ++number)
+    folder = root / fmt::format("{}-{}", name, number);
+  return folder;
+}
+
+fs::path policy_of(const fs::path& base, const fs::path& root) {
+  std::error_code absent;
+  const bool is_file = fs::is_regular_file(base, absent);
+  const fs::path folder = is_file ? (base / "..").lexically_normal() : base;
+  if (is_file && !is_testbed(folder)) return {};
+  const auto has_policy = [&](const fs::path& place) {
+    return fs::exists(fs::symlink_status(place / "policy.json", absent));
+  };
+  if (has_policy(folder)) return (folder / "policy.json").lexically_normal();
+  const fs::path parent = (folder / "..").lexically_normal();
+  const bool is_among_baselines = is_same_file(parent, root) || is_testbed(folder) ||
+                                  fs::weakly_canonical(parent, absent).filename() == "baselines";
+  return is_among_baselines && has_policy(parent) ? (parent / "policy.json").lexically_normal()
+                                                  : fs::path();
+}
+
+}  // namespace kerngauge

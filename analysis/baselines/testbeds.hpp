@@ -1,0 +1,36 @@
+// Names and finds testbeds: the folders under baselines/, each with the runs of one kind of
+// machine.
+#pragma once
+
+#include <filesystem>
+
+#include "analysis/results/result.hpp"
+
+namespace kerngauge {
+
+/// From the hardware in a result's `context`: "amd-epyc-2c_nvidia-h100".
+std::string default_testbed(const Json& context);
+
+/// The folders under `root` that hold runs, or cannot be looked into, by name.
+std::vector<std::filesystem::path> testbeds_in(const std::filesystem::path& root);
+
+struct FoundTestbed {
+  std::filesystem::path folder;    ///< Empty if this hardware has none.
+  std::filesystem::path namesake;  ///< Otherwise, one that has its default name and other hardware.
+  /// Why some testbed that may be this machine's could not be read. Empty if one was found.
+  std::string doubt;
+};
+
+/// The testbed with the run's hardware that has most of its cases; of equals, the one with the
+/// default name. The run needs no times. Damage in another machine's testbed does not matter.
+FoundTestbed find_testbed(const std::filesystem::path& root, const RunResult& run);
+
+/// The default name under `root`, or with a number after it if other hardware has that one.
+std::filesystem::path new_testbed(const std::filesystem::path& root, const Json& context);
+
+/// The policy that belongs to a base: its folder's policy.json, or the one beside a testbed. `root`
+/// is where the testbeds are said to be. Empty if there is none.
+std::filesystem::path policy_of(const std::filesystem::path& base,
+                                const std::filesystem::path& root);
+
+}  // namespace kerngauge

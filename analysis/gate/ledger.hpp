@@ -1,0 +1,36 @@
+// What a testbed has decided about each of its cases. docs/results.md describes the file.
+#pragma once
+
+#include <filesystem>
+
+#include "analysis/gate/case_index.hpp"
+
+namespace kerngauge {
+
+inline constexpr const char* ledger_file = "cases.jsonl";
+
+/// How many runs after a reset make a case's accepted level.
+inline constexpr std::size_t runs_of_a_level = 5;
+
+/// Runs are known by the numbers of their files. A file that kerngauge did not name has 0.
+using RunNumber = unsigned long;
+
+/// 7 of "0007-2026-01-31.json".
+RunNumber number_of(const std::filesystem::path& file);
+
+struct LedgerEntry {
+  CaseName name;
+  bool dropped = false;              ///< The case is then not expected, but still judged.
+  RunNumber since = 0;               ///< Earlier runs no longer count.
+  std::vector<double> accepted;      ///< In seconds. Their median is the accepted level.
+  std::optional<RunNumber> settled;  ///< The run that completed the level, once one has.
+  std::vector<RunNumber> noise;      ///< The runs that were slower, and kept with --noise.
+};
+
+using Ledger = std::vector<LedgerEntry>;
+
+/// Nothing for a file, a plain folder, or a testbed in format 1. Faults are std::invalid_argument.
+std::optional<Ledger> read_ledger(const std::filesystem::path& testbed);
+void write_ledger(const std::filesystem::path& testbed, const Ledger& ledger);
+
+}  // namespace kerngauge

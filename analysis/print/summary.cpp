@@ -1,0 +1,226 @@
+#include "analysis/print/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analysis/gate/machine_speed.hpp"
+#include "analysis/print/break_even.hpp"
+#include "analysis/print/crossover.hpp"
+#include "analysis/print/frame_table.hpp"
+#include "support/statistics.hpp"
+#include "support/table.hpp"
+
+namespace kerngauge {
+namespace {
+
+using MedianTimes = std::map<std::string, double>;
+
+std::vector<std::string> power_cells(const CaseResult& result) {
+  if (result.watts() == 0) return {"-", "-", "-"};
+  const double joules = result.watts() * result.sustained.seconds;
+  return {fmt::format("{:.{}f} W", result.watts(), result.watts() < 10 ? 1 : 0),
+          format_joules(joules), result.work.rate_text(joules, "J")};
+}
+
+/// "2 of 3 rounds: throttled by heat"
+std::vector<std::string> disturbance_notes(const CaseResult& result) {
+  std::map<std::string, int> counts;
+  for (const Round& round : result.rounds) {
+    for (const std::string& each : round.disturbances) ++counts[each];
+  }
+  std::vector<std::string> notes;
+  notes.reserve(counts.size());
+  for (const auto& [what, count] : counts) {
+    notes.push_back(
+        fmt::format("{} of {}: {}", count, counted(result.rounds.size(), "round"), what));
+  }
+  for (const std::string& each : result.sustained.disturbances) {
+    notes.push_back("while its power was measured: " + each);
+  }
+  return notes;
+}
+
+std::string spread_cell(const std::vector<double>& times) {
+  if (times.size() < 2) return "-";
+  const auto [fastest, slowest] = std::ranges::minmax(times);
+  return fmt::format("±{:.1f}%", 50 * (slowest - fastest) / median(times));
+}
+
+std::string share_cell(const CaseResult& result, double seconds) {
+  if (result.ceiling_rate == 0) return "-";
+  const double percent = 100 * result.work.load() / seconds / result.ceiling_rate;
+  return fmt::format("{:.{}f}%", percent, percent < 10 ? 1 : 0);
+}
+
+std::string speed_up_cell(const CaseResult& result, double seconds, const MedianTimes& medians) {
+  CaseId plainest = result.id;
+  plainest.variant = result.plainest;
+  const auto found = medians.find(plainest.name());
+  return found == medians.end() ? "-" : fmt::format("{:.2f}x", found->second / seconds);
+}
+
+Tone tone_of(const CaseResult& result) {
+  if (result.failed()) return Tone::bad;
+  return result.unverified() ? Tone::warning : Tone::plain;
+}
+
+/// Numbers each distinct note in the order met.
+class Footnotes {
+ public:
+  /// The variants' own caveats come first, so that a disturbance does not change their numbers.
+  explicit Footnotes(std::span<const CaseResult* const> results) {
+    for (const CaseResult* result : results) {
+      const auto caveat = result->notes.find("caveat");
+      if (caveat != result->notes.end() && std::ranges::count(notes_, caveat->second) == 0)
+        notes_.push_back(caveat->second);
+    }
+  }
+
+  std::string marks(const CaseResult& result) {
+    std::vector<std::string> notes = disturbance_notes(result);
+    for (const char* key : {disturbed_ceiling_note, "clock", "caveat"}) {
+      if (result.notes.contains(key)) notes.insert(notes.begin(), result.notes.at(key));
+    }
+    std::string text;
+    for (const std::string& note : notes) {
+      auto found = std::ranges::find(notes_, note);
+      if (found == notes_.end()) found = notes_.insert(found, note);
+      text += fmt::format(" [{}]", found - notes_.begin() + 1);
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string render() const {
+    std::string text;
+    for (std::size_t i = 0; i < notes_.size(); ++i) {
+      text += fmt::format("[{}] {}\n", i + 1, printable(notes_[i]));
+    }
+    return text;
+  }
+
+ private:
+  std::vector<std::string> notes_;
+};
+
+std::vector<std::string> axis_names(std::span<const CaseResult* const> results) {
+  std::vector<std::string> names;
+  for (const CaseResult* result : results) {
+    for (const auto& [axis, value] : result->id.axes) {
+      if (std::ranges::find(names, axis) == names.end()) names.push_back(axis);
+    }
+  }
+  return names;
+}
+
+std::string workload_table(std::span<const CaseResult* const> results, const MedianTimes& medians,
+                           bool colour) {
+  const std::vector<std::string> axes = axis_names(results);
+  std::vector<Table::Column> columns{{results.front()->id.workload}, {"device"}};
+  for (const std::string& axis : axes) columns.push_back({axis, Align::right});
+  columns.insert(columns.end(), {{"threads", Align::right},
+                                 {"phase"},
+                                 {"time", Align::right},
+                                 {"spread", Align::right},
+                                 {"rate", Align::right},
+                                 {"of peak", Align::right},
+                                 {"speed-up", Align::right}});
+  const bool with_power =
+      std::ranges::any_of(results, [](const CaseResult* each) { return each->watts() > 0; });
+  if (with_power) {
+    columns.insert(
+        columns.end(),
+        {{"power", Align::right}, {"energy", Align::right}, {"for each joule", Align::right}});
+  }
+  Table table(columns);
+  Footnotes footnotes(results);
+  for (const CaseResult* result : results) {
+    const CaseId& id = result->id;
+    std::vector<std::string> cells{
+        id.variant + footnotes.marks(*result) + (result->unverified() ? " UNVERIFIED" : ""),
+        id.device};
+    for (const std::string& axis : axes) {
+      const auto found = std::ranges::find(id.axes, axis, &AxisValues::value_type::first);
+      cells.push_back(found != id.axes.end() ? found->second : "");
+    }
+    cells.insert(cells.end(), {std::to_string(id.threads), id.phase});
+    if (result->failed()) {
+      cells.push_back("FAILED: " + status_name(result->status));
+    } else {
+      const double seconds = medians.at(id.name());
+      cells.insert(cells.end(), {format_seconds(seconds), spread_cell(result->times()),
+                                 result->work.rate_text(seconds, "s"), share_cell(*result, seconds),
+                                 speed_up_cell(*result, seconds, medians)});
+      if (with_power) std::ranges::move(power_cells(*result), std::back_inserter(cells));
+    }
+    table.add(cells, tone_of(*result));
+  }
+  return table.render(colour) + footnotes.render();
+}
+
+}  // namespace
+
+std::string timing_tables(std::span<const CaseResult> results, bool colour) {
+  MedianTimes medians;
+  std::map<std::string, std::vector<const CaseResult*>> workloads;
+  for (const CaseResult& result : results) {
+    if (result.status == Status::unavailable) continue;
+    if (!result.failed()) medians[result.id.name()] = median(result.times());
+    workloads[result.id.workload].push_back(&result);
+  }
+  std::string text;
+  for (const auto& [name, members] : workloads) {
+    text += workload_table(members, medians, colour) + '\n' + frame_table(members, colour) +
+            break_even_text(members) + crossover_text(members);
+  }
+  return text;
+}
+
+std::string verification_table(std::span<const CaseResult> results, bool colour) {
+  Table table({{"case"}, {"status"}, {"error", Align::right}, {"tolerance", Align::right}});
+  for (const CaseResult& result : results) {
+    std::vector<std::string> cells{result.id.name(), result.outcome()};
+    if (result.status == Status::ok && !result.unverified()) {
+      cells.push_back(fmt::format("{:.2g}", result.error));
+      cells.push_back(fmt::format("{:.2g}", result.tolerance));
+    }
+    table.add(cells, tone_of(result));
+  }
+  return table.render(colour);
+}
+
+std::string closing_lines(std::span<const CaseResult> results, bool colour) {
+  std::string text;
+  std::set<std::string> reasons;
+  for (const CaseResult& result : results) {
+    if (result.unverified()) {
+      text += fmt::format("{} {} is unverified: {}\n", painted("warning:", Tone::warning, colour),
+                          printable(result.id.name()), printable(result.notes.at(unverified_note)));
+    }
+    if (result.failed()) {
+      text += fmt::format("{} {}: {}\n", painted("FAILED", Tone::bad, colour), result.id.name(),
+                          printable(result.message));
+    } else if (result.status == Status::unavailable && reasons.insert(result.message).second) {
+      const auto alike = std::ranges::count(results, result.message, &CaseResult::message);
+      text += fmt::format("Left out: {}{}: {}\n", result.id.name(),
+                          alike > 1 ? fmt::format(" and {} more", alike - 1) : "",
+                          printable(result.message));
+    }
+  }
+  const auto unverified = std::ranges::count_if(results, &CaseResult::unverified);
+  const auto verified = std::ranges::count(results, Status::ok, &CaseResult::status) - unverified;
+  return text + fmt::format("{} verified, {}{} failed\n",
+                            counted(static_cast<std::size_t>(verified), "case"),
+                            unverified > 0 ? fmt::format("{} unverified, ", unverified) : "",
+                            std::ranges::count_if(results, &CaseResult::failed));
+}
+
+ExitStatus status_of(std::span<const CaseResult> results) {
+  if (std::ranges::any_of(results, &CaseResult::failed)) return ExitStatus::failed;
+  const bool some_ran = std::ranges::count(results, Status::ok, &CaseResult::status) > 0;
+  return some_ran ? ExitStatus::done : ExitStatus::bad_input;
+}
+
+}  // namespace kerngauge

@@ -1,0 +1,127 @@
+#include "analysis/print/verdict_output.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/print/verdict_wording.hpp"
+#include "support/table.hpp"
+
+namespace kerngauge {
+namespace {
+
+Tone verdict_tone(const CaseVerdict& verdict) {
+  if (verdict.fails() || verdict.withholds_pass()) return Tone::bad;
+  if (verdict.judgement.verdict <= Verdict::inconclusive) return Tone::warning;
+  return verdict.judgement.verdict == Verdict::faster ? Tone::good : Tone::plain;
+}
+
+std::string case_table(const Comparison& comparison, bool colour) {
+  std::vector<Table::Column> columns{{"case"}, {"verdict"}};
+  for (const char* title : timing_titles) columns.push_back({title, Align::right});
+  columns.emplace_back();
+  Table table(columns);
+  for (const CaseVerdict& each : comparison.cases) {
+    std::vector<std::string> cells{each.name, verdict_name(each.judgement.verdict)};
+    if (each.timed()) std::ranges::move(timing_cells(each), std::back_inserter(cells));
+    cells.push_back(remark_on(each));
+    table.add(std::move(cells), verdict_tone(each));
+  }
+  return table.render(colour);
+}
+
+std::string host_table(const Comparison& comparison, bool colour) {
+  Table table({{"node"}, {"verdict"}, {"median ratio", Align::right}, {}});
+  bool any = false;
+  for (const HostVerdict& host : comparison.hosts) {
+    if (!host.is_named(comparison.options.threshold)) continue;
+    table.add({host.name, host.verdict, typical_ratio(host), remark_on(host)},
+              host.status == ExitStatus::done ? Tone::warning : Tone::bad);
+    any = true;
+  }
+  return any ? table.render(colour) + '\n' : "";
+}
+
+Json differences_json(const std::vector<Difference>& differences) {
+  Json::Array rows;
+  for (const Difference& each : differences) {
+    rows.emplace_back(
+        Json::Object{{"field", each.field}, {"base", each.base}, {"new", each.newer}});
+  }
+  return rows;
+}
+
+Json cases_json(const std::vector<CaseVerdict>& cases) {
+  Json::Array rows;
+  for (const CaseVerdict& each : cases) {
+    const Judgement& judged = each.judgement;
+    Json& row = rows.emplace_back(
+        Json::Object{{"name", each.name}, {"verdict", verdict_name(judged.verdict)}});
+    if (each.timed()) {
+      row.set("ratio", judged.ratio);
+      row.set("interval", Json::Array{judged.interval.low, judged.interval.high});
+      row.set("could_see", judged.visible);
+      row.set("evidence", evidence_name(judged.evidence));
+      row.set("samples", each.samples);
+      row.set("base_seconds", each.base_seconds);
+      row.set("new_seconds", each.new_seconds);
+      if (*each.clock != '\0') row.set("clock", each.clock);
+    }
+    if (each.is_suspect()) row.set("suspect", true);
+    if (!each.detail.empty()) row.set("detail", each.detail);
+    if (!each.excused.empty()) row.set("excused", each.excused);
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::string verdict_text(const Comparison& comparison, bool colour) {
+  std::string text;
+  for (const Difference& each : comparison.differences) {
+    text +=
+        printable(fmt::format("{} differs: {} -> {}", each.field, each.base, each.newer)) + '\n';
+  }
+  if (!text.empty()) text += '\n';
+  if (!comparison.cases.empty()) text += case_table(comparison, colour) + '\n';
+  text += host_table(comparison, colour);
+  for (const std::string& line : findings(comparison)) text += line + '\n';
+  std::vector<std::string> rules;
+  for (const CaseVerdict& each : comparison.cases) {
+    if (std::string rule = excusing_rule(each, comparison); !rule.empty())
+      rules.push_back(std::move(rule));
+  }
+  if (!rules.empty())
+    text += fmt::format("{}\n  {}\n", how_to_excuse(comparison), fmt::join(rules, ",\n  "));
+  const Tone tone = comparison.status() == ExitStatus::done ? Tone::heading : Tone::bad;
+  return text + painted("Verdict: " + headline(comparison), tone, colour) + '\n';
+}
+
+Json host_json(const HostVerdict& host) {
+  Json row = Json::Object{{"name", host.name}, {"verdict", host.verdict}};
+  if (host.typical.ratio > 0) row.set("ratio", host.typical.ratio);
+  if (host.is_suspect) row.set("suspect", true);
+  if (const std::string remark = remark_on(host); !remark.empty()) row.set("detail", remark);
+  row.set("differences", differences_json(host.differences));
+  row.set("cases", cases_json(host.cases));
+  return row;
+}
+
+Json verdict_document(const Comparison& comparison) {
+  Json document = Json::Object{
+      {"verdict", comparison.verdict()},
+      {"geomean", comparison.geomean()},
+      {"differences", differences_json(comparison.differences)},
+      {"warnings", Json::Array(comparison.warnings.begin(), comparison.warnings.end())},
+      {"cases", cases_json(comparison.cases)}};
+  if (!comparison.hosts.empty()) {
+    Json::Array hosts;
+    for (const HostVerdict& host : comparison.hosts) hosts.push_back(host_json(host));
+    document.set("fleet", verdict_without_hosts(comparison));
+    document.set("hosts", std::move(hosts));
+  }
+  return document;
+}
+
+}  // namespace kerngauge

@@ -1,0 +1,35 @@
+#include "analysis/results/case_id.hpp"
+
+#include <fmt/format.h>
+
+#include <span>
+#include <sstream>
+
+namespace kerngauge {
+
+std::string CaseId::name() const {
+  std::string text = fmt::format("{}/{}/{}", workload, variant, device);
+  for (const auto& [axis, value] : axes) text += fmt::format("/{}:{}", axis, value);
+  return text + fmt::format("/threads:{}/{}", threads, phase);
+}
+
+std::optional<CaseId> parse_case_name(const std::string& name) {
+  std::vector<std::string> parts;
+  std::istringstream stream(name);
+  for (std::string part; std::getline(stream, part, '/');) parts.push_back(part);
+  if (parts.size() < 5) return std::nullopt;
+  CaseId id{.workload = parts[0], .variant = parts[1], .device = parts[2], .phase = parts.back()};
+  for (const std::string& part : std::span(parts).subspan(3, parts.size() - 4)) {
+    const std::size_t colon = part.find(':');
+    id.axes.emplace_back(part.substr(0, colon), part.substr(colon + 1));
+  }
+  id.threads = static_cast<unsigned>(std::strtoul(id.axes.back().second.c_str(), nullptr, 10));
+  id.axes.pop_back();
+  return id.name() == name ? std::optional(id) : std::nullopt;
+}
+
+CaseId ceiling_id(const std::string& device, const std::string& what, unsigned threads) {
+  return {"peak", "tuned", device, {{"what", what}}, threads, "steady"};
+}
+
+}  // namespace kerngauge

@@ -1,0 +1,179 @@
+#include "analysis/results/environment.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace kerngauge {
+namespace {
+
+std::string as_text(const Json& value) {
+  return value.is_null() ? "" : value.get_or<std::string>(value.compact());
+}
+
+std::string caches_of(const Json& context) {
+  const Json::Array& caches = context["caches"].elements();
+  if (caches.empty()) return "";
+  // Up to 1.5.0, sizes were written 1000 times too large, and on Linux a K counted as 1000.
+  const double first = caches.front()["size"].get_or(0.0);
+  double kibibyte = 1024;
+  if (first > 1e6) kibibyte = std::fmod(first, 1e6) == 0 ? 1e6 : 1024e3;
+  std::vector<std::string> levels;
+  for (const Json& cache : caches) {
+    levels.push_back(
+        fmt::format("L{} {} KiB", as_text(cache["level"]), cache["size"].get_or(0.0) / kibibyte));
+  }
+  return fmt::format("{}", fmt::join(levels, ", "));
+}
+
+std::string model_of(const Json& device) {
+  const std::string details = device["hardware"].text();
+  return device["model"].text() + (details.empty() ? "" : ", " + details);
+}
+
+Fact software(const std::string& field, const Json& value) {
+  return {.field = field, .value = as_text(value), .is_software = true};
+}
+
+/// All that another program's file tells of its hardware.
+std::vector<Fact> processor_facts(const Json& context) {
+  return {{"num_cpus", as_text(context["num_cpus"]), true}, {"caches", caches_of(context), true}};
+}
+
+void add_device_facts(std::vector<Fact>& facts, const Json& device) {
+  const std::string name = device["name"].text();
+  facts.push_back({name, model_of(device), true});
+  // To the gibibyte, since what a kernel or a driver keeps for itself varies.
+  if (const double gibibytes = std::round(device["memory_bytes"].get_or(0.0) / 0x1p30);
+      gibibytes > 0) {
+    facts.push_back({name + " memory", fmt::format("{} GiB", gibibytes)});
+  }
+  static const std::set<std::string> of_software{
+      "architectures", "code",     "cuda_driver",      "cuda_runtime", "driver",
+      "nvcc",          "platform", "platform_version", "simd"};
+  for (const auto& [fact, value] : device["facts"].members()) {
+    if (fact == "cores" || fact == "simd_targets") continue;  // They follow from the hardware.
+    facts.push_back(
+        {fmt::format("{} {}", name, fact), as_text(value), false, of_software.contains(fact)});
+  }
+}
+
+}  // namespace
+
+const Json& device_named(const Json& context, const std::string& name) {
+  static const Json none;
+  for (const Json& device : context["kerngauge"]["devices"].elements()) {
+    if (device["name"].text() == name) return device;
+  }
+  return none;
+}
+
+std::string commit_of(const Json& context) {
+  for (const Json* place : {&context["labels"], &context["kerngauge"], &context}) {
+    if (const std::string commit = (*place)["commit"].text(); !commit.empty()) return commit;
+  }
+  return "";
+}
+
+std::set<std::string> devices_in(const Json& context) {
+  std::set<std::string> names;
+  for (const Json& device : context["kerngauge"]["devices"].elements())
+    names.insert(device["name"].text());
+  return names;
+}
+
+std::vector<Fact> environment_of(const Json& context, const std::set<std::string>& devices) {
+  const Json& ours = context["kerngauge"];
+  std::vector<Fact> facts;
+  if (ours.is_null()) facts = processor_facts(context);
+  for (const std::string& name : devices) add_device_facts(facts, device_named(context, name));
+  facts.push_back(software("commit", commit_of(context)));
+  for (const char* field : {"version", "build_type", "compiler", "flags", "flags_digest"}) {
+    facts.push_back(software(field, ours[field]));
+  }
+  for (const auto& [name, version] : ours["libraries"].members())
+    facts.push_back(software(name, version));
+  for (const char* field : {"library_version", "library_build_type"})
+    facts.push_back(software(field, context[field]));
+  for (const auto& [name, value] : ours["system"].members())
+    facts.push_back({name, as_text(value)});
+  facts.push_back({"cpu_scaling_enabled", as_text(context["cpu_scaling_enabled"])});
+  // The rest of the texts are the host's name and what --benchmark_context or --label added.
+  static const std::set<std::string> covered{"commit",          "date",
+                                             "executable",      interleaved_key,
+                                             unfinished_key,    program_digest_key,
+                                             "library_version", "library_build_type"};
+  for (const Json* place : {&context, &context["labels"]}) {
+    for (const auto& [name, value] : place->members()) {
+      if (!covered.contains(name)) facts.push_back({name, value.text()});
+    }
+  }
+  std::erase_if(facts, [](const Fact& fact) { return fact.value.empty(); });
+  return facts;
+}
+
+std::vector<Difference> differences(const Json& base, const Json& newer,
+                                    const std::set<std::string>& devices) {
+  std::vector<Fact> before = environment_of(base, devices), after = environment_of(newer, devices);
+  if (base["kerngauge"].is_null() != newer["kerngauge"].is_null()) {
+    const bool base_is_ours = newer["kerngauge"].is_null();
+    std::ranges::copy(processor_facts(base_is_ours ? base : newer),
+                      std::back_inserter(base_is_ours ? before : after));
+  }
+  std::multimap<std::string, std::string> now;  // A label may have a fact's name.
+  for (const Fact& fact : after) now.emplace(fact.field, fact.value);
+  std::vector<Difference> found;
+  for (const Fact& fact : before) {
+    const auto twin = now.lower_bound(fact.field);
+    if (twin == now.end() || twin->first != fact.field) continue;
+    if (!fact.value.empty() && !twin->second.empty() && twin->second != fact.value) {
+      found.push_back({fact.field, fact.value, twin->second, fact.is_hardware, fact.is_software});
+    }
+    now.erase(twin);
+  }
+  return found;
+}
+
+std::vector<std::vector<Difference>> departures(std::span<const Json* const> contexts) {
+  struct Kind {
+    std::size_t members = 0;
+    std::map<std::string, std::map<std::string, std::size_t>> holders;  // By field and value.
+  };
+  std::map<std::string, Kind> kinds;
+  std::vector<std::pair<const Kind*, std::map<std::string, std::string>>> members;
+  for (const Json* context : contexts) {
+    const std::set<std::string> devices = devices_in(*context);
+    Kind& kind = kinds[hardware_of(*context, devices)];
+    ++kind.members;
+    auto& facts = members.emplace_back(&kind, std::map<std::string, std::string>{}).second;
+    for (const Fact& fact : environment_of(*context, devices)) {
+      if (facts.emplace(fact.field, fact.value).second) ++kind.holders[fact.field][fact.value];
+    }
+  }
+  std::vector<std::vector<Difference>> found;
+  for (const auto& [kind, facts] : members) {
+    std::vector<Difference>& own = found.emplace_back();
+    for (const auto& [field, value] : facts) {
+      const auto& [usual, count] = *std::ranges::max_element(
+          kind->holders.at(field), {}, [](const auto& each) { return each.second; });
+      if (2 * count > kind->members && usual != value) own.push_back({field, usual, value});
+    }
+  }
+  return found;
+}
+
+std::string hardware_of(const Json& context, const std::set<std::string>& devices) {
+  std::string text;
+  for (const Fact& fact : environment_of(context, devices)) {
+    if (fact.is_hardware) text += fact.value + '\n';
+  }
+  return text;
+}
+
+bool same_hardware(const Json& base, const Json& newer, const std::set<std::string>& devices) {
+  return std::ranges::none_of(differences(base, newer, devices), &Difference::is_hardware);
+}
+
+}  // namespace kerngauge

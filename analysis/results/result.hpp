@@ -1,0 +1,173 @@
+// The one model of a run: what was measured here, and what was read from anyone's result file.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <ctime>
+#include <map>
+
+#include "analysis/results/case_id.hpp"
+#include "support/json.hpp"
+
+namespace kerngauge {
+
+/// Workers of other releases send these as numbers, so new ones go at the end.
+enum class Status : std::uint8_t {
+  ok,
+  unavailable,  ///< No failure: the variant found only at set-up that it cannot run here.
+  wrong,
+  error,
+  crashed,
+  timeout,
+  skipped,    ///< Another program chose not to run it.
+  untimed,    ///< Another program gave a time that is not a positive number.
+  unreached,  ///< The budget of `ab` ended before its turn.
+};
+inline constexpr std::array status_names{"ok",      "unavailable", "wrong",   "error",    "crashed",
+                                         "timeout", "skipped",     "untimed", "unreached"};
+std::string status_name(Status status);
+
+/// Further measurements of a round, by name.
+using Counters = std::map<std::string, double>;
+
+/// The disturbances that make a round's time say nothing about the code.
+inline constexpr const char* stopped_mark = "the process was stopped";
+inline constexpr const char* starved_mark = "its threads did not get their processors";
+/// A disturbance that a GPU's sensor reports, and that may be the way a kernel always runs.
+inline constexpr const char* power_limit_mark = "throttled by the power limit";
+
+/// The times of one operation, averaged over `iterations` of them.
+struct Round {
+  double iterations = 0, seconds = 0, cpu_seconds = 0;
+  Counters counters;
+  /// What may have spoiled it, such as the marks above.
+  std::vector<std::string> disturbances;
+
+  /// Whether it was stopped or starved.
+  [[nodiscard]] bool interrupted() const;
+
+  static void fields(auto& self, auto visit) {
+    visit("iterations", self.iterations);
+    visit("seconds", self.seconds);
+    visit("cpu_seconds", self.cpu_seconds);
+    visit("counters", self.counters);
+    visit("disturbances", self.disturbances);
+  }
+};
+
+/// What one timed operation does.
+struct Work {
+  double items = 0;
+  std::string unit;
+  double operations = 0, bytes = 0;
+  std::string ceiling;  ///< The `peak` case that bounds it.
+
+  /// Bytes or operations: whichever the ceiling counts.
+  [[nodiscard]] double load() const;
+  /// For one operation that takes `amount` of `per`: "2.13 G voxels/s", "5.20 GB/J".
+  [[nodiscard]] std::string rate_text(double amount, const char* per) const;
+
+  static void fields(auto& self, auto visit) {
+    visit("items", self.items);
+    visit("unit", self.unit);
+    visit("operations", self.operations);
+    visit("bytes", self.bytes);
+    visit("ceiling", self.ceiling);
+  }
+};
+
+/// The rates that a row may have. Those of our cases follow from their work, and those of other
+/// programs' cases are counters.
+inline constexpr std::array rate_names{"items_per_second", "operations_per_second",
+                                       "bytes_per_second", "ceiling_share"};
+using Rates = std::array<double, rate_names.size()>;
+
+/// For each kernel's name, its "registers", "spill_bytes" and "shared_bytes".
+using Kernels = std::map<std::string, Counters>;
+
+/// The note of a result that has times although its output could not be confirmed. It says why.
+inline constexpr const char* unverified_note = "unverified";
+
+/// What a file tells of repetitions that it does not hold.
+struct Aggregates {
+  double deviation = 0, count = 1;
+};
+
+struct CaseResult {
+  CaseId id;              ///< Empty for another program's case.
+  std::string name;       ///< Without Google Benchmark's suffixes, and unique within the run.
+  std::string full_name;  ///< As a result file spells it.
+  Status status = Status::ok;
+  std::string message;  ///< Why the status is not `ok`.
+  double error = 0, tolerance = 0;
+  Work work;
+  /// Empty unless the status is `ok`, or a file has some repetitions that failed and some timed.
+  std::vector<Round> rounds;
+  std::optional<Aggregates> aggregates;  ///< If there are any, the only round is the median.
+  unsigned library_threads = 1;          ///< The n of Google Benchmark's Threads(n).
+  /// Whether `cpu_seconds` misses work that a device or other threads did. `ab` finds that out.
+  bool wall_only = false;
+  std::map<std::string, std::string> notes;
+  Kernels kernels;
+  /// A load long enough for the sensor, with the counter "watts". No iterations if there was none.
+  Round sustained;
+  double ceiling_rate = 0;  ///< Load per second. 0 where it was not measured.
+  std::string plainest;     ///< The variant that this one's speed-up is counted from.
+  std::string input_digest;
+
+  [[nodiscard]] bool is_ours() const { return !id.workload.empty(); }
+  [[nodiscard]] bool failed() const { return status > Status::unavailable; }
+  [[nodiscard]] bool unverified() const {
+    return status == Status::ok && notes.contains(unverified_note);
+  }
+  /// The status's name, or "unverified".
+  [[nodiscard]] std::string outcome() const;
+  /// "crashed: the worker was ended by signal 11". Empty if it did not fail.
+  [[nodiscard]] std::string failure() const;
+
+  /// Of the rounds that were not interrupted, or of all if every one was.
+  [[nodiscard]] std::vector<double> times(double Round::* clock = &Round::seconds) const;
+  /// The median of `times`. There must be a round.
+  [[nodiscard]] double centre(double Round::* clock = &Round::seconds) const;
+  [[nodiscard]] bool always_interrupted() const;
+  /// In the order of `rate_names`, for a round that takes so long. 0 where the work has none.
+  [[nodiscard]] Rates rates_of_work(double seconds) const;
+  /// The medians, in the order of `rate_names`. 0 where it has none.
+  [[nodiscard]] Rates rates() const;
+
+  /// Both are 0 where power was not measured. The joules are for one operation.
+  [[nodiscard]] double watts() const;
+  [[nodiscard]] double joules() const { return watts() * sustained.seconds; }
+
+  /// The part that a worker reports.
+  static void fields(auto& self, auto visit) {
+    visit("status", self.status);
+    visit("message", self.message);
+    visit("error", self.error);
+    visit("tolerance", self.tolerance);
+    visit("work", self.work);
+    visit("rounds", self.rounds);
+    visit("notes", self.notes);
+    visit("kernels", self.kernels);
+    visit("sustained", self.sustained);
+  }
+};
+
+/// Samples of a `cold` round. Google Benchmark would count only the time between flushes.
+inline constexpr int cold_iterations = 5;
+
+/// One of our cases, with its names and nothing measured.
+CaseResult blank_result_of(const CaseId& id);
+
+/// Adds later rounds to a result. A failure among them takes all its times away.
+void absorb(CaseResult& total, CaseResult later);
+
+struct RunResult {
+  std::string source;  ///< The file, or what else to call the run in a message.
+  Json context;
+  std::vector<CaseResult> cases;
+  std::vector<std::string> warnings;
+  std::time_t moment = 0;  ///< 0 if its date cannot be read.
+};
+
+}  // namespace kerngauge

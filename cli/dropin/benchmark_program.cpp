@@ -1,0 +1,93 @@
+// With no verb, kerngauge behaves as any Google Benchmark program.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/print/summary.hpp"
+#include "analysis/results/writer.hpp"
+#include "cli/terminal.hpp"
+#include "cli/verbs.hpp"
+#include "fixtures/cases/case_list.hpp"
+#include "fixtures/measure/google_benchmark.hpp"
+#include "fixtures/run/context.hpp"
+#include "support/file_roles.hpp"
+#include "support/files.hpp"
+#include "support/pattern.hpp"
+#include "support/process/hardware_lock.hpp"
+#include "support/process/memory_file.hpp"
+
+namespace kerngauge::cli {
+namespace {
+
+/// The last one counts, as it does for the library.
+std::string output_path(const Arguments& flags) {
+  constexpr std::string_view start = "--benchmark_out=";
+  std::string path;
+  for (const std::string& flag : flags) {
+    if (flag.starts_with(start)) path = flag.substr(start.size());
+  }
+  return path;
+}
+
+/// Gives the library's own file the fields that `run` writes.
+std::string annotated(const std::string& text, const Json& our_context,
+                      std::span<const CaseResult> results) {
+  std::map<std::string, const CaseResult*> by_name;
+  for (const CaseResult& result : results) by_name[result.full_name] = &result;
+  const Json document = Json::parse(text);
+  Json::Array rows;
+  for (Json row : document["benchmarks"].elements()) {
+    const CaseResult& result = *by_name.at(row["run_name"].text());
+    if (result.status == Status::unavailable) continue;
+    annotate_row(row, result);
+    if (const auto marks = marks_in(row["label"].text());
+        !marks.empty() && row["run_type"].text() == "iteration")
+      row.set("disturbances", Json::Array(marks.begin(), marks.end()));
+    rows.push_back(std::move(row));
+  }
+  Json context = document["context"];
+  for (const char* key : {"labels", "kerngauge"}) context.set(key, our_context[key]);
+  return Json(Json::Object{{"context", context}, {"benchmarks", rows}}).pretty();
+}
+
+}  // namespace
+
+ExitStatus benchmark_program(const BenchmarkOptions& options) {
+  const Labels labels = parse_labels(options.labels);
+  const std::string out = output_path(options.flags);
+  Arguments flags = options.flags;
+  const MemoryFile draft;  // The library would write the real file a row at a time.
+  if (!out.empty()) {
+    claim_output(out);
+    flags.push_back("--benchmark_out=" + draft.path());
+  }
+  if (const Arguments unknown = take_benchmark_flags(flags); !unknown.empty()) {
+    throw std::invalid_argument(
+        fmt::format("this version of Google Benchmark does not take {}", unknown.front()));
+  }
+  if (std::ranges::any_of(flags, Pattern("^--benchmark_repetitions=(-|0+$)"))) {
+    throw std::invalid_argument("--benchmark_repetitions must be 1 or more");
+  }
+  if (std::ranges::count(options.selection.phases, "first") > 0) {
+    throw std::invalid_argument("the phase 'first' needs a new process each time: use 'run'");
+  }
+  CaseList listing = list_cases(options.selection, list_backend);
+  std::erase_if(listing.cases, [](const Case& each) { return each.id.phase == "first"; });
+  if (options.flags.empty())
+    print_note("No verb: running as a Google Benchmark program; see --help\n");
+
+  CaseCache cache(options.selection.sources);
+  const std::vector<CaseResult> results = run_as_benchmark_program(
+      cache, listing.cases, out == "-", [&] { wait_for_hardware(hardware_under(listing.cases)); });
+  if (results.empty()) return ExitStatus::done;  // It only listed them.
+  if (!out.empty()) {
+    const std::string text = read_file(draft.path());
+    const bool is_json = text.starts_with('{');
+    write_file(out,
+               is_json ? annotated(text, result_context(listing, results, labels), results) : text);
+  }
+  print_note(skip_notes(listing) + closing_lines(results, takes_colour(stderr)));
+  return status_of(results);
+}
+
+}  // namespace kerngauge::cli

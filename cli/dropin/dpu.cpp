@@ -1,0 +1,135 @@
+// A drop-in for Vitis AI's `test_performance_*` programs in scripts.
+#include "benchmarks/dpu.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/dropin/image_list.hpp"
+#include "cli/terminal.hpp"
+#include "cli/verbs.hpp"
+#include "fixtures/cases/expansion.hpp"
+#include "fixtures/cases/plugins.hpp"
+#include "fixtures/cases/selection.hpp"
+#include "fixtures/measure/prepared_case.hpp"
+#include "models/finding.hpp"
+#include "models/published.hpp"
+#include "models/zoo/zoo.hpp"
+#include "support/file_roles.hpp"
+#include "support/files.hpp"
+#include "support/process/hardware_lock.hpp"
+#include "support/process/isolated.hpp"
+#include "support/table.hpp"
+
+namespace kerngauge::cli {
+namespace {
+
+Device named_device(const std::string& name) {
+  const std::string backend = backend_of(name);
+  if (backend != "cpu" && backend != "dpu") {
+    throw std::invalid_argument(fmt::format("--device is cpu, dpu or dpu:N, not '{}'", name));
+  }
+  for (const Device& device : load_backend(backend).devices()) {
+    if (selects({.devices = {name}}, device)) return device;
+  }
+  throw Unavailable("the board has fewer");
+}
+
+Device choose_device(const std::string& name) {
+  try {
+    return named_device(name.empty() ? "dpu" : name);
+  } catch (const Unavailable& reason) {
+    if (name.empty()) return named_device("cpu");
+    throw std::invalid_argument(fmt::format("no device '{}': {}", name, reason.what()));
+  }
+}
+
+/// A file, an installed model, or a network of the zoo.
+Point choose_model(const std::string& given) {
+  const bool needs_files =
+      models::find_published(given) != nullptr && models::find_in_zoo(given) == nullptr;
+  if (!needs_files && !models::looks_like_a_path(given) && models::installed_files(given).empty()) {
+    return {{{"model", given}}};
+  }
+  return {{{"model", models::find_one_model(given).first}}, given};
+}
+
+/// The result lines, and after a blank line any remarks.
+std::string measure(const Problem& problem, const Variant& variant, const Device& device,
+                    const DpuOptions& options) {
+  const Case subject{.id = {.device = device.name, .threads = options.threads},
+                     .copies = options.threads};
+  PreparedCase prepared(subject, load_backend(backend_of(device.name)), problem, variant);
+  prepared.verify(Verifier(problem));
+  std::string text = fmt::format("FPS={:g}\n", prepared.rate_over(options.seconds));
+  if (options.threads == 1) {
+    const Counters counters = prepared.counters();
+    text += fmt::format("E2E_MEAN={:g}\nDPU_MEAN={:g}\n", counters.at("latency_mean_ns") / 1e3,
+                        counters.at("subgraphs_ns") / 1e3);
+  }
+  CaseResult result;
+  prepared.describe(result);
+  text += result.unverified()
+              ? "\nwarning: unverified: " + printable(result.notes.at(unverified_note))
+              : "\nThe first image's output equals the reference, bit for bit";
+  text += fmt::format("\nPostprocessing: {}\n", result.notes.at("postprocessing"));
+  if (result.notes.contains("published_on")) {
+    text += fmt::format(
+        "Published, with the model's own postprocessing: {} frames/s with one thread and {} with "
+        "several, on {}\n",
+        result.notes.at("published_fps_single"), result.notes.at("published_fps_multi"),
+        result.notes.at("published_on"));
+  }
+  return text;
+}
+
+template <class P>
+void run_on(Workload<P> workload, const Device& device, const DpuOptions& options) {
+  workload.layout.load_module_of(backend_of(device.name), "vart");
+  workload.input = [&](const P& sizes) {
+    return dpu::frames_of(sizes, read_image_list(options.list, *sizes.model));
+  };
+  TypedProblem problem(workload, choose_model(options.model));
+  for (const std::string& reason :
+       {problem.obstacle(device),
+        memory_shortfall(device, problem.cost(), output_bytes(problem), options.threads)}) {
+    if (!reason.empty()) throw std::invalid_argument(fmt::format("{}: {}", options.model, reason));
+  }
+  std::ranges::for_each(problem.files(), claim_input);
+  problem.load_input();
+  if (device.name == "cpu") {
+    print_note(
+        fmt::format("{}Running on the host's processor{}: this is not the speed of any DPU\n",
+                    options.device.empty() ? "There is no DPU here. " : "",
+                    problem.files().empty() ? ", with seeded weights" : ""));
+  }
+  const Variant& variant = find_variant(typeid(P), backend_of(device.name), "vart");
+  const std::string text = run_isolated([&] { return measure(problem, variant, device, options); });
+  const std::size_t blank = text.find("\n\n");
+  print_note(text.substr(blank + 2));
+  // A file is read without the notes beside it.
+  const bool needs_label = device.name == "cpu" && options.report != "-";
+  write_file(options.report, text.substr(0, blank + 1) + (needs_label ? "DEVICE=host\n" : ""));
+}
+
+}  // namespace
+
+ExitStatus run_dpu(const DpuOptions& options) {
+  claim_input(options.list);
+  claim_input(options.model);
+  claim_output(options.report);
+  try {
+    const Device device = choose_device(options.device);
+    wait_for_hardware({hardware_name(device.name, device.location)});
+    if (device.name == "cpu") {
+      run_on(dpu::host_workload(), device, options);
+    } else {
+      run_on(dpu::board_workload(), device, options);
+    }
+  } catch (const Unavailable& reason) {
+    throw std::invalid_argument(fmt::format("cannot run {}: {}", options.model, reason.what()));
+  } catch (const Aborted& abort) {
+    throw std::runtime_error(fmt::format("VART aborted: {}", abort.what()));
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace kerngauge::cli

@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/estimate/output.hpp"
+#include "cli/terminal.hpp"
+#include "cli/verbs.hpp"
+#include "fixtures/cases/selection.hpp"
+#include "models/estimator/search.hpp"
+#include "support/file_roles.hpp"
+#include "support/files.hpp"
+#include "support/process/isolated.hpp"
+
+namespace kerngauge::cli {
+namespace {
+
+/// Each keeps its layers, so more would take gigabytes.
+constexpr double most_combinations = 25000;
+
+Settings settings_of(const EstimateOptions& options) {
+  Arguments all = options.settings;
+  for (const std::string& boards : options.boards) all.push_back("board=" + boards);
+  for (const std::string& threads : options.threads) all.push_back("threads=" + threads);
+  return parse_settings(all);
+}
+
+bool is_sweep(const Settings& settings) {
+  return std::ranges::any_of(settings, [](auto& each) { return each.second.size() > 1; });
+}
+
+std::vector<Point> combinations(const Settings& settings) {
+  std::vector<Axis> axes;
+  double count = 1;
+  for (const auto& [name, values] : settings) {
+    axes.push_back({.name = name});
+    count *= static_cast<double>(values.size());
+  }
+  if (count > most_combinations) {
+    throw std::invalid_argument(fmt::format(
+        "these settings make {} combinations, and the limit is {}", count, most_combinations));
+  }
+  return expand(axes, Preset::quick, settings);
+}
+
+models::Subject subject_of(const EstimateOptions& options) {
+  if (options.model.empty()) throw std::invalid_argument("MODEL is required; see --help");
+  try {
+    return models::find_subject(options.model);
+  } catch (const Unavailable& reason) {
+    throw std::invalid_argument(
+        fmt::format("cannot read {} without XIR: {}", options.model, reason.what()));
+  }
+}
+
+Answer answer_for(const models::Subject& subject, models::Processor processor,
+                  const EstimateOptions& options) {
+  Settings settings = settings_of(options);
+  const bool several = is_sweep(settings);
+  if (options.fps) settings.merge(models::search_space(processor));
+  Answer answer{.subject = &subject, .processor = processor, .target_fps = options.fps};
+  for (const Point& point : combinations(settings)) {
+    answer.estimates.push_back(models::estimate(subject, processor, point.values));
+  }
+  answer.tried = answer.estimates.size();
+  if (options.fps) {
+    answer.estimates = std::vector{models::best_for(answer.estimates, *options.fps)};
+  } else if (several) {
+    answer.on_front = models::pareto_front(answer.estimates);
+  }
+  return answer;
+}
+
+/// Each is empty unless it is wanted.
+struct Forms {
+  std::string json, text;
+};
+
+Forms both_forms(const EstimateOptions& options, const auto& result, auto json, auto text) {
+  return {options.json.empty() ? "" : json(result),
+          options.json == "-" ? "" : text(result, takes_colour(stdout))};
+}
+
+Forms forms_of_answer(const EstimateOptions& options, models::Processor processor) {
+  const models::Subject subject = subject_of(options);
+  std::ranges::for_each(subject.model.files, claim_input);
+  return both_forms(options, answer_for(subject, processor, options), answer_json, answer_text);
+}
+
+/// XIR takes most of one estimate's time, so the child that tries a file also gives the answer.
+Forms answer_from_a_child(const EstimateOptions& options, models::Processor processor) {
+  try {
+    const std::string both = run_isolated([&] {
+      const Forms forms = forms_of_answer(options, processor);
+      return forms.json + '\0' + forms.text;
+    });
+    const std::size_t end = both.find('\0');
+    return {both.substr(0, end), both.substr(end + 1)};
+  } catch (const Aborted&) {
+    subject_of(options);  // Names the file's fault.
+    throw;
+  }
+}
+
+Forms forms_for(const EstimateOptions& options) {
+  const models::Processor processor = models::processor_named(options.processor);
+  if (options.validate) {
+    return both_forms(options, models::validate(), validation_json, validation_text);
+  }
+  return is_sweep(settings_of(options)) ? forms_of_answer(options, processor)
+                                        : answer_from_a_child(options, processor);
+}
+
+}  // namespace
+
+ExitStatus estimate(const EstimateOptions& options) {
+  claim_output(options.json);
+  const Forms forms = forms_for(options);
+  if (!options.json.empty()) write_file(options.json, forms.json);
+  print_result(forms.text);
+  return ExitStatus::done;
+}
+
+}  // namespace kerngauge::cli

@@ -1,0 +1,202 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/estimate/output.hpp"
+#include "models/estimator/dlhdl.hpp"
+#include "models/tables.hpp"
+#include "support/table.hpp"
+
+namespace kerngauge::cli {
+namespace {
+
+using models::Estimate;
+using models::Processor;
+using models::resource_kinds;
+using models::ResourceKind;
+
+/// Three digits, which is already more than an estimate has.
+std::string rate(double fps) {
+  const int decimals = 2 - static_cast<int>(std::floor(std::log10(fps)));
+  return fmt::format("{:.{}f}", fps, std::clamp(decimals, 0, 9));
+}
+
+std::string interval(const Estimate& estimate) {
+  return fmt::format("{} to {}", rate(estimate.lowest_fps), rate(estimate.highest_fps));
+}
+
+std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+/// An exported layer's name is the whole path to it, and its end tells the most.
+std::string ending(const std::string& name) {
+  constexpr std::size_t longest = 40;
+  if (name.size() <= longest) return name;
+  const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
+  return "..." + std::string(std::find_if(name.end() - longest + 3, name.end(), starts_character),
+                             name.end());
+}
+
+std::string layer_table(const Estimate& estimate, bool colour) {
+  if (estimate.layers.empty()) return "";
+  Table table({{"layer"},
+               {"op"},
+               {"output"},
+               {"cycles", Align::right},
+               {"bytes", Align::right},
+               {"utilisation", Align::right},
+               {"limit"}});
+  for (const auto& [layer, cycles, bytes, utilisation, limit] : estimate.layers) {
+    const auto& [height, width, channels] = layer->shape;
+    table.add({ending(layer->name), op_name(layer->op),
+               fmt::format("{}x{}x{}", height, width, channels), fmt::format("{:.0f}", cycles),
+               fmt::format("{:.0f}", bytes), percent(utilisation), limit});
+  }
+  return table.render(colour) + '\n';
+}
+
+std::string resource_table(const Estimate& estimate, bool colour) {
+  Table table({{"resource"},
+               {"estimated", Align::right},
+               {estimate.board->title, Align::right},
+               {"share", Align::right}});
+  for (const auto& [key, title, amount] : resource_kinds) {
+    const double takes = estimate.resources.*amount;
+    const double has = estimate.board->has.*amount;
+    if (takes == 0) continue;
+    table.add({title, fmt::format("{}", takes), fmt::format("{}", has), percent(takes / has)},
+              takes > has ? Tone::bad : Tone::plain);
+  }
+  const std::vector<const char*> lacking = estimate.lacking();
+  const std::string verdict = lacking.empty()
+                                  ? fmt::format("It fits the {}.", estimate.board->title)
+                                  : fmt::format("It does not fit the {}: it needs more {}.",
+                                                estimate.board->title, fmt::join(lacking, ", "));
+  return table.render(colour) + painted(verdict, lacking.empty() ? Tone::good : Tone::bad, colour) +
+         '\n';
+}
+
+/// The places, among the settings, of those that differ between the estimates or do not.
+std::vector<std::size_t> settings_that(bool vary, const std::vector<Estimate>& estimates) {
+  std::vector<std::size_t> places;
+  const models::Choices& first = estimates.front().settings;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    const auto differs = [&](const Estimate& each) { return each.settings[i] != first[i]; };
+    if (std::ranges::any_of(estimates, differs) == vary) places.push_back(i);
+  }
+  return places;
+}
+
+/// Words in lines of up to 100 columns.
+std::string wrapped(const std::vector<std::string>& words) {
+  constexpr std::size_t columns = 100;
+  std::string text;
+  std::size_t line_start = 0;
+  for (const std::string& word : words) {
+    const bool fits = text.size() - line_start + word.size() < columns;
+    if (!text.empty()) text += fits ? ' ' : '\n';
+    if (!fits) line_start = text.size();
+    text += printable(word);
+  }
+  return text + '\n';
+}
+
+std::string heading(const Answer& answer) {
+  std::vector<std::string> words{answer.subject->model.name, "on",
+                                 answer.processor == Processor::dpu ? "a DPU" : "dlhdl", "with"};
+  for (const std::size_t i : settings_that(false, answer.estimates)) {
+    const auto& [name, value] = answer.estimates.front().settings[i];
+    words.push_back(fmt::format("{}={}", name, value));
+  }
+  return wrapped(words) + '\n';
+}
+
+std::string speed_lines(const Estimate& estimate, bool colour) {
+  std::string text = painted(fmt::format("Speed, estimated: {} frames/s ({}), limited by the {}",
+                                         rate(estimate.fps), interval(estimate), estimate.limit),
+                             Tone::heading, colour);
+  text += fmt::format("\nLatency, estimated: {}", format_seconds(estimate.latency_seconds()));
+  if (estimate.arm_seconds > 0) {
+    text += fmt::format("; a frame alone takes {} on the DPU and {} on the ARM",
+                        format_seconds(estimate.accelerator_seconds),
+                        format_seconds(estimate.arm_seconds));
+  }
+  if (estimate.shared_accelerator_seconds > 1.01 * estimate.accelerator_seconds) {
+    text += fmt::format("\nWith the other cores sharing the memory, it takes {} on the DPU",
+                        format_seconds(estimate.shared_accelerator_seconds));
+  }
+  if (std::string_view(estimate.limit) == "threads") text += "\nMore --threads would be faster";
+  return text + "\n\n";
+}
+
+std::string sweep_table(const Answer& answer, bool colour) {
+  const std::vector<std::size_t> varied = settings_that(true, answer.estimates);
+  std::vector<ResourceKind> used;
+  std::ranges::copy_if(resource_kinds, std::back_inserter(used), [&](const ResourceKind& kind) {
+    return std::ranges::any_of(
+        answer.estimates, [&](const Estimate& each) { return each.resources.*kind.amount > 0; });
+  });
+  std::vector<Table::Column> columns{{""}};
+  for (const std::size_t i : varied) {
+    columns.push_back({answer.estimates.front().settings[i].first});
+  }
+  columns.insert(columns.end(),
+                 {{"estimated frames/s", Align::right}, {"interval"}, {"latency", Align::right}});
+  for (const ResourceKind& kind : used) columns.push_back({kind.title, Align::right});
+  columns.push_back({"fits"});
+  Table table(columns);
+  for (std::size_t row = 0; row < answer.estimates.size(); ++row) {
+    const Estimate& each = answer.estimates[row];
+    std::vector<std::string> cells{answer.on_front[row] ? "*" : ""};
+    for (const std::size_t i : varied) cells.push_back(each.settings[i].second);
+    cells.insert(cells.end(),
+                 {rate(each.fps), interval(each), format_seconds(each.latency_seconds())});
+    for (const ResourceKind& kind : used) {
+      cells.push_back(fmt::format("{}", each.resources.*kind.amount));
+    }
+    cells.emplace_back(each.fits() ? "yes" : "no");
+    table.add(std::move(cells), each.fits() ? Tone::plain : Tone::warning);
+  }
+  return table.render(colour) +
+         "*: on the Pareto front, fitting or not. No other row for that board is as fast and as "
+         "small.\n";
+}
+
+std::string search_verdict(const Answer& answer, double target) {
+  const std::string tried = counted(answer.tried, "configuration");
+  if (!answer.estimates.front().fits()) {
+    return fmt::format(
+        "None of {} fits the board, so none reaches {} frames/s. The nearest to fitting is:\n",
+        tried, target);
+  }
+  if (!answer.reaches_target()) {
+    return fmt::format("None of {} reaches {} frames/s on the board. The fastest that fits is:\n",
+                       tried, target);
+  }
+  const bool sure = answer.estimates.front().lowest_fps >= target;
+  return fmt::format("The smallest of {} that reaches {} frames/s{} is:\n", tried, target,
+                     sure ? "" : ", though its interval goes lower,");
+}
+
+}  // namespace
+
+std::string answer_text(const Answer& answer, bool colour) {
+  const std::string verdict = answer.target_fps ? search_verdict(answer, *answer.target_fps) : "";
+  const Estimate& first = answer.estimates.front();
+  // The layers come first, so that the answer is what stays on the screen.
+  std::string text = answer.on_front.empty()
+                         ? layer_table(first, colour) + verdict + heading(answer) +
+                               speed_lines(first, colour) + resource_table(first, colour)
+                         : heading(answer) + sweep_table(answer, colour);
+  text += '\n';
+  for (const std::string& caveat : caveats(*answer.subject, answer.processor)) {
+    text += wrapped(models::split(caveat, ' '));
+  }
+  if (answer.processor == Processor::dlhdl &&
+      answer.subject->model.name == models::dlhdl_stand_in) {
+    text += '\n' + public_points_text(colour);
+  }
+  return text;
+}
+
+}  // namespace kerngauge::cli

@@ -1,0 +1,57 @@
+// Whole files, in and out. Every failure is a std::invalid_argument that names the file.
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "support/limits.hpp"
+
+namespace kerngauge {
+
+/// Whoever was reading standard output has stopped.
+struct ClosedPipe : std::invalid_argument {
+  ClosedPipe() : std::invalid_argument("standard output was closed") {}
+};
+
+std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = most_file_bytes);
+
+/// A short fingerprint of a file's bytes, such as "xxh3:9f86d081884c7d65".
+std::string file_digest(const std::filesystem::path& path);
+std::string text_digest(std::string_view text);
+
+/// A pipe, a device, or whatever a descriptor leads to. It is added to, not replaced.
+bool is_stream(const std::filesystem::path& path);
+
+/// Replaces the file in one step, so that no reader ever sees half of it. "-" is standard output.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+/// The text with ~ for the home folder in its paths, since results are shared.
+std::string without_home(std::string text);
+
+/// False if either is not there.
+bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other);
+
+/// With its parents, unless it is there.
+void make_folder(const std::filesystem::path& path);
+
+/// Makes others who lock the same folder wait, and leaves nothing in it.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_;
+};
+
+/// To standard error. A closed or full stream loses the text, and must not end the program.
+void print_note(std::string_view text);
+
+/// Fails as `write_file` would, so that a long run does not end with nowhere to go.
+void require_writable(const std::filesystem::path& path);
+
+}  // namespace kerngauge

@@ -1,0 +1,18 @@
+// JSON files as people really have them. Faults are std::invalid_argument, with line and column.
+#pragma once
+
+#include "support/json.hpp"
+
+namespace kerngauge {
+
+struct JsonFile {
+  Json value;
+  bool had_other_text = false;  ///< What a program printed before or after its results.
+};
+
+/// `source` names the bytes in messages. With `among_other_text`, Google Benchmark's document is
+/// found between whatever else went to standard output.
+JsonFile parse_json_file(std::string bytes, const std::string& source, bool among_other_text,
+                         const Json::RowTaker& take_row = {});
+
+}  // namespace kerngauge

@@ -1,0 +1,21 @@
+#include "support/process/memory_file.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <system_error>
+
+namespace kerngauge {
+
+MemoryFile::MemoryFile() : descriptor_(memfd_create("kerngauge", MFD_CLOEXEC)) {
+  if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "memfd_create");
+}
+
+std::string MemoryFile::path() const {
+  return std::filesystem::canonical("/proc/self/fd") / std::to_string(descriptor_);
+}
+
+MemoryFile::~MemoryFile() { close(descriptor_); }
+
+}  // namespace kerngauge
