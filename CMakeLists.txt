@@ -28,6 +28,9 @@ find_package(Threads REQUIRED)
 find_package(TIFF 4.1 REQUIRED)
 find_path(BOOST_INCLUDE_DIR boost/math/distributions.hpp REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+find_package(pugixml REQUIRED)
+find_path(ZIP_INCLUDE_DIR zip.h REQUIRED)  # Its own CMake files ask for programs that Debian packs apart.
+find_library(ZIP_LIBRARY zip REQUIRED)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
@@ -40,10 +43,10 @@ add_library(kerngauge::library ALIAS kerngauge_library)
 target_compile_features(kerngauge_library PUBLIC cxx_std_20)
 target_include_directories(kerngauge_library PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>" "$<INSTALL_INTERFACE:include/kerngauge>")
-target_include_directories(kerngauge_library SYSTEM PRIVATE "${BOOST_INCLUDE_DIR}" "${RAPIDJSON_INCLUDE_DIR}")
+target_include_directories(kerngauge_library SYSTEM PRIVATE "${BOOST_INCLUDE_DIR}" "${RAPIDJSON_INCLUDE_DIR}" "${ZIP_INCLUDE_DIR}")
 target_link_libraries(kerngauge_library
   PUBLIC "$<BUILD_INTERFACE:fmt::fmt;Threads::Threads>"
-  PRIVATE benchmark::benchmark PkgConfig::pcre2 PkgConfig::xxhash ${CMAKE_DL_LIBS})
+  PRIVATE benchmark::benchmark PkgConfig::pcre2 PkgConfig::xxhash TIFF::TIFF "${ZIP_LIBRARY}" ${CMAKE_DL_LIBS})
 # conda's linker looks for the library's own libraries only in its sysroot.
 target_link_options(kerngauge_library INTERFACE "$<BUILD_INTERFACE:LINKER:--allow-shlib-undefined>")
 include(cmake/build_facts.cmake)
@@ -56,7 +59,7 @@ file(GLOB host_kernel_sources CONFIGURE_DEPENDS kernels/*/*.cpp)
 list(FILTER host_kernel_sources EXCLUDE REGEX "/(cpu|cuda|cudnn|dpu|images|onednn|opencl|opencv|umat|vart)[^/]*$")
 add_library(kerngauge_kernels STATIC ${host_kernel_sources})
 target_include_directories(kerngauge_kernels SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
-target_link_libraries(kerngauge_kernels PUBLIC kerngauge_models PRIVATE PNG::PNG TIFF::TIFF)
+target_link_libraries(kerngauge_kernels PUBLIC kerngauge_models PRIVATE PNG::PNG TIFF::TIFF pugixml::pugixml)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS benchmarks/*.cpp cli/*.cpp)
 add_executable(kerngauge ${program_sources})

@@ -16,7 +16,9 @@ dependencies:
   - libhwy
   - libpng
   - libtiff
+  - libzip
   - pcre2
+  - pugixml
   - rapidjson
   - tbb-devel
   - xxhash

@@ -66,16 +66,16 @@ Scratch scratch(const P& problem, const std::string& variant, const Device& devi
   return {2 * slab, slab};
 }
 
-Point inspect(const std::filesystem::path& file) {
-  const arrays::StackLayout layout = arrays::inspect_stack(file);
-  return {{{"dtype", layout.dtype},
-           {"size", fmt::format("{}x{}x{}", layout.width, layout.height, layout.depth)}}};
+Point inspect(const InputPath& file) {
+  return stack_point(file, [](const arrays::StackLayout& layout) -> AxisValues {
+    return {{"size", fmt::format("{}x{}x{}", layout.width, layout.height, layout.depth)}};
+  });
 }
 
 template <class P, class T = typename P::Output>
 Workload<P> workload() {
   constexpr bool is_float = std::is_floating_point_v<T>;
-  return {.axes = {Axis::only("dtype", arrays::dtype_name<T>, std::is_same_v<T, U16>),
+  return {.axes = {dtype_axis<T>(std::is_same_v<T, U16>),
                    {.name = "size",
                     .quick = {"128x128x32", "256x256x129"},
                     .full = {"256x256x129", "1024x1024x256"},
@@ -111,6 +111,7 @@ Workload<P> workload() {
                 return std::vector{problem.depth(), problem.height(), problem.width()};
               },
           .inspect_file = inspect,
+          .input_facts = stack_facts<P>,
           .variants = {"convolve", "separable", "opencv", "tuned"},
           .layout = {.brute_force = "convolve",
                      .modules = std::vector<ExtraModule>(

@@ -33,24 +33,24 @@ Cost cost(const Multiply<T>& problem) {
 }
 
 /// The slices of a stack lie one below the other.
-Point inspect(const std::filesystem::path& file) {
-  const arrays::StackLayout layout = arrays::inspect_stack(file);
-  return {{{"dtype", layout.dtype},
-           {"width", std::to_string(layout.width)},
-           {"height", std::to_string(layout.height * layout.depth)}}};
+Point inspect(const InputPath& file) {
+  return stack_point(file, [](const arrays::StackLayout& layout) -> AxisValues {
+    return {{"width", std::to_string(layout.width)},
+            {"height", std::to_string(layout.height * layout.depth)}};
+  });
 }
 
 template <class T>
 std::vector<std::size_t> dump_shape(const Multiply<T>& problem) {
-  const auto& file = problem.source.file;
-  const std::size_t depth = file.empty() ? 1 : arrays::inspect_stack(file).depth;
+  const arrays::Source& source = problem.source;
+  const std::size_t depth = source.file.empty() ? 1 : arrays::inspect_stack(source).layout.depth;
   if (depth == 1) return {problem.height, problem.width};
   return {depth, problem.height / depth, problem.width};
 }
 
 template <class P, class T = typename P::Output>
 Workload<P> workload() {
-  return {.axes = {Axis::only("dtype", arrays::dtype_name<T>, std::is_same_v<T, U8>),
+  return {.axes = {dtype_axis<T>(std::is_same_v<T, U8>),
                    {.name = "width", .quick = {5000}, .full = {500, 5000}},
                    {.name = "height", .quick = {4000}},
                    {.name = "channel"},
@@ -69,7 +69,8 @@ Workload<P> workload() {
                                    row / rows);
               },
           .dump_shape = dump_shape<T>,
-          .inspect_file = inspect};
+          .inspect_file = inspect,
+          .input_facts = stack_facts<P>};
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <set>
 
 #include "fixtures/workload.hpp"
 #include "kernels/softmax/reference.hpp"
@@ -9,26 +10,61 @@
 namespace kerngauge::softmax {
 namespace {
 
-using Path = std::filesystem::path;
+using arrays::NumberType;
 
-arrays::NpyFile open(const Path& file) { return {file, {"f32", "f16", "i8"}}; }
-
-Point inspect(const Path& path) {
-  const arrays::NpyFile file = open(path);
+Point inspect(const InputPath& path) {
+  const arrays::NpyFile file(path);
   if (file.shape().empty())
     throw std::invalid_argument(path.string() + ": it holds one number, and no axis of classes");
+  static std::set<std::filesystem::path> sound;
+  if (!sound.contains(path)) file.read(file.type(), {});
+  sound.insert(path);
   const std::size_t classes = file.shape().back();
-  return {{{"dtype", file.dtype()},
-           {"rows", std::to_string(file.elements() / classes)},
-           {"classes", std::to_string(classes)}}};
+  Point point{
+      {{"rows", std::to_string(file.elements() / classes)}, {"classes", std::to_string(classes)}}};
+  const std::string type = file.type().name();
+  if (!path.settings.contains("dtype"))
+    point.values.emplace_back("dtype", type == "f16" || type == "i8" ? type : "f32");
+  return point;
 }
 
 template <class T>
-arrays::Array<T> read(const Path& path) {
-  const arrays::NpyFile file = open(path);
-  arrays::Array<T> logits(file.elements());
-  file.read(std::as_writable_bytes(std::span(logits)));
+bool holds(const arrays::NpyFile& file) {
+  return !std::is_same_v<T, BFloat16> && file.type() == NumberType::of<T>();
+}
+
+/// An int8 logit is its value over 2^fix_point, so those of another type are scaled to suit.
+template <class T>
+arrays::Array<T> logits_of(const Softmax<T>& problem) {
+  if (problem.file.empty()) return seeded_logits<T>(problem);
+  const arrays::NpyFile file(problem.file);
+  arrays::Array<T> logits(problem.outputs());
+  const std::span bytes = std::as_writable_bytes(std::span(logits));
+  if (holds<T>(file)) {
+    file.read(file.type(), bytes);
+    return logits;
+  }
+  std::vector<float> values(logits.size());
+  file.read(NumberType::of<float>(), std::as_writable_bytes(std::span(values)));
+  if constexpr (std::is_same_v<T, I8>) {
+    for (float& value : values) value /= problem.scale();
+    convert(NumberType::of<float>(), std::as_bytes(std::span(values)), NumberType::of<I8>(), bytes);
+  } else {
+    std::ranges::transform(values, logits.begin(), [](float value) { return T(value); });
+  }
   return logits;
+}
+
+template <class T>
+InputFacts input_facts(const Softmax<T>& problem) {
+  const arrays::NpyFile file(problem.file);
+  std::string note = conversion_note(file.type(), NumberType::of<T>());
+  if (std::is_same_v<T, BFloat16>)
+    note =
+        fmt::format("its {} values are converted to bf16, which rounds them", file.type().name());
+  if (std::is_same_v<T, I8> && !note.empty())
+    note += fmt::format(", after they are multiplied by 2^{}", problem.fix_point);
+  return {{problem.file}, {note}};
 }
 
 int parse_fix_point(const std::string& text) {
@@ -49,8 +85,7 @@ Softmax<T> problem_at(const Point& at) {
   if (classes > most_classes)
     throw std::invalid_argument(
         fmt::format("classes is {}; the limit is {}", classes, most_classes));
-  return {rows, classes, at.has("fix_point") ? parse_fix_point(at.text("fix_point")) : 0,
-          !at.input.empty()};
+  return {rows, classes, at.has("fix_point") ? parse_fix_point(at.text("fix_point")) : 0, at.input};
 }
 
 template <class T>
@@ -84,7 +119,7 @@ Workload<Softmax<T>> workload(const char* dtype) {
                 .published = {2, 4, 21, 1000}}},
       .problem = problem_at<T>,
       .cost = cost<T>,
-      .input = seeded_logits<T>,
+      .input = logits_of<T>,
       .reference = reference<T>,
       .tolerance = tolerance<T>(),
       .sample = [](const Softmax<T>& problem) { return sampled_runs(problem.outputs(), 0x1p22); },
@@ -96,10 +131,10 @@ Workload<Softmax<T>> workload(const char* dtype) {
       .dump_shape =
           [](const Softmax<T>& problem) { return std::vector{problem.rows, problem.classes}; },
       .inspect_file = inspect,
-      .read_file = read<T>,
+      .input_facts = input_facts<T>,
       .variants = {"c", "hardware", "auto", "onednn", "cudnn", "tuned"}};
   if (std::is_same_v<T, I8>) {
-    made.axes.push_back({.name = "fix_point", .quick = {4}});
+    made.axes.push_back({.name = "fix_point", .quick = {4}, .is_size = false});
   } else {
     made.layout.modules = {{.backend = "cpu", .variant = "onednn", .module = "onednn"},
                            {.backend = "cuda", .variant = "cudnn", .module = "cudnn"}};

@@ -97,7 +97,8 @@ class Program {
                                          "verify '^nbody' --set bodies=1,1000 --dump outputs");
       add_selection(command, options.selection);
       add_worker_options(command, options.workers);
-      add_path(command, "--dump", options.dump, "Write each output there as a .npy file", "DIR");
+      add_path(command, "--dump", options.dump,
+               "Write each output there as a .npy file, or one case's as TIFF", "DIR|FILE.tif");
     }
     {
       auto [command, options] = add_verb(app_, "run", run, "Verify, then time",

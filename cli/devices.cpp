@@ -5,6 +5,7 @@
 #include "fixtures/cases/case_list.hpp"
 #include "fixtures/run/context.hpp"
 #include "fixtures/worker/process.hpp"
+#include "support/file_roles.hpp"
 #include "support/files.hpp"
 #include "support/json_fields.hpp"
 #include "support/table.hpp"
@@ -34,6 +35,7 @@ std::string as_text(const CaseList& listing) {
 }  // namespace
 
 ExitStatus devices(const DevicesOptions& options) {
+  claim_output(options.json, "json");
   // A pattern that no case matches, since only the devices are wanted.
   CaseList listing = list_devices({.pattern = "^$", .devices = options.devices},
                                   listing_in_workers(own_command()));

@@ -11,7 +11,8 @@ namespace kerngauge::cli {
 
 ExitStatus export_results(const ExportOptions& options) {
   std::vector<std::filesystem::path> all;
-  for (const auto& files : result_files(options.files, options.out))
+  for (const auto& files :
+       result_files(options.files, options.out, options.format == "csv" ? "csv" : "json"))
     all.insert(all.end(), files.begin(), files.end());
   const std::vector<RunResult> runs = read_run_files(all);
   std::vector<std::string> warnings;

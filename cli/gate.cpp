@@ -51,8 +51,9 @@ GateOptions prepare_gate(const GateArguments& arguments, const std::filesystem::
                                  ? policy_of(base, arguments.baselines).string()
                                  : arguments.policy;
   if (!policy.empty()) options.policy = Policy::read(policy);
-  for (const std::string& file : {arguments.json, arguments.markdown, arguments.junit})
-    claim_output(file);
+  claim_output(arguments.json, "json");
+  claim_output(arguments.markdown, "md");
+  claim_output(arguments.junit, "xml");
   return options;
 }
 

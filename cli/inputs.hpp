@@ -10,6 +10,7 @@ namespace kerngauge::cli {
 /// For each argument, the file itself or a folder's. Checks that `out` can be written and is none
 /// of them.
 std::vector<std::vector<std::filesystem::path>> result_files(const Arguments& arguments,
-                                                             const std::string& out);
+                                                             const std::string& out,
+                                                             const std::string& format);
 
 }  // namespace kerngauge::cli

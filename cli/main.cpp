@@ -1,8 +1,11 @@
 // Decides what the program is this time: a verb, a Google Benchmark program or a worker.
+#include <fcntl.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <iostream>
 
 #include "cli/arguments.hpp"
 #include "cli/terminal.hpp"
@@ -52,7 +55,7 @@ ExitStatus as_worker(Arguments arguments, bool only_identify) {
         "a side of 'ab' takes no verb, and no option but --plugin; give the selection to 'ab'");
   }
   if (only_identify) {
-    fmt::print("{}\n", identity_line);
+    print_result(std::string(identity_line) + '\n');
   } else {
     serve_parent(plugins);
   }
@@ -83,9 +86,23 @@ ExitStatus complain(const std::exception& error, ExitStatus status) {
   return status;
 }
 
+/// The next file to be opened would take a closed stream's number, and get what is meant for that.
+/// Its stand-in fails every use, as the closed one would.
+void hold_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 ExitStatus guarded(const Arguments& arguments) {
+  hold_closed_streams();
   try {
-    return dispatch(arguments);
+    const ExitStatus status = dispatch(arguments);
+    if (status != ExitStatus::done) return status;
+    // CLI11 and Google Benchmark print for themselves, and do not say if that failed.
+    if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw std::invalid_argument("cannot write to standard output");
+    return std::ferror(stderr) == 0 ? status : ExitStatus::bad_input;
   } catch (const ClosedPipe&) {
     return ExitStatus::bad_input;  // As after `| head`, where a message would be noise.
   } catch (const std::invalid_argument& fault) {

@@ -10,7 +10,7 @@ namespace kerngauge::cli {
 
 ExitStatus merge(const MergeOptions& options) {
   std::vector<ShardFile> shards;
-  for (const auto& files : result_files(options.files, options.out)) {
+  for (const auto& files : result_files(options.files, options.out, "json")) {
     for (const auto& file : files)
       shards.push_back({file, parse_json_file(read_file(file), file, true).value});
   }

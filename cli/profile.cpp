@@ -13,11 +13,7 @@ namespace kerngauge::cli {
 ExitStatus profile(const ProfileOptions& options) {
   const CaseList listing = list_cases(options.selection, listing_in_workers(own_command()));
   const std::vector<Case>& cases = listing.cases;
-  if (cases.size() > 1) {
-    throw std::invalid_argument(fmt::format(
-        "profile takes one case, but {} are selected, such as {} and {}; 'list' shows them all",
-        cases.size(), cases[0].id.name(), cases[1].id.name()));
-  }
+  require_one_case(listing, "profile");
   wait_for_hardware(hardware_under(cases));
   CaseCache cache(options.selection.sources);
   cache.prepared(cases.front()).profile(options.iterations);

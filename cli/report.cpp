@@ -14,7 +14,7 @@ ExitStatus report(const ReportOptions& options) {
   const PageOptions page{options.title, !options.by.empty(),
                          prepare_gate(options.gate, options.files.front())};
   if (!is_utf8(options.title)) throw std::invalid_argument("--title is not UTF-8");
-  const auto files = result_files(options.files, options.out);
+  const auto files = result_files(options.files, options.out, "html");
   std::vector<std::filesystem::path> all;
   for (const auto& some : files) all.insert(all.end(), some.begin(), some.end());
   std::vector<RunResult> runs = read_run_files(all);

@@ -40,7 +40,7 @@ void show(const Measurement& measurement, const RunOptions& options, bool output
 
 ExitStatus run(const RunOptions& options) {
   const bool output_is_taken = takes_standard_output(options.gate, options.out);
-  claim_output(options.out);
+  claim_output(options.out, "json");
   Measurement measurement(options);
   std::optional<BaselineGate> gate;
   if (!options.against.empty()) gate.emplace(options, measurement);

@@ -16,9 +16,13 @@ ExitStatus verify(const VerifyOptions& options) {
   const Schedule schedule{.timeout = options.workers.timeout,
                           .program = own_command(split_words(options.workers.launcher)),
                           .dump_folder = options.dump};
-  const CaseList listing = list_cases(options.selection, listing_in_workers(schedule.program));
+  const bool dumps_one_case = is_tiff_dump(options.dump);
+  Selection selection = options.selection;
+  selection.with_awkward_sizes = selection.sources.input.empty() && !dumps_one_case;
+  const CaseList listing = list_cases(selection, listing_in_workers(schedule.program));
+  if (dumps_one_case) require_one_case(listing, "--dump FILE.tif");
   if (!options.dump.empty()) {
-    make_folder(options.dump);
+    if (!dumps_one_case) make_folder(options.dump);
     for (const Case& each : listing.cases) claim_output(dump_file(options.dump, each.id));
   }
   wait_for_hardware(hardware_under(listing.cases));

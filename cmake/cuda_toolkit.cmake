@@ -1,6 +1,6 @@
 # Enables CUDA if there is an nvcc that can build this project, or sets `without_cuda` to why not.
 #   -DCMAKE_CUDA_COMPILER=DIR/bin/nvcc   chooses the toolkit
-#   -DCMAKE_CUDA_ARCHITECTURES="80;90"   the default is this machine's GPUs, or else PTX for any
+#   -DCMAKE_CUDA_ARCHITECTURES="80;90"   the default is this machine's GPUs, or else Hopper and PTX for any
 #   -DKERNGAUGE_CUDA_ALL=ON              every architecture of the toolkit, from Pascal on
 option(KERNGAUGE_CUDA_ALL "Compile for every architecture from Pascal on" OFF)
 
@@ -31,9 +31,12 @@ function(kerngauge_choose_architectures nvcc)
     endif()
   endforeach()
   if(NOT chosen)
-    # The driver compiles PTX for any newer GPU.
+    # The driver compiles PTX for any newer GPU. 6.1 adds dot products, and 9.0 clusters.
     list(GET supported 0 oldest)
-    set(chosen ${oldest}-virtual)
+    set(chosen ${oldest}-virtual 90)
+    if(oldest LESS 61)
+      list(INSERT chosen 1 61-virtual)
+    endif()
   endif()
   set(CMAKE_CUDA_ARCHITECTURES ${chosen} PARENT_SCOPE)
 endfunction()

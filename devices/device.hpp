@@ -15,7 +15,7 @@ namespace kerngauge {
 
 /// Every binary that uses these headers carries this, and a plugin whose number differs is refused
 /// before any of its code runs. Raise it when a layout or a virtual table here changes.
-[[gnu::used]] inline constexpr char interface_mark[] = "kerngauge plugin interface 1.";
+[[gnu::used]] inline constexpr char interface_mark[] = "kerngauge plugin interface 2.";
 
 /// Fresh outputs are filled with this byte. It is a NaN in every floating-point type.
 inline constexpr unsigned char poison = 0xFF;
@@ -82,6 +82,8 @@ class Queue {
   virtual void flush_caches() = 0;
   /// Of the kernels launched so far, where the driver tells.
   [[nodiscard]] virtual KernelResources kernel_resources() const { return {}; }
+  /// How the build may have cost those kernels speed on this device. Empty if it cannot have.
+  [[nodiscard]] virtual std::string build_caveat() const { return ""; }
 };
 
 struct Backend {

@@ -15,7 +15,8 @@ struct Needs {
   const char* to_load;
 };
 
-const Needs& needs_of(const std::string& name) {
+/// Null unless the module is one of ours.
+const Needs* needs_of(const std::string& name) {
   constexpr Needs vart{"libvart-dev, libxir-dev and libunilog-dev", "libvart2"};
   static const std::map<std::string, Needs> needs{
       {"cpu", {"libhwy-dev, libtbb-dev and libhwloc-dev", "libhwy1, libtbb12 and libhwloc15"}},
@@ -28,19 +29,30 @@ const Needs& needs_of(const std::string& name) {
       {"opencv", {"libopencv-imgproc-dev", "OpenCV's core and imgproc libraries"}},
       {"umat", {"libopencv-core-dev", "OpenCV's core library"}},
       {"vart", vart}};
-  return needs.at(name);
+  return needs.contains(name) ? &needs.at(name) : nullptr;
+}
+
+std::vector<std::filesystem::path>& plugin_folders() {
+  static std::vector<std::filesystem::path> folders;
+  return folders;
 }
 
 void* open_module(const std::string& name) {
-  const std::filesystem::path path = module_folder() / (name + ".so");
-  if (!std::filesystem::exists(path)) {
+  const Needs* const ours = needs_of(name);
+  std::filesystem::path path = module_folder() / (name + ".so");
+  for (const std::filesystem::path& folder : plugin_folders()) {
+    if (ours == nullptr && exists(folder / path.filename())) path = folder / path.filename();
+  }
+  if (!exists(path)) {
     throw Unavailable(
-        fmt::format("not in this build; install {} and build again", needs_of(name).to_build));
+        ours != nullptr
+            ? fmt::format("not in this build; install {} and build again", ours->to_build)
+            : fmt::format("its module {}.so is not beside the plugin", name));
   }
   void* const handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr) {
-    throw Unavailable(fmt::format("{}; install {}", dlerror(), needs_of(name).to_load));
-  }
+  if (handle == nullptr)
+    throw Unavailable(dlerror() +
+                      (ours != nullptr ? std::string("; install ") + ours->to_load : ""));
   return handle;
 }
 
@@ -52,6 +64,8 @@ std::filesystem::path module_folder() {
   dladdr(&inside_this_library, &library);
   return std::filesystem::path(library.dli_fname).parent_path() / "kerngauge";
 }
+
+void add_module_folder(const std::filesystem::path& folder) { plugin_folders().push_back(folder); }
 
 void load_module(const std::string& name) { open_module(name); }
 

@@ -9,6 +9,9 @@ namespace kerngauge {
 /// Beside this library, so that a tree can be moved.
 std::filesystem::path module_folder();
 
+/// A module that is not one of ours is looked for in such folders, which are those of the plugins.
+void add_module_folder(const std::filesystem::path& folder);
+
 /// Throws Unavailable with what to install.
 void load_module(const std::string& name);
 

@@ -47,7 +47,20 @@ std::string diagnosis(const fs::path& file, const std::string& complaint) {
   return "it is damaged, or too old for this version of XIR, which says: " + complaint;
 }
 
+/// ONNX is protobuf too, but its first field is a small number, the version of its format.
+bool is_onnx(const fs::path& file) {
+  std::array<char, 3> start{};
+  std::ifstream(file, std::ios::binary).read(start.data(), start.size());
+  return start[0] == 8 && start[1] > 0 && start[1] < 32 && start[2] >> 3 > 1;
+}
+
 Model read_file(const fs::path& file, Reading reading) {
+  if (is_onnx(file)) {
+    throw std::invalid_argument(
+        fmt::format("{} is an ONNX model, and only .xmodel files are read; "
+                    "Vitis AI's quantiser and compiler make one of it",
+                    file.string()));
+  }
   const XirFunctions& xir = xir_functions();
   try {
     std::error_code error;

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   cmake g++ ninja-build pkg-config libbenchmark-dev libboost-dev libcli11-dev libfmt-dev
   libeigen3-dev libhwloc-dev libhwy-dev libpcre2-dev libpng-dev libtbb-dev libtiff-dev
-  libxxhash-dev rapidjson-dev ocl-icd-opencl-dev opencl-clhpp-headers
+  libpugixml-dev libxxhash-dev libzip-dev rapidjson-dev ocl-icd-opencl-dev opencl-clhpp-headers
   libvart-dev libxir-dev libunilog-dev libopencv-imgcodecs-dev libdnnl-dev
 )
 test_packages=(

@@ -1,5 +1,6 @@
 #include "support/file_roles.hpp"
 
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <map>
@@ -8,6 +9,7 @@
 #include <set>
 
 #include "support/files.hpp"
+#include "support/table.hpp"
 
 namespace kerngauge {
 namespace {
@@ -51,7 +53,7 @@ void claim_input(const fs::path& path) {
   claims().inputs.insert(*identity);
 }
 
-void claim_output(const fs::path& path) {
+void claim_output(const fs::path& path, const std::string& format) {
   if (path.empty() || path == "-") return;
   const std::scoped_lock lock(claims().mutex);
   if (const std::optional<Identity> identity = identity_of(path)) {
@@ -59,6 +61,15 @@ void claim_output(const fs::path& path) {
     claims().old_outputs.emplace(*identity, path);
   }
   if (is_stream(path)) return;
+  static const std::set<std::string> known{".csv", ".gif", ".html", ".jpeg", ".jpg",  ".json",
+                                           ".md",  ".pdf", ".png",  ".svg",  ".xlsx", ".xml"};
+  if (const std::string ending = lower_case(path.extension());
+      !format.empty() && ending != '.' + format && known.contains(ending)) {
+    throw std::invalid_argument(
+        fmt::format("this output is {0}, and not {1} as the name {2} says; end it in .{3}",
+                    format == "md" ? "Markdown" : upper_case(format), upper_case(ending.substr(1)),
+                    path.string(), format));
+  }
   require_writable(path);
   if (!claims().outputs.insert(fs::weakly_canonical(fs::absolute(path))).second)
     throw std::invalid_argument("two outputs go to '" + path.string() + "'");

@@ -11,6 +11,7 @@ void claim_input(const std::filesystem::path& path);
 
 /// Before the work starts. It also fails if the file cannot be written, or is another output too.
 /// An empty path is no output.
-void claim_output(const std::filesystem::path& path);
+/// With a `format`, such as "json", it also refuses a name that promises another one.
+void claim_output(const std::filesystem::path& path, const std::string& format = "");
 
 }  // namespace kerngauge

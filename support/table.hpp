@@ -18,6 +18,7 @@ std::string painted(std::string_view text, Tone tone, bool colour);
 std::string printable(std::string_view text);
 
 std::string lower_case(std::string text);
+std::string upper_case(std::string text);
 
 enum class Align : std::uint8_t { left, right };
 

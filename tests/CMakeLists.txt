@@ -1,8 +1,9 @@
 find_package(GTest REQUIRED)
+find_package(OpenCL QUIET)
 include(GoogleTest)
 
 # Broken variants and pretend devices, which the tests give to the program with --plugin.
-foreach(name broken_variants extra_work pretend_device)
+foreach(name broken_variants extra_work obvious_code pretend_device)
   add_library(${name} MODULE plugins/${name}.cpp)
   target_link_libraries(${name} PRIVATE kerngauge_cpu)
   target_compile_options(${name} PRIVATE -O0)
@@ -32,7 +33,14 @@ set(test_headers <gmock/gmock.h> <gtest/gtest.h> <filesystem> <fstream> <fmt/ran
 target_precompile_headers(kerngauge_tests PRIVATE ${test_headers})
 set(test_programs kerngauge_tests)
 add_dependencies(kerngauge_tests
-  kerngauge broken_variants extra_work pretend_device pretend_nvml scripted_program example_suite example_plugin)
+  kerngauge broken_variants extra_work obvious_code pretend_device pretend_nvml scripted_program example_suite example_plugin)
+
+if(TARGET kerngauge_opencl)
+  add_library(pretend_opencl SHARED plugins/pretend_opencl.cpp)
+  target_compile_definitions(pretend_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
+  target_link_libraries(pretend_opencl PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+  add_dependencies(kerngauge_tests pretend_opencl)
+endif()
 
 if(TARGET kerngauge_dpu)
   add_library(pretend_dpu SHARED plugins/pretend_dpu.cpp)

@@ -96,6 +96,42 @@ std::size_t best_place(Samples stretch, std::size_t at) {
   return best;
 }
 
+/// Whether every run near the place is far closer to its own level than to the other.
+bool is_sharp(Samples stretch, std::size_t at, const Interval& levels) {
+  for (std::size_t run = at - std::min(at, 2 * event_reach);
+       run < std::min(at + (2 * event_reach), stretch.size()); ++run) {
+    if (std::abs(stretch[run] - (run < at ? levels.low : levels.high)) >
+        std::abs(levels.high - levels.low) / 6)
+      return false;
+  }
+  return true;
+}
+
+struct Step {
+  std::size_t index;  ///< Of its case.
+  ChangePoint point;
+};
+
+/// The run with the most steps takes those near it whose place is in doubt, and so on.
+void add_events(std::map<std::size_t, std::vector<Step>> by_run, std::vector<Event>& events) {
+  while (!by_run.empty()) {
+    const std::size_t run = std::ranges::max_element(by_run, {}, [](const auto& each) {
+                              return each.second.size();
+                            })->first;
+    std::map<std::size_t, double> ratios;
+    for (auto near = by_run.lower_bound(run - std::min(run, event_reach));
+         near != by_run.end() && near->first <= run + event_reach;) {
+      std::erase_if(near->second, [&](const Step& step) {
+        if (step.point.is_sharp && step.point.run != run) return false;
+        ratios.try_emplace(step.index, 1).first->second *= step.point.ratio;
+        return true;
+      });
+      near = near->second.empty() ? by_run.erase(near) : std::next(near);
+    }
+    events.push_back({run, {ratios.begin(), ratios.end()}});
+  }
+}
+
 }  // namespace
 
 std::vector<ChangePoint> change_points(Samples times, double threshold) {
@@ -119,33 +155,24 @@ std::vector<ChangePoint> change_points(Samples times, double threshold) {
     places[i] = places[i - 1] + at;
     const auto [before, after] = levels_around(stretch, at);
     if (std::abs(after - before) > std::log1p(threshold))
-      found.push_back({runs[places[i]], std::exp(after - before)});
+      found.push_back(
+          {runs[places[i]], std::exp(after - before), is_sharp(stretch, at, {before, after})});
   }
   return found;
 }
 
 std::vector<Event> group_into_events(const std::vector<std::vector<ChangePoint>>& cases) {
-  std::map<std::size_t, Event> by_run;
-  for (std::size_t index = 0; index < cases.size(); ++index) {
-    for (const auto& [run, ratio] : cases[index])
-      by_run.try_emplace(run, Event{run}).first->second.ratios.emplace_back(index, ratio);
-  }
   std::vector<Event> events;
-  while (!by_run.empty()) {
-    const std::size_t run = std::ranges::max_element(by_run, {}, [](const auto& each) {
-                              return each.second.ratios.size();
-                            })->first;
-    const auto first = by_run.lower_bound(run - std::min(run, event_reach)),
-               last = by_run.upper_bound(run + event_reach);
-    std::map<std::size_t, double> ratios;
-    for (auto near = first; near != last; ++near) {
-      for (const auto& [index, ratio] : near->second.ratios)
-        ratios.try_emplace(index, 1).first->second *= ratio;
+  for (const bool slower : {true, false}) {
+    std::map<std::size_t, std::vector<Step>> by_run;
+    for (std::size_t index = 0; index < cases.size(); ++index) {
+      for (const ChangePoint& point : cases[index]) {
+        if ((point.ratio > 1) == slower) by_run[point.run].push_back({index, point});
+      }
     }
-    events.push_back({run, {ratios.begin(), ratios.end()}});
-    by_run.erase(first, last);
+    add_events(std::move(by_run), events);
   }
-  std::ranges::sort(events, {}, &Event::run);
+  std::ranges::stable_sort(events, {}, &Event::run);
   return events;
 }
 

@@ -1,6 +1,8 @@
 // The outcome of a gate, whichever way it was measured. What status 0 promises is enforced here.
 #pragma once
 
+#include <algorithm>
+
 #include "analysis/gate/judge.hpp"
 #include "analysis/gate/policy.hpp"
 #include "analysis/results/environment.hpp"
@@ -62,7 +64,16 @@ struct HostVerdict {
   std::vector<CaseVerdict> cases;       ///< The worst first.
   std::vector<Difference> differences;  ///< From its own past, or from most of its peers.
   bool is_suspect = false;              ///< Much slower as a whole, without proof.
+  std::size_t cases_without_peers = 0;  ///< Too few nodes ran them on the same hardware and input.
 
+  /// Also where a failed case has given it another verdict.
+  [[nodiscard]] bool is_slower() const {
+    return verdict == "regression" ||
+           (verdict == "failed" && (typical.verdict == Verdict::slower ||
+                                    std::ranges::any_of(cases, [](const CaseVerdict& each) {
+                                      return each.timed() && each.fails();
+                                    })));
+  }
   /// The others are only counted, since a fleet may have thousands.
   [[nodiscard]] bool is_named(double threshold) const {
     return status != ExitStatus::done || verdict == "new" ||

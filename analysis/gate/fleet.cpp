@@ -33,6 +33,7 @@ struct PeerSpread {
 struct Node {
   std::string name;
   Comparison comparison;
+  std::size_t cases_without_peers = 0;
 };
 
 /// For each case, its verdicts on the nodes that timed it.
@@ -111,8 +112,11 @@ std::vector<HostVerdict> judge_nodes(std::vector<Node>& nodes, double threshold)
   std::optional<PeerSpread> spread;
   if (typical.size() >= enough_peers) spread.emplace(typical, typical.size());
   std::vector<HostVerdict> hosts;
-  for (auto& [name, comparison] : nodes) {
-    HostVerdict host{name, comparison.verdict(), comparison.status()};
+  for (auto& [name, comparison, without_peers] : nodes) {
+    HostVerdict host{.name = name,
+                     .verdict = comparison.verdict(),
+                     .status = comparison.status(),
+                     .cases_without_peers = without_peers};
     const std::vector<double> shifts = unruled_shifts(comparison);
     if (spread && shifts.size() >= enough_cases) {
       host.typical = spread->judge(median(shifts), {.threshold = threshold});
@@ -124,10 +128,13 @@ std::vector<HostVerdict> judge_nodes(std::vector<Node>& nodes, double threshold)
       host.verdict = "regression";
       host.status = ExitStatus::regression;
     }
-    if (!spread && host.status == ExitStatus::done && is_slower_throughout(shifts, threshold)) {
+    host.is_suspect = !spread &&
+                      (host.status == ExitStatus::done || host.status == ExitStatus::failed) &&
+                      is_slower_throughout(shifts, threshold);
+    if (host.status == ExitStatus::done && without_peers > 0) host.verdict = "incomparable";
+    if (host.status == ExitStatus::done && host.is_suspect) {
       host.verdict = "inconclusive";
       host.status = ExitStatus::no_verdict;
-      host.is_suspect = true;
     }
     host.cases = std::move(comparison.cases);
     host.differences = std::move(comparison.differences);
@@ -139,7 +146,7 @@ std::vector<HostVerdict> judge_nodes(std::vector<Node>& nodes, double threshold)
 void put_worst_first(std::vector<HostVerdict>& hosts) {
   std::ranges::stable_sort(hosts, {}, [](const HostVerdict& host) {
     return std::tuple(host.status != ExitStatus::failed, host.status == ExitStatus::done,
-                      -host.typical.ratio);
+                      host.cases_without_peers == 0, -host.typical.ratio);
   });
 }
 
@@ -200,7 +207,7 @@ void add_differences(Comparison& whole, const std::vector<Node>& nodes) {
   }
   for (const std::string& field : versions) {
     std::vector<std::string> unchanged;
-    for (const auto& [name, comparison] : nodes) {
+    for (const auto& [name, comparison, without_peers] : nodes) {
       if (std::ranges::count(comparison.differences, field, &Difference::field) == 0)
         unchanged.push_back(name);
     }
@@ -219,7 +226,10 @@ struct PeerGroup {
 
 void judge_group(const PeerGroup& group, std::size_t tests, const GateOptions& options) {
   const std::size_t count = group.cases.size();
-  if (count < 3) return;
+  if (count < fewest_alike) {
+    for (Node* node : group.nodes) ++node->cases_without_peers;
+    return;
+  }
   const std::string& name = group.cases.front().result->name;
   const Criteria criteria{options.threshold_for(name), options.single_threshold, tests};
   std::vector<double> logs(count);

@@ -16,7 +16,7 @@
 namespace kerngauge {
 namespace {
 
-using MedianTimes = std::map<std::string, double>;
+using TimedCases = std::map<std::string, const CaseResult*>;
 
 std::vector<std::string> power_cells(const CaseResult& result) {
   if (result.watts() == 0) return {"-", "-", "-"};
@@ -55,11 +55,15 @@ std::string share_cell(const CaseResult& result, double seconds) {
   return fmt::format("{:.{}f}%", percent, percent < 10 ? 1 : 0);
 }
 
-std::string speed_up_cell(const CaseResult& result, double seconds, const MedianTimes& medians) {
+std::string speed_up_cell(const CaseResult& result, double seconds, const TimedCases& timed) {
   CaseId plainest = result.id;
   plainest.variant = result.plainest;
-  const auto found = medians.find(plainest.name());
-  return found == medians.end() ? "-" : fmt::format("{:.2f}x", found->second / seconds);
+  const auto found = timed.find(plainest.name());
+  if (found == timed.end()) return "-";
+  // A variant may size its work to the device.
+  const double own = result.work.load(), other = found->second->work.load();
+  return fmt::format("{:.2f}x",
+                     (own > 0 && other > 0 ? own / other : 1) * found->second->centre() / seconds);
 }
 
 Tone tone_of(const CaseResult& result) {
@@ -81,7 +85,7 @@ class Footnotes {
 
   std::string marks(const CaseResult& result) {
     std::vector<std::string> notes = disturbance_notes(result);
-    for (const char* key : {disturbed_ceiling_note, "clock", "caveat"}) {
+    for (const char* key : {disturbed_ceiling_note, "clock", "build", "caveat"}) {
       if (result.notes.contains(key)) notes.insert(notes.begin(), result.notes.at(key));
     }
     std::string text;
@@ -115,7 +119,7 @@ std::vector<std::string> axis_names(std::span<const CaseResult* const> results) 
   return names;
 }
 
-std::string workload_table(std::span<const CaseResult* const> results, const MedianTimes& medians,
+std::string workload_table(std::span<const CaseResult* const> results, const TimedCases& timed,
                            bool colour) {
   const std::vector<std::string> axes = axis_names(results);
   std::vector<Table::Column> columns{{results.front()->id.workload}, {"device"}};
@@ -149,10 +153,10 @@ std::string workload_table(std::span<const CaseResult* const> results, const Med
     if (result->failed()) {
       cells.push_back("FAILED: " + status_name(result->status));
     } else {
-      const double seconds = medians.at(id.name());
+      const double seconds = result->centre();
       cells.insert(cells.end(), {format_seconds(seconds), spread_cell(result->times()),
                                  result->work.rate_text(seconds, "s"), share_cell(*result, seconds),
-                                 speed_up_cell(*result, seconds, medians)});
+                                 speed_up_cell(*result, seconds, timed)});
       if (with_power) std::ranges::move(power_cells(*result), std::back_inserter(cells));
     }
     table.add(cells, tone_of(*result));
@@ -163,16 +167,16 @@ std::string workload_table(std::span<const CaseResult* const> results, const Med
 }  // namespace
 
 std::string timing_tables(std::span<const CaseResult> results, bool colour) {
-  MedianTimes medians;
+  TimedCases timed;
   std::map<std::string, std::vector<const CaseResult*>> workloads;
   for (const CaseResult& result : results) {
     if (result.status == Status::unavailable) continue;
-    if (!result.failed()) medians[result.id.name()] = median(result.times());
+    if (!result.failed()) timed[result.id.name()] = &result;
     workloads[result.id.workload].push_back(&result);
   }
   std::string text;
   for (const auto& [name, members] : workloads) {
-    text += workload_table(members, medians, colour) + '\n' + frame_table(members, colour) +
+    text += workload_table(members, timed, colour) + '\n' + frame_table(members, colour) +
             break_even_text(members) + crossover_text(members);
   }
   return text;

@@ -133,14 +133,14 @@ std::string remark_on(const HostVerdict& host) {
     return fmt::format("{} differs: {} -> {}; --across compares all the same", other->field,
                        other->base, other->newer);
   }
-  if (host.is_suspect)
+  if (host.verdict == "incomparable" && host.cases_without_peers > 0) return "";
+  if (host.is_suspect && host.status != ExitStatus::failed)
     return "suspect: it is slower in most cases, but its runs are too short to prove that";
   if (const auto open = std::ranges::find_if(host.cases, &CaseVerdict::withholds_pass);
       host.status == ExitStatus::no_verdict && open != host.cases.end()) {
     return fmt::format("{}: {}", open->name, remark_on(*open));
   }
   if (host.verdict == "inconclusive") return "its runs are too short or too noisy to tell";
-  if (host.cases.empty()) return "fewer than 3 nodes have its hardware";
   const auto failing =
       static_cast<std::size_t>(std::ranges::count_if(host.cases, &CaseVerdict::fails));
   if (failing == 0) return host.status == ExitStatus::regression ? "slower in most cases" : "";
@@ -154,6 +154,10 @@ std::string remark_on(const HostVerdict& host) {
 
 std::string remark_among_peers(const HostVerdict& host) {
   std::vector<std::string> parts{remark_on(host)};
+  if (const std::size_t lonely = host.cases_without_peers; lonely > 0) {
+    parts.push_back(fmt::format("no peers with this hardware and input for {}: that takes {} nodes",
+                                counted(lonely, "case"), fewest_alike));
+  }
   for (const Difference& each : host.differences) {
     parts.push_back(
         fmt::format("its {} is {}, and that of most peers {}", each.field, each.newer, each.base));

@@ -66,14 +66,29 @@ Json fleet_view(const Fleet* base, const Fleet& fleet, const GateOptions& gate) 
     hosts = compare_with_peers(fleet, gate);
   }
   view.set("findings", to_json(findings_on(hosts)));
-  constexpr std::size_t most_cases_shown = 20;
-  Json::Array rows;
+  // A fleet may have a million verdicts, so all but each node's worst are only a few numbers.
+  constexpr std::size_t most_cases_in_full = 20;
+  std::map<std::string, std::size_t> numbers;
+  Json::Array rows, names;
   for (HostVerdict& host : hosts) {
     const std::string remark = base != nullptr ? remark_on(host) : remark_among_peers(host);
-    host.cases.resize(std::min(host.cases.size(), most_cases_shown));
-    rows.push_back(host_json(host));
-    rows.back().set("detail", remark);
+    const bool is_slower = host.is_slower();
+    Json::Array rest;
+    for (const CaseVerdict& each :
+         std::span(host.cases).subspan(std::min(host.cases.size(), most_cases_in_full))) {
+      const auto [number, is_new] = numbers.try_emplace(each.name, names.size());
+      if (is_new) names.emplace_back(each.name);
+      rest.emplace_back(Json::Array{number->second, verdict_name(each.judgement.verdict),
+                                    rounded(each.judgement.ratio)});
+    }
+    host.cases.resize(host.cases.size() - rest.size());
+    Json& row = rows.emplace_back(host_json(host));
+    row.set("detail", remark);
+    row.set("slower", is_slower);
+    row.set("withoutPeers", host.cases_without_peers > 0);
+    row.set("rest", std::move(rest));
   }
+  view.set("names", std::move(names));
   view.set("hosts", std::move(rows));
   return view;
 }

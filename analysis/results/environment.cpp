@@ -44,7 +44,10 @@ std::vector<Fact> processor_facts(const Json& context) {
 
 void add_device_facts(std::vector<Fact>& facts, const Json& device) {
   const std::string name = device["name"].text();
-  facts.push_back({name, model_of(device), true});
+  // On ROCm, files of format 1 may have only the instruction set, and have it as the model.
+  const std::string instruction_set = device["facts"]["instruction_set"].text();
+  facts.push_back({name, instruction_set.empty() ? model_of(device) : instruction_set, true});
+  if (!instruction_set.empty()) facts.push_back({name + " product", model_of(device), true});
   // To the gibibyte, since what a kernel or a driver keeps for itself varies.
   if (const double gibibytes = std::round(device["memory_bytes"].get_or(0.0) / 0x1p30);
       gibibytes > 0) {
@@ -54,9 +57,13 @@ void add_device_facts(std::vector<Fact>& facts, const Json& device) {
       "architectures", "code",     "cuda_driver",      "cuda_runtime", "driver",
       "nvcc",          "platform", "platform_version", "simd"};
   for (const auto& [fact, value] : device["facts"].members()) {
-    if (fact == "cores" || fact == "simd_targets") continue;  // They follow from the hardware.
+    // These follow from the hardware.
+    if (fact == "cores" || fact == "simd_targets" || fact == "instruction_set") continue;
+    // One name may stand for GPUs of several sizes.
+    const bool is_size =
+        device["kind"].text() == "gpu" && (fact == "compute_units" || fact == "multiprocessors");
     facts.push_back(
-        {fmt::format("{} {}", name, fact), as_text(value), false, of_software.contains(fact)});
+        {fmt::format("{} {}", name, fact), as_text(value), is_size, of_software.contains(fact)});
   }
 }
 
@@ -153,9 +160,14 @@ std::vector<std::vector<Difference>> departures(std::span<const Json* const> con
     }
   }
   std::vector<std::vector<Difference>> found;
-  for (const auto& [kind, facts] : members) {
+  for (const auto& [own_kind, facts] : members) {
+    const Kind* kind = own_kind;
+    for (const auto& [hardware, other] : kinds) {
+      if (own_kind->members < fewest_alike && other.members > kind->members) kind = &other;
+    }
     std::vector<Difference>& own = found.emplace_back();
     for (const auto& [field, value] : facts) {
+      if (!kind->holders.contains(field) || field == "host_name") continue;
       const auto& [usual, count] = *std::ranges::max_element(
           kind->holders.at(field), {}, [](const auto& each) { return each.second; });
       if (2 * count > kind->members && usual != value) own.push_back({field, usual, value});

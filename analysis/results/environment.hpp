@@ -44,8 +44,11 @@ std::string commit_of(const Json& context);
 std::vector<Difference> differences(const Json& base, const Json& newer,
                                     const std::set<std::string>& devices);
 
-/// For each `context`, where it departs from most of those that have its hardware. Their value is
-/// the base.
+/// So many nodes must have the same hardware, for each to be held against the others.
+inline constexpr std::size_t fewest_alike = 3;
+
+/// For each `context`, where it departs from most of those that have its hardware; or, if those are
+/// too few, from the most common hardware. Their value is the base.
 std::vector<std::vector<Difference>> departures(std::span<const Json* const> contexts);
 
 /// One text for all that counts as hardware.

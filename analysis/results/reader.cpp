@@ -114,6 +114,16 @@ void recover_work(CaseResult& result) {
     result.ceiling_rate = result.work.load() / least_seconds;
 }
 
+/// Up to 1.8.5, rates were over the CPU time of all threads together, unless the case chose another
+/// clock. From 1.9.0 to 1.9.4, every clock was summed like that.
+bool has_rates_of_one_thread(const CaseResult& result, const Json& context) {
+  static const Pattern summed_every_clock(R"(^v?1\.9\.[0-4]($|-))"),
+      other_clock("/(real|manual|process)_time(/|$)");
+  if (result.library_threads == 1) return false;
+  return divides_by_threads(context) ? !other_clock(result.full_name)
+                                     : summed_every_clock(context["library_version"].text());
+}
+
 /// Gathers the rows of one file into cases.
 class Gatherer {
  public:
@@ -147,6 +157,8 @@ class Gatherer {
     for (Group* group : order) {
       CaseResult& result = cases.emplace_back(completed(*group));
       if (is_ours) adopt(result);
+      if (!is_ours && has_rates_of_one_thread(result, document["context"]))
+        result.rate_scale = result.library_threads;
       if (divided) multiply_by_threads(result);
     }
     name_uniquely(cases);

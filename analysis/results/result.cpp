@@ -70,7 +70,7 @@ Rates CaseResult::rates() const {
       if (rate != round.counters.end() && std::isfinite(rate->second) && rate->second > 0)
         counted.push_back(rate->second);
     }
-    if (!counted.empty()) found.at(i) = median(counted);
+    if (!counted.empty()) found.at(i) = rate_scale * median(counted);
   }
   return found;
 }

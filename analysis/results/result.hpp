@@ -105,6 +105,8 @@ struct CaseResult {
   std::vector<Round> rounds;
   std::optional<Aggregates> aggregates;  ///< If there are any, the only round is the median.
   unsigned library_threads = 1;          ///< The n of Google Benchmark's Threads(n).
+  /// Makes a rate among its counters that of all threads together, as in Google Benchmark 1.9.5.
+  double rate_scale = 1;
   /// Whether `cpu_seconds` misses work that a device or other threads did. `ab` finds that out.
   bool wall_only = false;
   std::map<std::string, std::string> notes;

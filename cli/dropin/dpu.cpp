@@ -93,13 +93,13 @@ void run_on(Workload<P> workload, const Device& device, const DpuOptions& option
         memory_shortfall(device, problem.cost(), output_bytes(problem), options.threads)}) {
     if (!reason.empty()) throw std::invalid_argument(fmt::format("{}: {}", options.model, reason));
   }
-  std::ranges::for_each(problem.files(), claim_input);
+  std::ranges::for_each(problem.input_facts().files, claim_input);
   problem.load_input();
   if (device.name == "cpu") {
     print_note(
         fmt::format("{}Running on the host's processor{}: this is not the speed of any DPU\n",
                     options.device.empty() ? "There is no DPU here. " : "",
-                    problem.files().empty() ? ", with seeded weights" : ""));
+                    problem.input_facts().files.empty() ? ", with seeded weights" : ""));
   }
   const Variant& variant = find_variant(typeid(P), backend_of(device.name), "vart");
   const std::string text = run_isolated([&] { return measure(problem, variant, device, options); });

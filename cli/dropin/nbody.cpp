@@ -10,7 +10,6 @@
 #include "devices/host.hpp"
 #include "fixtures/cases/expansion.hpp"
 #include "fixtures/cases/plugins.hpp"
-#include "fixtures/measure/clock_check.hpp"
 #include "fixtures/measure/prepared_case.hpp"
 #include "kernels/nbody/picture.hpp"
 #include "kernels/nbody/reference.hpp"
@@ -90,7 +89,7 @@ Point choose_point(const Workload<gravity::NBody<T>>& workload, const NBodyOptio
       options.bodies ? parse_size("-numbodies", *options.bodies) : default_bodies(options, devices);
   if (options.tipsy.empty()) return {{{"bodies", std::to_string(bodies)}}};
   if (options.bodies) print_note("warning: the tipsy file's count takes the place of -numbodies\n");
-  return {workload.inspect_file(options.tipsy).values, options.tipsy};
+  return {workload.inspect_file({options.tipsy}).values, options.tipsy};
 }
 
 void require_memory(const Problem& problem, std::size_t bodies,
@@ -148,33 +147,24 @@ void simulate(const NBodyOptions& options, const std::vector<Device>& devices) {
   for (const Device& device : devices)
     simulation.devices.push_back(static_cast<int>(index_of(device.name)));
   const Backend& backend = load_backend(backend_of(devices.front().name));
-  const std::unique_ptr<Queue> queue = backend.open(index_of(devices.front().name), host_threads());
-  const HostOutput output(problem);
-  const std::span numbers(reinterpret_cast<T*>(output.bytes().data()), output.size());
-  Steps steps;
-  queue->run([&] {
-    steps = find_variant(typeid(simulation), backend.name, "tiled")
-                .prepare(Job<gravity::Simulation<T>>{simulation, problem.input(), numbers}, *queue);
-    steps.upload();
-    steps.launch();  // The sample's untimed first step is the one that is checked.
-    steps.download();
-  });
-  const double error = Verifier(problem).check(output);
+  const Factory<gravity::NBody<T>> simulating = [&](Job<gravity::NBody<T>> job, Queue& queue) {
+    return find_variant(typeid(simulation), backend.name, "tiled")
+        .prepare(Job<gravity::Simulation<T>>{simulation, job.input, job.output}, queue);
+  };
+  PreparedCase prepared({.id = {.device = devices.front().name, .threads = host_threads()}},
+                        backend, problem, {"tiled", backend.name, typeid(step), simulating});
+  prepared.get_ready();
+  // The sample's untimed first step is the one that is checked.
+  const double error = prepared.verify_one_launch(Verifier(problem));
   print_result(
       fmt::format("> Checked against a higher-precision sum: error {:.2g}, limit {:.2g}\n{}", error,
                   workload.tolerance.relative, options.compare ? "  OK\n" : ""));
-
-  if (options.benchmark || !options.compare) {
-    const Action all_steps = [&] {
-      for (unsigned i = 0; i < options.steps; ++i) steps.launch();
-    };
-    const double seconds = clock_fault(*queue).empty()
-                               ? queue->time(all_steps)
-                               : wall_seconds([&] { queue->run(all_steps); });
-    print_result(result_lines<T>(step.bodies, options.steps, seconds));
-    queue->run(steps.download);
-  }
-  if (!options.snapshot.empty()) draw<T>(step.positions(numbers), options.snapshot);
+  if (options.benchmark || !options.compare)
+    print_result(result_lines<T>(step.bodies, options.steps, prepared.time(options.steps)));
+  if (options.snapshot.empty()) return;
+  const HostOutput& output = prepared.download();
+  draw<T>(step.positions(std::span(reinterpret_cast<T*>(output.bytes().data()), output.size())),
+          options.snapshot);
 }
 
 }  // namespace
@@ -182,7 +172,7 @@ void simulate(const NBodyOptions& options, const std::vector<Device>& devices) {
 ExitStatus nbody(const NBodyOptions& options) {
   if (options.snapshot == "-") throw std::invalid_argument("-snapshot needs a file's name");
   claim_input(options.tipsy);
-  claim_output(options.snapshot);
+  claim_output(options.snapshot, "png");
   const std::vector<Device> devices = choose_devices(options);
   std::set<std::string> hardware;
   for (const Device& device : devices) hardware.insert(hardware_name(device.name, device.location));

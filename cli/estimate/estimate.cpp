@@ -113,7 +113,7 @@ Forms forms_for(const EstimateOptions& options) {
 }  // namespace
 
 ExitStatus estimate(const EstimateOptions& options) {
-  claim_output(options.json);
+  claim_output(options.json, "json");
   const Forms forms = forms_for(options);
   if (!options.json.empty()) write_file(options.json, forms.json);
   print_result(forms.text);

@@ -54,6 +54,7 @@ Json estimate_json(Json::Object members, const Estimate& estimate) {
       members.end(),
       {{"settings", settings_json(estimate.settings)},
        {"fps", estimate.fps},
+       {"fps_source", estimate.is_published ? "published" : "estimated"},
        {"fps_interval", Json::Array{estimate.lowest_fps, estimate.highest_fps}},
        {"limit", estimate.limit},
        {"latency_ms", 1e3 * estimate.latency_seconds()},

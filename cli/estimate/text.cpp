@@ -23,6 +23,7 @@ std::string rate(double fps) {
 }
 
 std::string interval(const Estimate& estimate) {
+  if (estimate.is_published) return "published";
   return fmt::format("{} to {}", rate(estimate.lowest_fps), rate(estimate.highest_fps));
 }
 
@@ -112,12 +113,18 @@ std::string heading(const Answer& answer) {
 }
 
 std::string speed_lines(const Estimate& estimate, bool colour) {
-  std::string text = painted(fmt::format("Speed, estimated: {} frames/s ({}), limited by the {}",
-                                         rate(estimate.fps), interval(estimate), estimate.limit),
-                             Tone::heading, colour);
-  text += fmt::format("\nLatency, estimated: {}", format_seconds(estimate.latency_seconds()));
+  const std::string speed =
+      estimate.is_published
+          ? fmt::format("Speed, as published by Xilinx for this design: {:g} frames/s",
+                        estimate.fps)
+          : fmt::format("Speed, estimated: {} frames/s ({}), limited by the {}", rate(estimate.fps),
+                        interval(estimate), estimate.limit);
+  std::string text = painted(speed, Tone::heading, colour);
+  text += fmt::format("\nLatency, {}: {}", estimate.is_published ? "from that" : "estimated",
+                      format_seconds(estimate.latency_seconds()));
   if (estimate.arm_seconds > 0) {
-    text += fmt::format("; a frame alone takes {} on the DPU and {} on the ARM",
+    text += fmt::format("; a frame alone takes {}{} on the DPU and {} on the ARM",
+                        estimate.is_published ? "an estimated " : "",
                         format_seconds(estimate.accelerator_seconds),
                         format_seconds(estimate.arm_seconds));
   }
@@ -141,7 +148,7 @@ std::string sweep_table(const Answer& answer, bool colour) {
     columns.push_back({answer.estimates.front().settings[i].first});
   }
   columns.insert(columns.end(),
-                 {{"estimated frames/s", Align::right}, {"interval"}, {"latency", Align::right}});
+                 {{"frames/s", Align::right}, {"estimated interval"}, {"latency", Align::right}});
   for (const ResourceKind& kind : used) columns.push_back({kind.title, Align::right});
   columns.push_back({"fits"});
   Table table(columns);

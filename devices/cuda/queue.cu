@@ -67,6 +67,16 @@ void Queue::copy_bytes(const void* from, void* to, std::size_t bytes) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying");
 }
 
+void Queue::enable_peer_access(int other) const {
+  int linked = 0;
+  if (other != device_)
+    check(cudaDeviceCanAccessPeer(&linked, device_, other), "asking about a peer");
+  if (linked == 0) return;
+  make_current();
+  // It may be enabled already, or have as many peers as it can. Copies work either way.
+  if (cudaDeviceEnablePeerAccess(other, 0) != cudaSuccess) cudaGetLastError();
+}
+
 int Queue::attribute(cudaDeviceAttr which) const {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, which, device_), "asking the device");
@@ -127,6 +137,23 @@ KernelResources Queue::kernel_resources() const {
   found.reserve(kernels_.size());
   for (const auto& [kernel, how] : kernels_) found.push_back(how(kernel));
   return resources_by_name(found);
+}
+
+std::string Queue::build_caveat() const {
+  make_current();
+  const int major = attribute(cudaDevAttrComputeCapabilityMajor);
+  const int minor = attribute(cudaDevAttrComputeCapabilityMinor);
+  // Within a major version, only 6.1 added instructions that matter here: the dot products.
+  const int needed = major == 6 && minor > 0 ? 61 : 10 * major;
+  for (const auto& [kernel, how] : kernels_) {
+    const int built = how(kernel).attributes.ptxVersion;
+    if (built >= needed) continue;
+    const std::string own = std::to_string((10 * major) + minor);
+    return "its kernels were built for sm_" + std::to_string(built) +
+           ", and so cannot use all that this sm_" + own +
+           " has; build with -DCMAKE_CUDA_ARCHITECTURES=" + own;
+  }
+  return "";
 }
 
 }  // namespace kerngauge::cuda

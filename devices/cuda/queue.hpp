@@ -102,6 +102,21 @@ class Queue final : public kerngauge::Queue {
     check(cudaLaunchKernelEx(&shape, kernel, arguments...), "launching a kernel");
   }
 
+  /// The most blocks of so many threads that a cluster of this kernel can have here. It is 1 unless
+  /// both the GPU and the kernel's code have clusters, and may be small on a slice of MIG.
+  template <class... Parameters>
+  [[nodiscard]] int largest_cluster(void (*kernel)(Parameters...), dim3 threads) const {
+    if (inspect(reinterpret_cast<const void*>(kernel)).attributes.ptxVersion < 90) return 1;
+    const cudaLaunchConfig_t shape{.gridDim = 8, .blockDim = threads, .stream = stream_};
+    int blocks = 1;
+    check(cudaOccupancyMaxPotentialClusterSize(&blocks, kernel, &shape), "asking about clusters");
+    return blocks;
+  }
+
+  /// Lets copies to that device go straight there, where the two have a link, and not through the
+  /// host.
+  void enable_peer_access(int other) const;
+
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
   [[nodiscard]] int attribute(cudaDeviceAttr which) const;
   [[nodiscard]] unsigned multiprocessors() const {
@@ -116,6 +131,7 @@ class Queue final : public kerngauge::Queue {
   void finish() override;
   void flush_caches() override;
   [[nodiscard]] KernelResources kernel_resources() const override;
+  [[nodiscard]] std::string build_caveat() const override;
 
  private:
   void remember(const void* kernel, Inspection (*how)(const void*)) {

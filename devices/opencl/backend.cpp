@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "devices/opencl/queue.hpp"
 
@@ -46,9 +47,35 @@ std::string location_of(const cl::Device& device) {
   constexpr cl_device_info pci_bus_info = 0x410F;  // Of cl_khr_pci_bus_info.
   std::array<cl_uint, 4> place{};
   if (clGetDeviceInfo(device(), pci_bus_info, sizeof place, place.data(), nullptr) != CL_SUCCESS) {
-    return "";
+    // AMD's has a type, which is 1 for PCIe, and ends with bus, device and function. It has no
+    // domain.
+    constexpr cl_device_info amd_topology = 0x4037;
+    std::array<cl_uchar, 24> bytes{};
+    clGetDeviceInfo(device(), amd_topology, sizeof bytes, bytes.data(), nullptr);
+    if (bytes[0] != 1) return "";
+    place = {0, bytes[21], bytes[22], bytes[23]};
   }
   return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", place[0], place[1], place[2], place[3]);
+}
+
+/// On ROCm, a device's name is only its instruction set. Empty for other drivers.
+std::string amd_board_name(const cl::Device& device) {
+  constexpr cl_device_info board_name = 0x4038;
+  std::array<char, 256> text{};
+  clGetDeviceInfo(device(), board_name, text.size() - 1, text.data(), nullptr);
+  return text.data();
+}
+
+/// PoCL offers no device unless it can write its cache of kernels.
+std::string why_no_device() {
+  std::vector<std::string> names;
+  for (const cl::Platform& platform : platforms())
+    names.push_back(platform.getInfo<CL_PLATFORM_NAME>());
+  if (std::ranges::count(names, "Portable Computing Language") > 0) {
+    return "PoCL offers no device, as when it cannot write its cache in the home folder; set "
+           "POCL_CACHE_DIR to a folder that can be written";
+  }
+  return "no OpenCL driver has a device; install your GPU's, or pocl-opencl-icd for the processor";
 }
 
 Device describe_device(const cl::Device& handle, std::size_t index) {
@@ -66,6 +93,8 @@ Device describe_device(const cl::Device& handle, std::size_t index) {
                  cl::Platform(handle.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_VERSION>()},
                 {"driver", handle.getInfo<CL_DRIVER_VERSION>()},
                 {"compute_units", units}}};
+  if (const std::string board = amd_board_name(handle); is_gpu(handle) && !board.empty())
+    device.facts["instruction_set"] = std::exchange(device.model, board);
   if (!has_f64(handle)) device.lacks["f64"] = "the driver has no cl_khr_fp64";
   if (!has_f16(handle)) device.lacks["f16"] = "the driver has no cl_khr_fp16";
   return device;
@@ -77,12 +106,9 @@ std::vector<Device> devices() {
     for (const cl::Device& handle : sorted_devices()) {
       found.push_back(describe_device(handle, found.size()));
     }
+    if (found.empty()) throw Unavailable(why_no_device());
   } catch (const cl::Error& error) {
     throw Unavailable(describe(error));
-  }
-  if (found.empty()) {
-    throw Unavailable(
-        "no OpenCL driver has a device; install your GPU's, or pocl-opencl-icd for the processor");
   }
   return found;
 }

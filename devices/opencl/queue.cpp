@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace kerngauge::opencl {
 namespace {
@@ -15,6 +16,9 @@ constexpr std::string_view eviction_source = R"(
 kernel void evict(global uint4* buffer) {
   if (buffer[get_global_id(0)].x == 0) buffer[0].y = 0;
 })";
+
+/// Those of the queue whose first `run`, which is the set-up, this thread is in.
+thread_local std::vector<cl::Memory>* kept_in_set_up = nullptr;
 
 void with_clear_errors(const Action& action) {
   try {
@@ -41,6 +45,10 @@ bool has_f16(const cl::Device& device) {
   return device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp16") != std::string::npos;
 }
 
+void keep_alive(const cl::Memory& memory) {
+  if (kept_in_set_up != nullptr) kept_in_set_up->push_back(memory);
+}
+
 Queue::Queue(Context& context)
     : context_(context), handle_(context.handle, context.device, CL_QUEUE_PROFILING_ENABLE) {}
 
@@ -48,6 +56,7 @@ cl::Buffer Queue::allocate_bytes(std::size_t bytes) {
   const std::size_t padded = round_up(bytes, sizeof(cl_uint));
   cl::Buffer buffer(context_.handle, CL_MEM_READ_WRITE, padded);
   handle_.enqueueFillBuffer(buffer, cl_uint{poison} * 0x01010101U, 0, padded);
+  keep_alive(buffer);
   return buffer;
 }
 
@@ -122,6 +131,8 @@ std::size_t Queue::beyond_caches() const {
 }
 
 void Queue::run(const Action& action) {
+  if (!std::exchange(is_set_up_, true)) kept_in_set_up = &kept_;
+  const std::shared_ptr<void> at_the_end(nullptr, [](void*) { kept_in_set_up = nullptr; });
   with_clear_errors([&] {
     action();
     finish();
@@ -136,8 +147,10 @@ double Queue::time(const Action& action) {
     action();
     handle_.enqueueMarkerWithWaitList(nullptr, &stop);
     finish();
-    nanoseconds = static_cast<double>(stop.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                                      start.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+    // Signed, since a driver may stamp the two in the wrong order.
+    nanoseconds = static_cast<double>(
+        static_cast<cl_long>(stop.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                             start.getProfilingInfo<CL_PROFILING_COMMAND_END>()));
   });
   return nanoseconds / 1e9;
 }

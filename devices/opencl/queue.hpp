@@ -24,11 +24,19 @@ struct Context {
   std::map<std::pair<std::string, std::string>, cl::Program> programs;  ///< By source and options.
 };
 
+/// OpenCL lets a buffer go while a kernel is bound to it. So during a variant's set-up, this keeps
+/// it for as long as the queue lives. At other times it does nothing.
+void keep_alive(const cl::Memory& memory);
+
 /// Sets a kernel's arguments, from the first.
 inline cl::Kernel bind(const cl::Program& program, const char* name, const auto&... arguments) {
   cl::Kernel kernel(program, name);
   [[maybe_unused]] cl_uint index = 0;
-  (kernel.setArg(index++, arguments), ...);
+  [[maybe_unused]] const auto set = [&]<class T>(const T& argument) {
+    if constexpr (std::is_base_of_v<cl::Memory, T>) keep_alive(argument);
+    kernel.setArg(index++, argument);
+  };
+  (set(arguments), ...);
   return kernel;
 }
 
@@ -86,6 +94,8 @@ class Queue final : public kerngauge::Queue {
 
   Context& context_;
   cl::CommandQueue handle_;
+  bool is_set_up_ = false;
+  std::vector<cl::Memory> kept_;
   unsigned enqueued_ = 0;
   cl::Buffer eviction_buffer_;
   cl::Kernel evict_;

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 #include <xir/dpu_controller.hpp>
@@ -54,6 +55,23 @@ const std::vector<Cores>& all_cores() {
   return all;
 }
 
+/// The cores that runners take in turn: those of XLNX_DPU_DEVICE_CORES, as in VART, or else all.
+std::vector<std::size_t> cores_in_use(const Cores& cores) {
+  const char* const chosen = std::getenv("XLNX_DPU_DEVICE_CORES");
+  std::vector<std::size_t> numbers;
+  std::istringstream list(chosen != nullptr ? chosen : "");
+  for (std::string text; std::getline(list, text, ',');) {
+    const auto is_it = [&](const Core& core) { return std::to_string(core.number) == text; };
+    const auto has_it = [&](const Cores& some) { return std::ranges::any_of(some, is_it); };
+    if (std::ranges::none_of(all_cores(), has_it))
+      throw std::invalid_argument(
+          fmt::format("XLNX_DPU_DEVICE_CORES has '{}', which is no core here", text));
+    if (has_it(cores)) numbers.push_back(std::stoul(text));
+  }
+  if (list.str().empty()) std::ranges::transform(cores, std::back_inserter(numbers), &Core::number);
+  return numbers;
+}
+
 std::vector<Device> devices() {
   std::string board;
   std::getline(std::ifstream("/proc/device-tree/model"), board, '\0');
@@ -70,6 +88,9 @@ std::vector<Device> devices() {
                   .facts = {{"cores", std::to_string(cores.size())},
                             {"fingerprints", fmt::format("{}", fmt::join(fingerprints, " "))}}};
     device.lacks["upload"] = device.lacks["download"] = "each call makes its own transfers";
+    if (const auto used = cores_in_use(cores);
+        !std::ranges::equal(used, cores, {}, {}, &Core::number))
+      device.facts["cores_in_use"] = fmt::format("{}", fmt::join(used, ","));
     if (!board.empty()) device.facts["board"] = board;
     found.push_back(device);
   }
@@ -79,8 +100,9 @@ std::vector<Device> devices() {
 /// Queues take the cores in turn, as VART's runners do.
 std::unique_ptr<kerngauge::Queue> open(std::size_t index, unsigned /*threads*/) {
   static std::size_t opened = 0;
-  const Cores& cores = all_cores().at(index);
-  return std::make_unique<Queue>(devices().at(index), cores[opened++ % cores.size()].number);
+  const std::vector<std::size_t> cores = cores_in_use(all_cores().at(index));
+  if (cores.empty()) throw Unavailable("XLNX_DPU_DEVICE_CORES has none of this device's cores");
+  return std::make_unique<Queue>(devices().at(index), cores[opened++ % cores.size()]);
 }
 
 const bool added = add_backend({.name = Queue::backend,

@@ -20,7 +20,7 @@ jobs:
     timeout-minutes: 45
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 2 # The merge commit, and the base as its first parent.
           persist-credentials: false
@@ -32,7 +32,7 @@ jobs:
       - name: Summary
         if: ${{ !cancelled() && hashFiles('verdict.md') != '' }}
         run: cat verdict.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: samples
@@ -46,7 +46,7 @@ jobs:
     runs-on: [self-hosted, linux, gpu]
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - name: Gate
@@ -58,7 +58,7 @@ jobs:
         run: cat verdict.md >> "$GITHUB_STEP_SUMMARY"
       # To update the baseline: kerngauge baseline save result.json, and commit baselines/.
       # After an intended slowdown, add --reset with a pattern for its cases.
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: result

@@ -17,8 +17,10 @@ interleaved:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
     - apt-get update && apt-get install -y --no-install-recommends git
+    # A merged-results pipeline builds the target branch's newest commit too, so that is its base.
+    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
     - >
-      scripts/gate "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --device cpu --threads 1 --budget 600
+      scripts/gate "$base" --device cpu --threads 1 --budget 600
       --detect 20% --junit verdict.xml --markdown verdict.md --out samples
 
 # A dedicated GPU is steady enough for the runs stored under baselines/.

@@ -21,7 +21,7 @@ Picture decode(std::string_view file) {
     if (image.channels() == 3) cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
     if (image.channels() == 4) cv::cvtColor(image, image, cv::COLOR_BGRA2RGBA);
     const auto bytes = std::as_bytes(std::span(image.datastart, image.dataend));
-    return {{.dtype = image.depth() == CV_16U ? "u16" : "u8",
+    return {{.type = {'u', image.depth() == CV_16U ? 16U : 8U},
              .width = static_cast<std::size_t>(image.cols),
              .height = static_cast<std::size_t>(image.rows),
              .channels = static_cast<std::size_t>(image.channels())},

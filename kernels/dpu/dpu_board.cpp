@@ -40,7 +40,8 @@ void add_published(Steps& steps, const models::Model& model, const Device& devic
   const models::PublishedModel* const row = models::find_published(model.name);
   for (const models::Board& board : models::boards) {
     const std::string& dpu = model.stages.front().dpu;
-    if (row == nullptr || !row->on_board.contains(board.name) ||
+    if (row == nullptr || device.facts.contains("cores_in_use") ||
+        !row->on_board.contains(board.name) ||
         device.facts.at("cores") != std::to_string(board.cores) || !dpu.starts_with("DPUCZDX8G") ||
         dpu.find(board.architecture) == std::string::npos) {
       continue;

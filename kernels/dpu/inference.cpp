@@ -133,8 +133,10 @@ std::string obstacle(const Inference& problem, const Device& device) {
     return model.host_obstacle.empty() ? ""
                                        : "the host cannot run this model: " + model.host_obstacle;
   }
+  const char* const check = std::getenv("XLNX_ENABLE_FINGERPRINT_CHECK");
   for (const Stage& stage : model.stages) {
     if (stage.dpu.empty()) return "the model holds no code for any DPU";
+    if (check != nullptr && std::string_view(check) == "0") continue;
     for (const std::string& text : models::split(cores->second, ' ')) {
       // As in VART, 0 means unknown: a design from the Vivado flow reports none.
       const std::uint64_t fingerprint = std::stoull(text, nullptr, 0);

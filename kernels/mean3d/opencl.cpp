@@ -39,7 +39,7 @@ struct Convolve {
                        static_cast<Sum>(P::is_box ? voxels_in_box(problem.radius) : 0));
       const std::size_t in_item = convolved_in_item(queue),
                         group = queue.group_size(kernel, 128 / in_item);
-      return volumes.around([=, &queue, kept = weights] {
+      return volumes.around([=, &queue] {
         launch_for_voxels(queue, kernel, problem, problem.depth(), group, in_item);
       });
     });
@@ -68,7 +68,7 @@ Steps three_passes(const Job<Box<T>>& job, opencl::Queue& queue, std::size_t sla
   }
   std::size_t group = 128;
   for (const auto& pass : passes) group = queue.group_size(pass.first, group);
-  return volumes.around([=, &queue, kept = sums] {
+  return volumes.around([=, &queue] {
     for (const auto& [kernel, slices] : passes)
       launch_for_voxels(queue, kernel, filter, slices, group);
   });

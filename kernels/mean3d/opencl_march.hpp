@@ -58,6 +58,8 @@ std::optional<Steps> marching(const Job<P>& job, opencl::Queue& queue, const Til
   const cl::Program program = build_program<P, Narrow<T>>(
       queue, P::is_box ? opencl_box_source : ellipsoid_source(problem.radius),
       march_options(problem.radius, tiling, queue));
+  if (threads > cl::Kernel(program, "march").getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device))
+    return std::nullopt;
   const Placements placements = marching_placements(problem);
   const OpenclVolumes<T> volumes(job, queue, placements);
   const Grid grid = grid_for(problem, tiling, 2 * problem.radius.z,
@@ -79,7 +81,7 @@ std::optional<Steps> marching(const Job<P>& job, opencl::Queue& queue, const Til
   }
   const cl::NDRange items(static_cast<std::size_t>(grid.tiles) * threads,
                           static_cast<std::size_t>(grid.pieces));
-  return volumes.around([=, &queue, kept = table] { queue.launch(kernel, items, {threads, 1}); });
+  return volumes.around([=, &queue] { queue.launch(kernel, items, {threads, 1}); });
 }
 
 }  // namespace kerngauge::mean3d

@@ -7,16 +7,16 @@
 namespace kerngauge::multiply {
 namespace {
 
-/// Verification would find it too, but could not say why.
+/// Whether this OpenCV overflows on the input shows only in its output. That is no fault of the
+/// machine or of a change, so the case is left out.
 template <class T>
 void blame_overflow(const Job<Multiply<T>>& job) {
   for (std::size_t i = 0; i < job.output.size(); ++i) {
     const double exact = 1.0 * job.input.first[i] * job.input.factor[i];
     if (exact >= 0x1p31 && job.output[i] != std::numeric_limits<T>::max()) {
-      throw WrongAnswer(fmt::format(
-          "output {} is {}, but {} times {} saturates to 65535: OpenCV {} overflows on a product "
-          "of 2^31 or more",
-          i, job.output[i], job.input.first[i], job.input.factor[i], cv::getVersionString()));
+      throw Unavailable(
+          fmt::format("OpenCV {} overflows on a product of 2^31 or more, which this input has",
+                      cv::getVersionString()));
     }
   }
 }

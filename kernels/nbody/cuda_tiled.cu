@@ -32,6 +32,7 @@ class Partitions {
     Range range{};
     for (cuda::Queue* const each : queues) {
       cuda::Queue& queue = *each;
+      for (const int device : simulation.devices) queue.enable_peer_access(device);
       multiprocessors += queue.multiprocessors();
       range = {range.end, static_cast<unsigned>(bodies * multiprocessors / all_multiprocessors)};
       if (range.begin == range.end) continue;

@@ -115,7 +115,7 @@ Steps tiled(Job<NBody<T>> job, opencl::Queue& queue) {
                                                static_cast<cl_uint>(items * width));
   const std::size_t integrate_group = queue.group_size(integrate, 64);
   // A kernel does not keep its arguments alive.
-  return step.around([=, &queue, kept = partials] {
+  return step.around([=, &queue] {
     queue.launch(forces, {items, slices}, {group, 1});
     queue.launch(integrate, round_up(bodies, integrate_group), integrate_group);
   });

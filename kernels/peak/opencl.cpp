@@ -74,8 +74,7 @@ Steps copy(const Job<Peak>& job, opencl::Queue& queue) {
   const cl::Kernel kernel = opencl::bind(build(What::copy, queue), "copy", from, to);
   const std::size_t group = queue.group_size(kernel, 256);
   // A kernel does not keep its arguments alive.
-  return filling(job, queue, to, count,
-                 [=, &queue, kept = from] { queue.launch(kernel, count / 4, group); });
+  return filling(job, queue, to, count, [=, &queue] { queue.launch(kernel, count / 4, group); });
 }
 
 Steps transfer(const Job<Peak>& job, opencl::Queue& queue) {

@@ -29,19 +29,13 @@ Teams teams_of(const Plan& plan, Partial* partials = nullptr) {
           static_cast<unsigned>(plan.pieces), partials};
 }
 
-/// The GPU having them is not enough: PTX for an older one has no code for them.
-bool has_clusters(const auto& kernel) {
-  cudaFuncAttributes attributes{};
-  cuda::check(cudaFuncGetAttributes(&attributes, kernel), "asking about a kernel");
-  return attributes.ptxVersion >= 90;
-}
-
 template <class T>
 Steps in_pieces(const Arrays<T>& arrays, const Plan& plan, cuda::Queue& queue) {
   constexpr int vectors = most_held / in_vector<T>;
   const auto blocks = static_cast<unsigned>(plan.blocks);
   const auto together = held_rows<T, vectors, Meeting::cluster>;
-  if (plan.pieces <= largest_cluster && has_clusters(together)) {
+  if (plan.pieces <= largest_cluster &&
+      plan.pieces <= queue.largest_cluster(together, plan.threads)) {
     const Teams teams = teams_of(plan);
     return {.launch =
                 [=, &queue] {

@@ -16,7 +16,10 @@ namespace {
 using Controller = std::shared_ptr<xir::SfmController>;
 
 bool takes(const Controller& unit, std::size_t classes, int fix_point) {
-  return unit && unit->supported(std::ldexp(1.0F, -fix_point), static_cast<unsigned>(classes), 1);
+  constexpr std::size_t most_classes_of_unit =
+      1023;  // The controller of /dev/dpu does not test it.
+  return unit && classes <= most_classes_of_unit &&
+         unit->supported(std::ldexp(1.0F, -fix_point), static_cast<unsigned>(classes), 1);
 }
 
 /// The controller copies a run into its workspace, with each row padded to four classes and with

@@ -10,7 +10,7 @@ namespace kerngauge::softmax {
 /// oneDNN and cuDNN give plausible numbers for some rows that have no softmax.
 template <class T>
 void require_defined_rows(const Job<Softmax<T>>& job) {
-  if (!job.problem.from_file) return;  // The search would count in the first call.
+  if (job.problem.file.empty()) return;  // The search would count in the first call.
   for (std::size_t row = 0; row < job.problem.rows; ++row) {
     const std::span logits(&job.input[row * job.problem.classes], job.problem.classes);
     if (!std::ranges::all_of(logits, [](float logit) { return logit < INFINITY; }) ||

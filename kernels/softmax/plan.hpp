@@ -35,22 +35,21 @@ struct Plan {
   }
 };
 
-/// `largest_block` is a power of two, from `staged_threads` up.
+/// `largest_block` is a power of two, from 32 up.
 template <class T>
 Plan plan_for(const Softmax<T>& problem, int largest_block,
               int most_vectors = most_held / in_vector<T>) {
   constexpr std::size_t length = in_vector<T>;
   const std::size_t classes = problem.classes;
-  constexpr int usual = staged_threads;
+  const int usual = std::min(staged_threads, largest_block);
   if (classes > 1 && length % classes == 0) {
     const int threads = std::min(256, largest_block);
     return {Strategy::packed, threads,
             divide_up(problem.outputs(), length * static_cast<std::size_t>(threads))};
   }
   if (classes <= most_held && (classes < length || !std::has_single_bit(classes))) {
-    const std::size_t rows = staged_threads * (most_held / classes);
-    return {Strategy::staged, staged_threads, divide_up(problem.rows, rows),
-            static_cast<int>(rows)};
+    const std::size_t rows = static_cast<std::size_t>(usual) * (most_held / classes);
+    return {Strategy::staged, usual, divide_up(problem.rows, rows), static_cast<int>(rows)};
   }
   // A row that does not start on a vector may touch one more.
   const std::size_t span = divide_up(classes + (classes % length == 0 ? 0 : length - 1), length);

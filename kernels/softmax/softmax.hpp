@@ -24,8 +24,8 @@ struct Softmax {
   using Output = Probability<T>;
 
   std::size_t rows = 0, classes = 0;
-  int fix_point = 0;  ///< An int8 logit is its value over 2^fix_point.
-  bool from_file = false;
+  int fix_point = 0;           ///< An int8 logit is its value over 2^fix_point.
+  std::filesystem::path file;  ///< With none, the logits are seeded.
 
   [[nodiscard]] std::size_t outputs() const { return rows * classes; }
   [[nodiscard]] float scale() const { return std::ldexp(1.0F, -fix_point); }

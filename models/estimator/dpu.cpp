@@ -8,6 +8,14 @@ namespace {
 
 double peak_rate(const Dpu& dpu) { return dpu.architecture.operations_per_cycle() * dpu.mhz; }
 
+bool is_in_table(const PublishedModel& row, const Dpu& dpu, const Estimate& estimate) {
+  const auto figures = row.on_board.find(dpu.board->name);
+  if (figures == row.on_board.end() || peak_rate(dpu) != peak_rate(published_dpu(*dpu.board)))
+    return false;
+  const double published = estimate.threads == 1 ? figures->second.single : figures->second.multi;
+  return std::abs((estimate.fps / published) - 1) < 1e-9;
+}
+
 }  // namespace
 
 FrameTime scale_published(const PublishedModel& row, const Board& from, const Dpu& dpu) {
@@ -52,6 +60,7 @@ void estimate_dpu(const Subject& subject, SettingReader& settings, Estimate& est
   estimate.fps = fps;
   estimate.limit = limit;
   estimate.shared_accelerator_seconds = shared_seconds;
+  estimate.is_published = subject.row != nullptr && is_in_table(*subject.row, dpu, estimate);
   estimate.lowest_fps = fps * spread.low;
   estimate.highest_fps = fps * spread.high;
 }

@@ -19,7 +19,8 @@ struct Estimate {
   const Board* board = nullptr;
   unsigned threads = 1;
   double fps = 0, lowest_fps = 0, highest_fps = 0;
-  const char* limit = "";  ///< What holds the frames a second where they are.
+  bool is_published = false;  ///< Whether `fps` is the figure of the table, for this very design.
+  const char* limit = "";     ///< What holds the frames a second where they are.
   /// Of a frame that has the board to itself, as are the layers.
   double accelerator_seconds = 0, arm_seconds = 0;
   double shared_accelerator_seconds = 0;  ///< While the other threads' cores share the memory.

@@ -1,33 +1,38 @@
-// Reads NumPy's .npy files. Every failure is a std::invalid_argument that names the file.
+// NumPy's .npy format, alone or as the only array of an .npz archive.
 #pragma once
 
 #include <filesystem>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "support/arrays/number_type.hpp"
+
 namespace kerngauge::arrays {
 
+/// Every failure is a std::invalid_argument that names the file.
 class NpyFile {
  public:
-  /// Reads the header, and holds the file's size against it. The type must be one of `dtypes`.
-  NpyFile(std::filesystem::path path, const std::vector<std::string>& dtypes);
+  /// Reads the header, and holds the file's size against it.
+  explicit NpyFile(std::filesystem::path path);
 
-  /// As an axis spells it: "u8", "f32".
-  [[nodiscard]] const std::string& dtype() const { return dtype_; }
+  [[nodiscard]] NumberType type() const { return type_; }
   [[nodiscard]] const std::vector<std::size_t>& shape() const { return shape_; }
   [[nodiscard]] std::size_t elements() const { return elements_; }
-  /// All of them, in C order and in this machine's byte order.
-  void read(std::span<std::byte> values) const;
+  /// All elements, in C order and converted to `as`. With no room for them, it only looks for
+  /// damage.
+  void read(NumberType as, std::span<std::byte> values) const;
 
  private:
-  void parse_header(const std::string& header, const std::vector<std::string>& dtypes);
+  void parse_header(const std::string& header);
 
   std::filesystem::path path_;
-  std::string dtype_;
+  NumberType type_;
   std::vector<std::size_t> shape_;
-  std::size_t elements_ = 1, element_size_ = 0, data_start_ = 0;
+  std::size_t elements_ = 1, data_start_ = 0;
   bool swapped_ = false, fortran_order_ = false;
 };
+
+/// The bytes that go before a C-ordered array in this machine's byte order.
+std::string npy_header(NumberType type, std::span<const std::size_t> shape);
 
 }  // namespace kerngauge::arrays

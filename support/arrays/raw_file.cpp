@@ -20,11 +20,11 @@ RawFile::RawFile(std::filesystem::path path) : path_(std::move(path)) {
   if (!stream_) refuse(path_, std::strerror(errno));
 }
 
-void RawFile::require(std::size_t start, double length, const std::string& what) const {
-  const double end = static_cast<double>(start) + length;
-  if (end > static_cast<double>(size_)) {
-    refuse(path_, fmt::format("the file is cut short: it has {} bytes, and needs {:.0f} for {}",
-                              size_, end, what));
+void require_bytes(const std::filesystem::path& path, std::size_t size, double end,
+                   const std::string& what) {
+  if (end > static_cast<double>(size)) {
+    refuse(path, fmt::format("the file is cut short: it has {} bytes, and needs {:.0f} for {}",
+                             size, end, what));
   }
 }
 
@@ -38,13 +38,16 @@ void RawFile::read(std::size_t start, std::span<std::byte> bytes) {
 
 std::string RawFile::text(std::size_t start, std::size_t length) {
   std::string content(std::min(length, size_ - std::min(start, size_)), '\0');
-  read(start, std::as_writable_bytes(std::span(content)));
+  if (!content.empty()) read(start, std::as_writable_bytes(std::span(content)));
   return content;
 }
 
 std::size_t RawFile::number(std::size_t start, std::size_t bytes, bool big_endian) {
   require(start, static_cast<double>(bytes), "a header");
-  std::string digits = text(start, bytes);
+  return number_in(text(start, bytes), big_endian);
+}
+
+std::size_t number_in(std::string digits, bool big_endian) {
   if (!big_endian) std::ranges::reverse(digits);
   std::size_t value = 0;
   for (const char digit : digits) value = (value << 8U) | static_cast<unsigned char>(digit);

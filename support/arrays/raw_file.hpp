@@ -10,13 +10,22 @@ namespace kerngauge::arrays {
 
 [[noreturn]] void refuse(const std::filesystem::path& path, const std::string& cause);
 
+/// Refuses a file of `size` bytes that ends before `end`, and so inside `what`.
+void require_bytes(const std::filesystem::path& path, std::size_t size, double end,
+                   const std::string& what);
+
+/// The unsigned number in up to eight bytes.
+std::size_t number_in(std::string digits, bool big_endian);
+
 class RawFile {
  public:
   explicit RawFile(std::filesystem::path path);
 
   [[nodiscard]] std::size_t size() const { return size_; }
   /// Refuses a file that ends before `length` bytes from `start`, which hold `what`.
-  void require(std::size_t start, double length, const std::string& what) const;
+  void require(std::size_t start, double length, const std::string& what) const {
+    require_bytes(path_, size_, static_cast<double>(start) + length, what);
+  }
   void read(std::size_t start, std::span<std::byte> bytes);
   /// Shorter if the file ends first.
   std::string text(std::size_t start, std::size_t length);

@@ -130,5 +130,21 @@ TEST_F(EstimateCommand, ValidationShowsEachFamilyAndTheWorstRows) {
   EXPECT_EQ(read_json("v.json")["checks"].elements().size(), 6);
 }
 
+using EstimateInFolder = InFolder;
+
+TEST_F(EstimateInFolder, APublishedFigureIsCalledSo) {
+  const std::string model = "ENet_cityscapes_pt";
+  EXPECT_THAT(kerngauge("estimate " + model).out,
+              AllOf(HasSubstr("Speed, as published"), Not(HasSubstr("Speed, estimated"))));
+  EXPECT_EQ(estimated(model)["fps_source"].text(), "published");
+  EXPECT_EQ(estimated(model + " --set mhz=200")["fps_source"].text(), "estimated");
+  EXPECT_EQ(estimated("resnet50")["fps_source"].text(), "estimated");
+}
+
+TEST_F(EstimateInFolder, AnOnnxFileIsToldWhatItIs) {
+  EXPECT_TRUE(refused(kerngauge("estimate " + write("net.bin", "\x08\x0A\x12\x07pytorch")),
+                      "is an ONNX model"));
+}
+
 }  // namespace
 }  // namespace kerngauge::test

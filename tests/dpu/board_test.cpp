@@ -75,6 +75,7 @@ TEST_F(Board, TheSoftmaxUnitIsNotTimedBeyondItsLimits) {
   };
   EXPECT_THAT(hardware("", "--set classes=1024"),
               AllOf(HasSubstr("up to 1023 classes"), HasSubstr("0 cases verified")));
+  EXPECT_THAT(hardware("dev_dpu", "--set classes=1024"), HasSubstr("up to 1023 classes"));
   EXPECT_THAT(hardware("", "--set fix_point=1"), HasSubstr("a fix point from 2 up"));
   EXPECT_THAT(hardware("no_softmax", ""), HasSubstr("has no softmax unit"));
   EXPECT_THAT(hardware("coarse_softmax", ""), HasSubstr("3 unverified"));
@@ -107,6 +108,13 @@ TEST_F(Board, RunsInstalledModelsWithARunnerForEachThreadAndTheCoresInTurn) {
   EXPECT_EQ(read_file(path("cores")), "00120");  // The first is the rehearsal.
 }
 
+TEST_F(Board, KeepsToTheCoresThatVartsVariableNames) {
+  EXPECT_THAT(run("some XLNX_DPU_DEVICE_CORES=2,0", "--threads 3").out,
+              AllOf(HasSubstr("1 case verified"), Not(HasSubstr("published"))));
+  EXPECT_EQ(read_file(path("cores")), "2202");
+  EXPECT_TRUE(refused(run("some XLNX_DPU_DEVICE_CORES=3"), "'3', which is no core here"));
+}
+
 TEST_F(Board, ShowsThePublishedFiguresOfAMatchingBoard) {
   save_classifier("models/resnet50/resnet50.xmodel");
   const models::Map features = models::Map::image(8, 8).conv(4);
@@ -132,6 +140,7 @@ TEST_F(Board, NamesBothFingerprintsOnAMismatch) {
   EXPECT_TRUE(refused(run("", input),
                       "0x101000016010406 (DPUCZDX8G_ISA1_B4096), but dpu:0 has 0x101000016010407"));
   EXPECT_EQ(run("no_fingerprint", input).status, 0);
+  EXPECT_EQ(run("unchecked XLNX_ENABLE_FINGERPRINT_CHECK=0", input).status, 0);
   save_classifier("other/good.xmodel");
   const Outcome folder = run("", "--input " + path("other"));
   EXPECT_EQ(folder.status, 3);

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "support/arrays/npy.hpp"
-#include "support/arrays/npy_header.hpp"
 #include "tests/helpers/program.hpp"
 
 namespace kerngauge::test {
@@ -20,10 +19,7 @@ std::string bytes_of(const std::vector<T>& values) {
 /// The content of a .npy file.
 template <class T>
 std::string npy_of(const Shape& shape, const std::vector<T>& values) {
-  const char integer_kind = std::is_signed_v<T> ? 'i' : 'u';
-  return npy_header(fmt::format("{}{}", std::is_integral_v<T> ? integer_kind : 'f', sizeof(T)),
-                    shape) +
-         bytes_of(values);
+  return arrays::npy_header(arrays::NumberType::of<T>(), shape) + bytes_of(values);
 }
 
 template <class T>
@@ -42,9 +38,9 @@ std::map<std::string, Dump<T>> outputs_of(const std::string& selection, const fs
   EXPECT_EQ(outcome.status, 0) << outcome;
   std::map<std::string, Dump<T>> dumps;
   for (const fs::path& file : fs::directory_iterator(folder)) {
-    const arrays::NpyFile array(file, {"u8", "u16", "f16", "f32"});
+    const arrays::NpyFile array(file);
     Dump<T>& dump = dumps[file.filename()] = {array.shape(), std::vector<T>(array.elements())};
-    array.read(std::as_writable_bytes(std::span(dump.values)));
+    array.read(array.type(), std::as_writable_bytes(std::span(dump.values)));
   }
   EXPECT_FALSE(dumps.empty());
   return dumps;

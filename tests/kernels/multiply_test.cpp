@@ -62,10 +62,11 @@ TEST_F(Multiply, AFileIsMultipliedByItselfAndSaturates) {
 
 TEST_F(Multiply, OpencvsOverflowIsNamedIfItHappens) {
   if (!has_module("opencv")) GTEST_SKIP() << "no OpenCV in this build";
-  const Outcome outcome =
-      kerngauge("verify ^multiply/mat --input " + write("in.npy", npy_of<U16>({1, 1}, {46647})));
+  const Outcome outcome = kerngauge("verify ^multiply --device cpu --threads 1 --input " +
+                                    write("in.npy", npy_of<U16>({1, 1}, {46647})));
+  EXPECT_EQ(outcome.status, 0) << outcome;
   EXPECT_THAT(outcome.out,
-              HasSubstr(outcome.status == 0 ? "0 failed" : "overflows on a product of 2^31"));
+              ContainsRegex("/mat/[^ ]* +ok|Left out: multiply/mat/.* overflows on a product"));
 }
 
 TEST_F(Multiply, FusedIsLabelledCountsOneMultiplyAndHasNoSpeedUp) {

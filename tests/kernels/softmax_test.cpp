@@ -162,7 +162,7 @@ TEST_F(Softmax, BadInputIsRefused) {
   const auto with_file = [&](const std::string& content) {
     return kerngauge("run ^softmax --input " + write("in.npy", content));
   };
-  EXPECT_TRUE(refused(with_file(npy_of<double>({2}, {1, 2})), "its type is f64"));
+  EXPECT_TRUE(refused(with_file(arrays::npy_header({'c', 64}, Shape{1})), "its type is '<c8'"));
   EXPECT_TRUE(refused(with_file(npy_of<float>({3}, {1, 2})), "cut short"));
   EXPECT_TRUE(refused(with_file("1,2\n"), "not a .npy file"));
   for (const char* value : {"65", "1.5", "-0", "x"}) {
@@ -213,6 +213,16 @@ TEST(Crossover, GivesEachRangesWinnerAndAutosPoorChoices) {
             "hardware\n  1000: c\n"
             "  At 1000 classes, auto on dpu:0 picks hardware, which is slower: 4.5 times the time "
             "of c.\n\n");
+}
+
+TEST_F(Softmax, LogitsOfAnyTypeAreConvertedToTheTypeThatIsSet) {
+  const std::string selection =
+      "^softmax/tuned --device cpu --input " + write("in.npy", npy_of<double>({1, 2}, {0.5, -0.5}));
+  for (const char* more : {"", " --set dtype=i8", " --set dtype=bf16"}) {
+    for (const auto& [name, dump] : outputs_of<float>(selection + more, path("out")))
+      EXPECT_NEAR(dump.values.at(0), 1 / (1 + std::exp(-1.0)), 0.002) << name;
+  }
+  EXPECT_THAT(kerngauge("list " + selection).err, HasSubstr("its f64 values are converted to f32"));
 }
 
 }  // namespace

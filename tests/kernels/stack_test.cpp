@@ -32,7 +32,7 @@ struct Saving {
   bool tiles = false, planes = false;
   std::size_t pages = 3;
   U16 samples = 1, kind = SAMPLEFORMAT_UINT;
-  std::string description;
+  std::string description, name;
 };
 
 void write_pixels(TIFF* tiff, const Saving& how, std::size_t page, U16 plane) {
@@ -60,7 +60,7 @@ class Stack : public InFolder {
   }
 
   std::string tiff(const Saving& how) {
-    const std::string file = fresh();
+    const std::string file = how.name.empty() ? fresh() : write(how.name, "");
     TIFF* const out = TIFFOpen(file.c_str(), how.mode);
     for (std::size_t page = 0; page < how.pages; ++page) {
       TIFFSetField(out, TIFFTAG_IMAGEWIDTH, page_width);
@@ -114,12 +114,13 @@ class Stack : public InFolder {
     return file;
   }
 
-  static std::vector<U16> read(const std::string& file, std::size_t channel = 0,
-                               std::size_t frame = 0) {
+  template <class T = U16>
+  static std::vector<T> read(const std::string& file, std::size_t channel = 0,
+                             std::size_t frame = 0) {
     const arrays::Source source{file, channel, frame};
     arrays::check_stack(source);
-    const auto voxels = arrays::read_stack<U16>(
-        source, arrays::inspect_stack(file).slice_bytes() / 2 * arrays::inspect_stack(file).depth);
+    const arrays::StackLayout layout = arrays::inspect_stack(source).layout;
+    const auto voxels = arrays::read_stack<T>(source, layout.slice() * layout.depth);
     return {voxels.begin(), voxels.end()};
   }
 
@@ -171,8 +172,12 @@ TEST_F(Stack, HyperstacksNeedAChannelAndAFrame) {
   EXPECT_THAT(refusal(imagej), HasSubstr("--set channel=N and --set frame=N"));
   EXPECT_THAT(refusal(imagej, 1), AllOf(HasSubstr("--set frame=N"), Not(HasSubstr("channel"))));
   EXPECT_EQ(read(imagej, 2, 2), pages_of({7, 9, 11}));
-  EXPECT_EQ(read(with(R"(<Pixels DimensionOrder="XYZCT" SizeC="2" SizeT="2" SizeZ="3">)"), 2, 1),
-            pages_of({3, 4, 5}));
+  EXPECT_EQ(
+      read(
+          with(
+              R"(<OME><Image><Pixels DimensionOrder="XYZCT" SizeC="2" SizeT="2" SizeZ="3"/></Image></OME>)"),
+          2, 1),
+      pages_of({3, 4, 5}));
   EXPECT_EQ(read(with(R"({"shape": [3, 4, 18, 21], "axes": "CZYX"})"), 3),
             pages_of({8, 9, 10, 11}));
   EXPECT_EQ(read(with(R"({"axes":"ZTYX","shape":[3,4,18,21,1]})"), 0, 2), pages_of({1, 5, 9}));
@@ -186,13 +191,16 @@ TEST_F(Stack, HyperstacksNeedAChannelAndAFrame) {
 }
 
 TEST_F(Stack, AFileCutAnywhereIsRefused) {
+  const std::string block = contiguous(2);
   for (const std::string& whole :
        {read_file(tiff({.pages = 2})), read_file(tiff({"wb8", COMPRESSION_LZW, true, false, 2})),
-        contiguous(2), npy_of({2, page_height, page_width}, pages_of({0, 1}))}) {
-    for (std::size_t length = 0; length < whole.size();
+        block, npy_of({2, page_height, page_width}, pages_of({0, 1}))}) {
+    for (std::size_t length = 8; length < whole.size();
          length += length < 200 || length + 200 > whole.size() ? 1 : 3) {
       const std::string file = fresh(whole.substr(0, length));
-      ASSERT_THAT(refusal(file), HasSubstr(length < 8 ? file : "cut short")) << length;
+      // Cut just there, it is a page that was saved alone.
+      const bool is_one_page = whole == block && length + (2 * page_pixels) == whole.size();
+      ASSERT_THAT(refusal(file), HasSubstr(is_one_page ? "accepted" : "cut short")) << length;
       fs::remove(file);
     }
     EXPECT_TRUE(
@@ -204,8 +212,10 @@ TEST_F(Stack, DamagedPixelsAndOtherTypesAreRefused) {
   std::string damaged = read_file(tiff({.compression = COMPRESSION_ADOBE_DEFLATE}));
   damaged.replace(8, 20, 20, '\xFF');
   EXPECT_TRUE(refused(kerngauge("run ^mean3d --input " + fresh(damaged)), "damaged"));
-  EXPECT_THAT(refusal(tiff({.kind = SAMPLEFORMAT_INT})), HasSubstr("its type is i16"));
-  EXPECT_THAT(refusal(fresh(npy_of<double>({1}, {1}))), HasSubstr("its type is f64"));
+  EXPECT_THAT(refusal(tiff({.kind = SAMPLEFORMAT_COMPLEXINT})), HasSubstr("its type is complex"));
+  EXPECT_THAT(refusal(fresh("ZISRAWFILE and so on")), HasSubstr("its format is Zeiss CZI"));
+  EXPECT_THAT(refusal(tiff({.description = "frameNumbers = 1"})),
+              HasSubstr("its format is ScanImage"));
   EXPECT_THAT(refusal(fresh(npy_of<float>({0, 3}, {}))), HasSubstr("empty"));
   EXPECT_THAT(refusal(fresh(npy_of({2, 2, 2, 2}, std::vector<float>(16)))),
               HasSubstr("save one volume"));
@@ -250,6 +260,155 @@ TEST_F(Stack, APictureGivesItsChannelsAsRedGreenBlue) {
   const std::string whole = read_file(path("a.png"));
   EXPECT_TRUE(refused(kerngauge("verify " + selection + fresh(whole.substr(0, whole.size() - 1))),
                       "cut short"));
+}
+
+std::string sample_stack(const std::string& name) { return "tests/data/stacks/" + name; }
+
+/// An image of that size, with what else is given inside its Pixels element.
+std::string ome(const std::string& sizes, const std::string& inside) {
+  return fmt::format(R"(<Image><Pixels DimensionOrder="XYZCT" {}>{}</Pixels></Image>)", sizes,
+                     inside);
+}
+
+TEST_F(Stack, SamplesGiveTheVoxelsThatTifffileAndNumpyRead) {
+  for (const Json expected = Json::parse(read_file(sample_stack("expected.json")));
+       const Json& each : expected.elements()) {
+    const std::string file = sample_stack(each["file"].text());
+    const auto chosen = [&](const char* axis) {
+      return static_cast<std::size_t>(each[axis].get_or(0.0));
+    };
+    const std::vector<float> voxels = read<float>(file, chosen("channel"), chosen("frame"));
+    const arrays::StackLayout layout =
+        arrays::inspect_stack({file, chosen("channel"), chosen("frame")}).layout;
+    EXPECT_EQ(fmt::format("{}x{}x{} {}", layout.width, layout.height, layout.depth,
+                          layout.nearest_type().name()),
+              each["layout"].text())
+        << file;
+    EXPECT_EQ(text_digest(bytes_of(voxels)), each["digest_as_f32"].text()) << file;
+  }
+  EXPECT_THAT(refusal(sample_stack("two_channels.tif")), HasSubstr("2 channels and 3 frames"));
+}
+
+TEST_F(Stack, ImagejsOrderAndAPageSavedAloneAreHonoured) {
+  EXPECT_EQ(read(tiff({.pages = 6,
+                       .description = "ImageJ=1.53t\nimages=6\nchannels=2\nslices=3\norder=zct\n"}),
+                 2),
+            pages_of({3, 4, 5}));
+  const std::string alone =
+      tiff({.pages = 1, .description = "ImageJ=1.53t\nimages=40\nslices=40\n"});
+  EXPECT_EQ(read(alone), pages_of({0}));
+  EXPECT_THAT(arrays::inspect_stack({alone}).notes, ElementsAre(HasSubstr("counts 40 pages")));
+}
+
+TEST_F(Stack, ALoneAxisIsTheDepthUnlessItsChannelsAreTrueOrOneIsChosen) {
+  const std::string grey =
+      tiff({.description = "ImageJ=1.11a\nimages=3\nchannels=3\nmode=grayscale\n"});
+  EXPECT_EQ(read(grey, 2), pages_of({1}));
+  const std::string list = "list ^mean3d/tuned/cpu --input ";
+  const Outcome whole = kerngauge(list + grey);
+  EXPECT_THAT(whole.out, HasSubstr("size:21x18x3/"));
+  EXPECT_THAT(whole.err, HasSubstr("its 3 channels are taken as slices"));
+  EXPECT_THAT(kerngauge(list + grey + " --set channel=2").out, HasSubstr("size:21x18x1/"));
+  EXPECT_EQ(read(tiff({.description = "ImageJ=1.53t\nimages=3\nframes=3\n"})), pages_of({0, 1, 2}));
+  const std::string sizes = R"(SizeC="3" SizeT="1" SizeZ="1")";
+  EXPECT_EQ(read(tiff({.description = "<OME>" + ome(sizes, "<Channel/>") + "</OME>"})),
+            pages_of({0, 1, 2}));
+  for (const std::string& description :
+       Words{"ImageJ=1.53t\nimages=3\nchannels=3\nmode=composite\n",
+             "<OME>" + ome(sizes, R"(<Channel Name="DAPI"/>)") + "</OME>"})
+    EXPECT_THAT(refusal(tiff({.description = description})),
+                HasSubstr("3 channels, which are not z slices"));
+}
+
+TEST_F(Stack, AnOmeSetIsReadFromAnyOfItsFilesAndNeverInPart) {
+  const std::string images =
+      ome(R"(SizeC="1" SizeT="1" SizeZ="3")",
+          R"(<TiffData FirstZ="2" IFD="0"><UUID FileName="a.tif">a</UUID></TiffData>
+         <TiffData IFD="1" PlaneCount="2"><UUID FileName="b.tif">b</UUID></TiffData>)");
+  const std::string companion =
+      write("set/all.companion.ome", "<ome:OME xmlns:ome='x'>" + images + "</ome:OME>");
+  const std::string pointer = R"(<OME><BinaryOnly MetadataFile="all.companion.ome"/></OME>)";
+  const std::string first = tiff({.pages = 1, .description = pointer, .name = "set/a.tif"});
+  EXPECT_THAT(refusal(first), HasSubstr("'b.tif' is not beside it"));
+  const std::string second = tiff({.description = pointer, .name = "set/b.tif"});
+  for (const std::string& file : {first, second, companion, path("set")})
+    EXPECT_EQ(read(file), pages_of({1, 2, 0})) << file;
+  EXPECT_TRUE(
+      refused(kerngauge(fmt::format("verify ^multiply/tuned/cpu --threads 1 --input {} --dump {}",
+                                    first, second)),
+              "is an input"));
+
+  const auto described = [&](const std::string& xml) {
+    return refusal(tiff({.description = "<OME>" + xml}));
+  };
+  const std::string plain = ome(R"(SizeC="1" SizeT="1" SizeZ="4")", "");
+  EXPECT_THAT(described(plain + "</OME>"), HasSubstr("it lacks slice 4"));
+  EXPECT_THAT(described(plain + plain + "</OME>"), HasSubstr("2 OME images"));
+  EXPECT_THAT(described(plain), HasSubstr("its OME-XML is damaged"));
+}
+
+TEST_F(Stack, AFolderIsOneNumberedSequence) {
+  for (const U16 z : {10, 9, 1}) write(fmt::format("slices/z{}.npy", z), npy_of<U16>({1, 1}, {z}));
+  write("slices/notes.txt", "no image");
+  write("slices/._z1.npy", "what macOS adds");
+  EXPECT_THAT(read(path("slices")), ElementsAre(1, 9, 10));
+  for (const char* name : {"c1_z1", "c1_z2", "c2_z1", "c2_z2"})
+    write(fmt::format("two/{}.npy", name), npy_of<U16>({1}, {1}));
+  EXPECT_THAT(refusal(path("two")), HasSubstr("as c1_z1.npy and c1_z2.npy show"));
+  write("unlike/1.npy", npy_of<U16>({1}, {1}));
+  write("unlike/2.npy", npy_of<U16>({2}, {1, 2}));
+  EXPECT_THAT(refusal(path("unlike")), HasSubstr("differ from those of 1.npy"));
+}
+
+TEST_F(Stack, EveryNumericTypeIsConvertedWithANote) {
+  EXPECT_THAT(read<float>(fresh(npy_of<std::int8_t>({2}, {-128, 127}))), ElementsAre(-128, 127));
+  EXPECT_THAT(read<float>(fresh(npy_of<std::uint64_t>({1}, {1UL << 63U}))), ElementsAre(0x1p63F));
+  EXPECT_THAT(read<float>(fresh(arrays::npy_header({'f', 16}, Shape{4}) +
+                                bytes_of<U16>({0xC000, 1, 0x7BFF, 0xFC00}))),
+              ElementsAre(-2, 0x1p-24F, 65504, -HUGE_VALF));
+  const std::string file = write("in.npy", npy_of<double>({5}, {-3, 1.6, 2.5, 1e9, std::nan("")}));
+  const std::string selection = "^mean3d/tuned/cpu --set radius=0 --input " + file;
+  for (const auto& [name, dump] :
+       outputs_of<std::uint8_t>(selection + " --set dtype=u8", path("out")))
+    EXPECT_THAT(dump.values, ElementsAre(0, 2, 2, 255, 0)) << name;
+  const Outcome run = kerngauge("run --rounds 1 --min-time 1e-4 --out - " + selection);
+  EXPECT_THAT(run.err, HasSubstr("Note: " + file +
+                                 ": its f64 values are converted to f32, which rounds them"));
+  EXPECT_THAT(iteration_rows(run.json()).at(0)["notes"]["input"].text(),
+              HasSubstr("converted to f32"));
+}
+
+TEST_F(Stack, AnArchiveThatIsDamagedAnywhereIsRefusedOrTheSame) {
+  const std::string whole = read_file(sample_stack("arrays.npz"));
+  const std::vector<float> voxels = read<float>(sample_stack("arrays.npz"));
+  for (std::size_t at = 0; at < whole.size(); at += 97) {
+    EXPECT_NE(refusal(fresh(whole.substr(0, at))), "accepted");
+    std::string damaged = whole;
+    damaged[at] ^= 1;
+    if (const std::string file = fresh(damaged); refusal(file) == "accepted") {
+      EXPECT_EQ(read<float>(file), voxels) << at;
+    }
+  }
+}
+
+TEST_F(Stack, ADumpAsTiffIsTheFilteredStackWithItsCalibration) {
+  const std::string file = tiff(
+      {.description =
+           "<OME>" +
+           ome(R"(SizeC="1" SizeT="1" SizeZ="3" PhysicalSizeX="0.25" PhysicalSizeY="0.5" PhysicalSizeZ="750" PhysicalSizeZUnit="nm")",
+               "") +
+           "</OME>"});
+  const std::string verify = fmt::format(
+      "verify ^mean3d/tuned/cpu --set radius=0x0x1 --input {} --dump {}", file, path("out.tif"));
+  EXPECT_TRUE(refused(kerngauge(verify), "--dump FILE.tif takes one case"));
+  ASSERT_EQ(kerngauge(verify + " --threads 1 --set shape=box").status, 0);
+  const std::vector<U16> filtered = read(path("out.tif"));
+  ASSERT_EQ(filtered.size(), 3 * page_pixels);
+  for (std::size_t i = 0; i < page_pixels; ++i)
+    ASSERT_EQ(filtered[page_pixels + i], (voxel(0, 0, i) + voxel(1, 0, i) + voxel(2, 0, i)) / 3);
+  const auto [x, y, z] = arrays::inspect_stack({path("out.tif")}).calibration;
+  EXPECT_EQ(fmt::format("{} {}, {} {}, {} {}", x.value, x.unit, y.value, y.unit, z.value, z.unit),
+            "0.25 um, 0.5 um, 750 nm");
 }
 
 }  // namespace

@@ -51,6 +51,7 @@ class Queue final : public kerngauge::Queue {
   double time(const Action& action) override {
     waited_ = 0;
     const double wall = wall_seconds(action);
+    if (!setting("EARLY_STAMP").empty() && waited_ > 0) return 1e-6;
     return clock_rate_ * (waited_ > 0 ? waited_ / 1e3 : wall);
   }
   void finish() override {}
@@ -58,6 +59,7 @@ class Queue final : public kerngauge::Queue {
     wait(16);
     cold_ = true;
   }
+  [[nodiscard]] std::string build_caveat() const override { return setting("BUILD"); }
   [[nodiscard]] KernelResources kernel_resources() const override {
     if (setting("REGISTERS").empty()) return {};
     return {

@@ -58,7 +58,7 @@ struct SoftmaxUnit final : xir::SfmController {
   void run_xrt_cu(std::size_t, std::uint64_t, unsigned, unsigned, int, std::uint64_t,
                   std::uint32_t) override {}
   [[nodiscard]] bool supported(float scale, unsigned classes, unsigned /*rows*/) const override {
-    return !plays("no_softmax") && scale <= 0.25F && classes <= 1023;
+    return !plays("no_softmax") && scale <= 0.25F && (classes <= 1023 || plays("dev_dpu"));
   }
 };
 

@@ -47,5 +47,34 @@ TEST_F(FileRoles, TwoNamesOfOneFileAreOneOutput) {
               "two outputs"));
 }
 
+TEST_F(FileRoles, ANameThatPromisesAnotherFormatIsRefused) {
+  const std::string run = write("run.json", made_run({{"a", 1}}).pretty());
+  EXPECT_TRUE(refused(kerngauge(fmt::format("report {} --out {}", run, path("x.svg"))),
+                      "this output is HTML, and not SVG"));
+  EXPECT_TRUE(refused(kerngauge("run ^peak --out " + path("x.CSV")), "end it in .json"));
+  EXPECT_EQ(kerngauge(fmt::format("report {} --out {}", run, path("x.html.tmp"))).status, 0);
+}
+
+TEST_F(FileRoles, AClosedOrFullStreamIsStatus2AndSpoilsNoFile) {
+  const std::string run =
+      "run ^peak.*f32 --device cpu --threads 1 --rounds 1 --min-time 1e-4 --out " + path("r.json");
+  for (const std::string redirection : {">&-", ">/dev/full", ">&- 2>&- <&-"}) {
+    for (const std::string& arguments :
+         Words{"--help", "--version", "list ^peak --device cpu", "estimate resnet18",
+               "--device cpu --benchmark_list_tests", run}) {
+      const Outcome outcome =
+          execute("sh " + write("closed.sh", fmt::format("set -f; {} {} {}", built("bin/kerngauge"),
+                                                         arguments, redirection)));
+      EXPECT_EQ(outcome.status, 2) << arguments << redirection << outcome;
+    }
+    EXPECT_EQ(iteration_rows(read_json("r.json")).size(), 1);
+    fs::remove(path("r.json"));
+  }
+  for (const char* arguments : {"list ^peak --device cpu 2>&-", "nonsense 2>/dev/full"})
+    EXPECT_EQ(execute("sh " + write("closed.sh", built("bin/kerngauge") + ' ' + arguments)).status,
+              2)
+        << arguments;
+}
+
 }  // namespace
 }  // namespace kerngauge::test

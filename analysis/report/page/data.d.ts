@@ -69,10 +69,12 @@ interface CaseHistory {
   name: string;
   times: number[];  // 0 where a run has none.
   changes: {run: number, ratio: number}[];
+  lapse?: string;  // Why its newest runs have no time: "failed since run 20".
 }
 
 interface HistoryEvent {
   run: number;
+  lapse?: string;  // If the cases lost their times there, and did not step.
   cases: {index: number, ratio: number}[];
   causes: (Difference&{run: number})[];
 }
@@ -88,14 +90,18 @@ interface Host {
   verdict: string;
   ratio?: number;
   suspect?: boolean;
+  slower: boolean;
+  withoutPeers: boolean;
   detail: string;
-  cases: CaseVerdict[];
+  cases: CaseVerdict[];              // The worst.
+  rest: [number, string, number][];  // The index of each other's name, its verdict and its ratio.
 }
 
 interface FleetData {
   against: 'itself'|'peers';
   comparison?: Comparison;
   findings: string[];
+  names: string[];
   hosts: Host[];
 }
 

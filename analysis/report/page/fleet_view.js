@@ -4,7 +4,9 @@
 function peersBox({hosts, findings}) {
   const named = (/** @type {string} */ verdict) =>
       hosts.filter((host) => host.verdict === verdict).map((host) => host.name);
-  const [slower, failed] = [named('regression'), named('failed')];
+  const having = (/** @type {'slower'|'withoutPeers'} */ field) =>
+      hosts.filter((host) => host[field]).map((host) => host.name);
+  const [slower, lonely, failed] = [having('slower'), having('withoutPeers'), named('failed')];
   const suspects =
       hosts
           .filter(
@@ -21,11 +23,18 @@ function peersBox({hosts, findings}) {
   } else if (named('inconclusive').length > named('pass').length) {
     [tone, title] =
         ['inconclusive', 'The nodes differ too much to tell: compare each with its past'];
+  } else if (lonely.length > 0) {
+    [tone, title] =
+        ['inconclusive', `No peers with this hardware and these cases: ${lonely.join(', ')}`];
   }
   const failures = failed.length > 0 ? `With failed or missing cases: ${failed.join(', ')}` : '';
   return html(
       'div', {class: `verdict ${failures ? 'failed' : tone}`}, html('strong', {}, title),
-      html('p', {}, failures), findings.map(note));
+      html('p', {}, failures),
+      hosts.filter((host) => host.withoutPeers)
+          .slice(0, 10)
+          .map((host) => note(`${host.name}: ${host.detail}`)),
+      findings.map(note));
 }
 
 /**
@@ -36,10 +45,17 @@ function fleetView(fleet, filter) {
   const {against, comparison, hosts} = fleet;
   const ratios = hosts.map((host) => ({name: '', verdict: '', ratio: host.ratio}));
   const reach = reachOf(ratios);
-  const matching = (/** @type {Host} */ host) =>
-      host.cases.filter((each) => filter(host.name) || filter(each.name));
-  const word = (/** @type {Host} */ host) =>
-      against === 'peers' && host.verdict === 'regression' ? 'slower' : host.verdict;
+  const matching =
+      (/** @type {Host} */ host) => [...host.cases, ...host.rest.map(([name, verdict, ratio]) => ({
+                                                                       name: fleet.names[name],
+                                                                       verdict,
+                                                                       ratio: ratio || undefined
+                                                                     }))]
+                                        .filter((each) => filter(host.name) || filter(each.name));
+  const word = (/** @type {Host} */ host) => host.verdict === 'failed' && host.slower ?
+      'failed, slower' :
+      against === 'peers' && host.slower ? 'slower' :
+                                           host.verdict;
   const nodes = table(
       hosts.filter((host) => filter(host.name) || matching(host).length > 0),
       [
@@ -68,7 +84,8 @@ function fleetView(fleet, filter) {
     comparison ? verdictBox('Each node against itself', comparison) : peersBox(fleet),
     comparison ? differenceTable(['before', 'after'], [comparison.differences]) : null,
     section(
-        'Nodes', note(`A node’s time over ${base}. A row opens to show its worst cases.`), nodes),
+        'Nodes',
+        note(`A node’s time over ${base}. A row opens to show its cases, the worst first.`), nodes),
     comparison ? section(
                      'The fleet’s cases',
                      verdictTable(comparison.cases.filter((each) => filter(each.name)))) :

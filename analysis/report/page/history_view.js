@@ -32,6 +32,12 @@ function changeText(ratio, after = '') {
       'span', {class: `toned ${ratio > 1 ? 'slower' : 'faster'}`}, `${asChange(ratio)}${after} `);
 }
 
+/** @param {string} lapse */
+function lapseText(lapse) {
+  return html(
+      'span', {class: `toned ${lapse.startsWith('failed') ? 'error' : 'inconclusive'}`}, lapse);
+}
+
 /**
  * @param {HistoryData} history
  * @param {CaseHistory} each
@@ -60,13 +66,17 @@ function historyPlot(history, {times, changes}) {
  * @param {number} step
  */
 function historyTable(history, cases, step) {
-  const newest = (/** @type {CaseHistory} */ each) => each.times.filter(Boolean).at(-1);
   return table(
       cases,
       [
         nameColumn('case'),
-        {title: 'over time', cell: sparkline},
-        numberColumn('newest', newest, asTime),
+        {title: 'over time', cell: (each) => each.times.some(Boolean) ? sparkline(each) : null},
+        {
+          title: 'newest',
+          number: true,
+          key: (each) => each.times.at(-1) || Infinity,
+          cell: (each) => each.lapse ? lapseText(each.lapse) : asTime(each.times.at(-1))
+        },
         {
           title: 'changes',
           key: (each) => each.changes.at(-1)?.run,
@@ -74,7 +84,7 @@ function historyTable(history, cases, step) {
               ({run, ratio}) => changeText(ratio, `\u00a0at\u00a0${run}`))
         },
       ],
-      {step, detail: (each) => historyPlot(history, each)});
+      {step, detail: (each) => each.times.some(Boolean) ? historyPlot(history, each) : null});
 }
 
 /**
@@ -85,7 +95,9 @@ function eventTable(history, events) {
   const typical = (/** @type {HistoryEvent} */ event) =>
       median(event.cases.map((each) => each.ratio));
   return table(
-      sortedBy(events, (event) => event.cases.length, -1),
+      sortedBy(
+          sortedBy(events, (event) => event.cases.length, -1),
+          (event) => event.lapse?.startsWith('failed since') ? 0 : 1, 1),
       [
         numberColumn('run', (/** @type {HistoryEvent} */ event) => event.run, String),
         {
@@ -94,10 +106,10 @@ function eventTable(history, events) {
         },
         numberColumn('cases', (/** @type {HistoryEvent} */ event) => event.cases.length, String),
         {
-          title: 'median change',
+          title: 'change',
           number: true,
           key: typical,
-          cell: (event) => changeText(typical(event))
+          cell: (event) => event.lapse ? lapseText(event.lapse) : changeText(typical(event))
         },
         {title: 'what changed there', cell: (event) => causesOf(history, event)},
       ],
@@ -132,7 +144,9 @@ function historyView(history, filter) {
                 counted(history.events.length, 'event')}`),
         note(span.join(' to '))),
     section(
-        'Events', note('Cases that stepped to another level together. A row opens to show them.'),
+        'Events',
+        note(
+            'Cases that stepped to another level together, with their median change, or that lost their times. A row opens to show them.'),
         events.length > 0 ? eventTable(history, events) : note(none)),
     section('Cases', historyTable(history, history.cases.filter((each) => filter(each.name)), 100))
   ];

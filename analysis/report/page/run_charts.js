@@ -56,21 +56,41 @@ function linesOf(group, pointOf) {
   });
 }
 
+/**
+ * Gives each case's work in one operation. A variant may size that to its device and threads, as
+ * those of `peak` do, so times alone cannot be compared. Another program's rates may be on another
+ * clock, so its cases count as equal.
+ * @param {TimedCase[]} group
+ * @returns {(each: TimedCase) => number}
+ */
+function workIn(group) {
+  /** @type {(keyof TimedCase)[]} */
+  const rates = ['items_per_second', 'bytes_per_second', 'operations_per_second'];
+  const rate = rates.find((field) => group.every((each) => each.device && each[field]));
+  return (each) => rate ? Number(each[rate]) * each.seconds : 1;
+}
+
 /** @param {TimedCase[]} group */
 function variantChart(group) {
-  const slowest = extent(group.map((each) => each.seconds))[1];
-  return bars(sortedBy(group, (each) => each.seconds, 1).map((each) => {
-    const value = slowest / each.seconds;
-    return {name: variantOf(each), value, text: `${asTime(each.seconds)}, ${asFactor(value)}`};
+  const work = workIn(group);
+  const speed = (/** @type {TimedCase} */ each) => work(each) / each.seconds;
+  const slowest = extent(group.map(speed))[0];
+  const [least, most] = extent(group.map(work));
+  return bars(sortedBy(group, speed, -1).map((each) => {
+    const value = speed(each) / slowest;
+    const measure = most > 1.001 * least ? metric(speed(each), '/s') : asTime(each.seconds);
+    return {name: variantOf(each), value, text: `${measure}, ${asFactor(value)}`};
   }));
 }
 
 /** @param {TimedCase[]} group */
 function threadChart(group) {
+  const work = workIn(group);
+  // Another program's time is for one thread's operation, while all of them work.
+  const speed = (/** @type {TimedCase} */ each) =>
+      work(each) / each.seconds * (each.device ? 1 : each.threads);
   const lines = linesOf(group, (each, _, line) => {
-    const fewest = sortedBy(line, (other) => other.threads, 1)[0];
-    // Another program's time is for one thread's operation, while all of them work.
-    const y = fewest.seconds / each.seconds * (each.device ? 1 : each.threads / fewest.threads);
+    const y = speed(each) / speed(sortedBy(line, (other) => other.threads, 1)[0]);
     return {x: each.threads, y, title: `${each.name}: ${asFactor(y)}`};
   });
   return plot(lines, {title: 'threads', label: String}, {label: asFactor});
@@ -159,9 +179,12 @@ function rooflineChart(group, all) {
 
 /** @param {TimedCase[]} group */
 function energyChart(group) {
-  return bars(sortedBy(group, (each) => each.joules, 1).map((each) => {
-    const text = `${metric(each.joules, 'J')} at ${metric(each.watts, 'W')}`;
-    return {name: variantOf(each), value: Number(each.joules), text};
+  const work = workIn(group);
+  const joules = (/** @type {TimedCase} */ each) =>
+      Number(each.joules) * work(group[0]) / work(each);
+  return bars(sortedBy(group, joules, 1).map((each) => {
+    const text = `${metric(joules(each), 'J')} at ${metric(each.watts, 'W')}`;
+    return {name: variantOf(each), value: joules(each), text};
   }));
 }
 

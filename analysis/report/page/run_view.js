@@ -69,7 +69,7 @@ function runFigures(cases, roofs) {
     gallery('Size sweeps', 'Both scales are logarithmic.', sizeSweeps(cases), sweepChart),
     gallery('Phases', 'A longer bar takes longer.', phases, phaseChart),
     gallery('Roofline', aboutRoofs, devices, (group) => rooflineChart(group, roofs)),
-    gallery('Energy', 'Joules for one operation, and the power drawn.', energy, energyChart),
+    gallery('Energy', 'Joules for the same work, and the power drawn.', energy, energyChart),
   ];
 }
 

@@ -2,6 +2,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "analysis/results/environment.hpp"
 #include "tests/helpers/made_runs.hpp"
 
 namespace kerngauge::test {
@@ -188,6 +189,22 @@ TEST_F(CompareCmake, FailsWhenCompareDoes) {
   EXPECT_EQ(through_cmake("control_slower", "-DTHRESHOLD=30%").status, 0);
   EXPECT_NE(through_cmake("truncated").status, 0);
   EXPECT_NE(through_cmake("control_same", "-DKERNGAUGE=/no/such/program").status, 0);
+}
+
+TEST(Hardware, TwoCardsOfOneInstructionSetDifferAndAnOldFileStillMatchesItsCard) {
+  const auto card = [](const char* model, const char* facts) {
+    return Json::parse(fmt::format(
+        R"({{"kerngauge": {{"devices": [{{"name": "opencl:0", "kind": "gpu", "model": "{}", "facts": {{{}}}}}]}}}})",
+        model, facts));
+  };
+  const auto same = [](const Json& one, const Json& other) {
+    return same_hardware(one, other, {"opencl:0"});
+  };
+  const Json old = card("gfx1100", R"("compute_units": "48")");
+  const char* const facts = R"("compute_units": "48", "instruction_set": "gfx1100")";
+  EXPECT_FALSE(same(old, card("gfx1100", R"("compute_units": "42")")));
+  EXPECT_TRUE(same(old, card("RX 7900 XTX", facts)));
+  EXPECT_FALSE(same(card("PRO W7900", facts), card("RX 7900 XTX", facts)));
 }
 
 }  // namespace

@@ -41,6 +41,32 @@ class Report : public InFolder {
     browser().type(words);
   }
 
+  /// Twelve nodes of thirty cases. `odd` may change node 3, which takes 25% longer.
+  void open_fleet(const std::function<void(Times&, Json&)>& odd) {
+    Draws draws(1);
+    for (int node = 0; node < 12; ++node) {
+      Json context = Json::Object{{"host_name", fmt::format("node{:02}", node)}, {"num_cpus", 8}};
+      Times times;
+      for (int i = 0; i < 30; ++i)
+        times.emplace_back(fmt::format("case{:02}", i),
+                           draws.factor(0.01) * (node == 3 ? 1.25 : 1));
+      if (node == 3) odd(times, context);
+      write(fmt::format("nodes/{}.json", node), made_run(times, 10, context).compact());
+    }
+    open(path("nodes") + " --by host");
+  }
+
+  /// Thirty runs of the cases "a" and "b", each as `change` leaves it.
+  void open_history(const std::function<Json(int run, Times)>& change) {
+    Draws draws(1);
+    for (int run = 0; run < 30; ++run) {
+      Json made = change(run, {{"a", draws.factor(0.01)}, {"b", draws.factor(0.01)}});
+      made.set("context", Json::Object{{"date", fmt::format("2026-01-01T10:{:02}:00+00:00", run)}});
+      write(fmt::format("runs/{}.json", run), made.compact());
+    }
+    open(path("runs"));
+  }
+
   /// Goes through every view with every row open.
   void TearDown() override {
     if (browser_) {
@@ -140,6 +166,65 @@ TEST_F(Report, NamesTheSlowNodeOfAFleet) {
   open(path("after"));
   EXPECT_THAT(texts(".verdict strong"),
               ElementsAre(fmt::format("Slower than their peers: {}", hostile)));
+}
+
+TEST_F(Report, ScalesByRatesWhereTheWorkDiffers) {
+  const auto row = [](const char* variant, int threads, double time, double items) {
+    return Json::Object{
+        {"name", fmt::format("peak/{}/cpu/what:f32/threads:{}/steady", variant, threads)},
+        {"real_time", time},
+        {"items_per_second", items / time}};
+  };
+  const Json run = Json::Object{
+      {"context", Json::Object{{"kerngauge", Json::Object{{"format", 1}}}}},
+      {"benchmarks", Json::Array{row("a", 1, 0.66, 1), row("a", 2, 1, 2), row("b", 1, 1, 2)}}};
+  open(write("run.json", run.pretty()));
+  EXPECT_THAT(texts("svg title"), testing::Contains(testing::EndsWith("threads:2/steady: 1.32×")));
+  EXPECT_THAT(texts(".bars .number"),
+              ElementsAre(testing::EndsWith("1.32×"), testing::EndsWith(" 1×")));
+}
+
+TEST_F(Report, NamesASlowNodeThatAlsoLacksACaseAndFindsItByAnyCase) {
+  open_fleet([](Times& times, Json&) { times.pop_back(); });
+  EXPECT_THAT(texts(".verdict strong"), ElementsAre("Slower than their peers: node03"));
+  for (int i = 0; i < 30; ++i) {
+    browser().evaluate("search.value = ''");
+    filter(fmt::format("case{:02}", i));
+    EXPECT_EQ(names().size(), 12) << i;
+  }
+  browser().evaluate("search.value = ''");
+}
+
+TEST_F(Report, SaysThatANodeHasNoPeersAndWhatDiffers) {
+  open_fleet([](Times&, Json& context) { context.set("num_cpus", 6); });
+  EXPECT_THAT(texts(".verdict.inconclusive"),
+              ElementsAre(AllOf(HasSubstr("node03: no peers with this hardware"),
+                                HasSubstr("its num_cpus is 6, and that of most peers 8"))));
+  EXPECT_THAT(texts("main").at(0), Not(HasSubstr("noisy")));
+}
+
+TEST_F(Report, ACaseThatFailsIsAnEventAndHasNoNewestTime) {
+  open_history([](int run, Times times) {
+    if (run >= 20) times[1].second = 0;
+    return made_run(times, 1);
+  });
+  EXPECT_THAT(texts(".verdict strong"), ElementsAre("30 runs of 2 cases: 1 event"));
+  EXPECT_THAT(texts("main > section:first-of-type td:nth-child(4)"),
+              ElementsAre("failed since run 20"));
+  EXPECT_THAT(texts("main > section:last-of-type td:nth-child(3)"),
+              ElementsAre(HasSubstr("s"), "failed since run 20"));
+}
+
+TEST_F(Report, ClearStepsAtDifferentRunsAreTwoEvents) {
+  for (const double second : {2.0, 0.5}) {
+    open_history([&](int run, Times times) {
+      times[0].second *= run >= 18 ? 0.5 : 1;
+      times[1].second *= run >= 20 ? second : 1;
+      return made_run(times, 1);
+    });
+    EXPECT_THAT(texts("main > section:first-of-type td:first-child"), ElementsAre("18", "20"))
+        << second;
+  }
 }
 
 TEST_F(Report, TakesEveryRealFileThatCompareTakes) {

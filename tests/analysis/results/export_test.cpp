@@ -1,3 +1,6 @@
+#include "analysis/results/export.hpp"
+
+#include "analysis/results/reader.hpp"
 #include "tests/helpers/made_runs.hpp"
 
 namespace kerngauge::test {
@@ -55,6 +58,27 @@ TEST_F(Export, BencherIsToldWhatItCannotHold) {
   EXPECT_TRUE(refused(
       exported("bencher", made_run({{"a", 1}}), write("b.json", made_run({{"a", 2}}).pretty())),
       "both have a"));
+}
+
+TEST(ExportedRates, OfThreadsMeanTheSameInEveryVersionOfTheLibrary) {
+  // Each of four threads does one item a second.
+  for (const auto& [version, suffix, written] : {std::tuple("v1.8.5", "", 1),
+                                                 {"v1.8.5", "/real_time", 4},
+                                                 {"v1.9.0", "", 1},
+                                                 {"v1.9.4", "/real_time", 1},
+                                                 {"v1.9.5", "", 4},
+                                                 {"v1.10.0", "/real_time", 4}}) {
+    const RunResult run =
+        parse_run(fmt::format(R"({{"context": {{"library_version": "{}"}}, "benchmarks": [
+        {{"name": "k{}/threads:4", "real_time": 1, "items_per_second": {}}}]}})",
+                              version, suffix, written),
+                  "file");
+    Words warnings;
+    EXPECT_EQ(number(Json::parse(
+                  export_bencher({&run, 1}, warnings))["k/threads:4"]["throughput"]["value"]),
+              4)
+        << version << suffix;
+  }
 }
 
 }  // namespace

@@ -1,0 +1,57 @@
+// OpenCL drivers that are not here, played by a test double in front of the one that is.
+#include "tests/helpers/devices.hpp"
+
+namespace kerngauge::test {
+namespace {
+
+class OtherDriver : public InFolder {
+ protected:
+  void SetUp() override {
+    InFolder::SetUp();
+    if (device("opencl:0").is_null()) GTEST_SKIP() << "no opencl device here";
+  }
+  static std::string with_trait(const std::string& trait) {
+    return fmt::format("LD_PRELOAD={} PRETEND_OPENCL={}", built("lib/libpretend_opencl.so"), trait);
+  }
+};
+
+TEST_F(OtherDriver, AClockThatDoesNotWaitForTheWorkGivesWayToTheHosts) {
+  const Outcome outcome = kerngauge(
+      "run ^nbody/classic --device opencl:0 --set dtype=f32 --set bodies=4096 --rounds 1 --out " +
+          path("r.json"),
+      with_trait("early_markers"));
+  EXPECT_THAT(outcome.out, HasSubstr("[1] timed by the host's clock")) << outcome;
+  EXPECT_THAT(iteration_rows(read_json("r.json")).at(0)["notes"]["clock"].text(),
+              HasSubstr("host's clock"));
+}
+
+TEST_F(OtherDriver, RocmGivesItsProductAndItsPlaceOnTheBus) {
+  const Json gpu = kerngauge("devices --device opencl --json -", with_trait("rocm"))
+                       .json()["devices"]
+                       .elements()
+                       .at(1);
+  EXPECT_EQ(gpu["model"].text(), "Radeon RX 7900 XTX");
+  EXPECT_EQ(gpu["location"].text(), "0000:c3:00.0");
+  EXPECT_EQ(gpu["facts"]["instruction_set"].text(), "gfx1100");
+}
+
+TEST_F(OtherDriver, KernelsKeepToTheirOwnLimitOfWorkGroups) {
+  for (const char* selection : {"^softmax --set dtype=f32 --set rows=37 --set classes=2,21,5001",
+                                "^mean3d/tuned --set size=40x30x9 --set radius=1"})
+    expect_verified(std::string(selection) + " --device opencl:0", with_trait("small_groups"));
+}
+
+// None of the steps of these holds its tables and sums itself.
+TEST_F(OtherDriver, ABufferLivesAsLongAsAKernelIsBoundToIt) {
+  expect_verified("^mean3d --set size=40x30x9 --set radius=1 --device opencl:0", with_trait(""));
+}
+
+TEST_F(OtherDriver, PoclWithNoCacheIsNotSaidToBeMissing) {
+  if (device("opencl:0")["facts"]["platform"].text() != "Portable Computing Language")
+    GTEST_SKIP() << "it needs PoCL";
+  EXPECT_THAT(kerngauge("devices", "-u XDG_CACHE_HOME -u POCL_CACHE_DIR HOME=/dev/null").out,
+              AllOf(HasSubstr("POCL_CACHE_DIR"), Not(HasSubstr("pocl-opencl-icd"))));
+}
+
+}  // namespace
+}  // namespace kerngauge::test
