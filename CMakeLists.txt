@@ -4,7 +4,7 @@ project(kerngauge VERSION 0.1.0 DESCRIPTION "Verified microbenchmarks" LANGUAGES
 option(KERNGAUGE_TESTS "Define the tests; the target 'tests' builds them" OFF)
 option(KERNGAUGE_WERROR "Make compiler warnings errors" OFF)
 # As part of another project, it builds only the program and the processor's module unless asked.
-option(KERNGAUGE_CUDA "Build the CUDA module if there is a toolkit" ${PROJECT_IS_TOP_LEVEL})
+set(KERNGAUGE_CUDA ${PROJECT_IS_TOP_LEVEL} CACHE STRING "Build the CUDA module if there is a toolkit; with AUTO, and a GPU")
 option(KERNGAUGE_CUDNN "Build the cuDNN module if it is there" ${PROJECT_IS_TOP_LEVEL})
 option(KERNGAUGE_ONEDNN "Build the oneDNN module if it is there" ${PROJECT_IS_TOP_LEVEL})
 option(KERNGAUGE_OPENCL "Build the OpenCL module if there are headers" ${PROJECT_IS_TOP_LEVEL})
@@ -49,6 +49,7 @@ target_link_libraries(kerngauge_library
   PRIVATE benchmark::benchmark PkgConfig::pcre2 PkgConfig::xxhash TIFF::TIFF "${ZIP_LIBRARY}" ${CMAKE_DL_LIBS})
 # conda's linker looks for the library's own libraries only in its sysroot.
 target_link_options(kerngauge_library INTERFACE "$<BUILD_INTERFACE:LINKER:--allow-shlib-undefined>")
+target_include_directories(kerngauge_library PRIVATE "${PROJECT_BINARY_DIR}/generated")
 include(cmake/build_facts.cmake)
 include(cmake/report_page.cmake)
 
@@ -56,21 +57,29 @@ add_subdirectory(models)
 
 # A kernel file whose name starts with a module's goes into that module. The rest is for the host.
 file(GLOB host_kernel_sources CONFIGURE_DEPENDS kernels/*/*.cpp)
-list(FILTER host_kernel_sources EXCLUDE REGEX "/(cpu|cuda|cudnn|dpu|images|onednn|opencl|opencv|umat|vart)[^/]*$")
+list(JOIN kerngauge_module_names | any_module)
+list(FILTER host_kernel_sources EXCLUDE REGEX "/(${any_module})[^/]*$")
+set(stack_sources ${host_kernel_sources})
+list(FILTER stack_sources INCLUDE REGEX "/kernels/arrays/[^/]*$")
+list(REMOVE_ITEM host_kernel_sources ${stack_sources})
+add_library(kerngauge_stacks STATIC ${stack_sources})
+target_include_directories(kerngauge_stacks SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
+target_link_libraries(kerngauge_stacks PUBLIC kerngauge_library PRIVATE TIFF::TIFF pugixml::pugixml)
+kerngauge_set_untimed(kerngauge_stacks)
 add_library(kerngauge_kernels STATIC ${host_kernel_sources})
-target_include_directories(kerngauge_kernels SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
-target_link_libraries(kerngauge_kernels PUBLIC kerngauge_models PRIVATE PNG::PNG TIFF::TIFF pugixml::pugixml)
+target_link_libraries(kerngauge_kernels PUBLIC kerngauge_models kerngauge_stacks PRIVATE PNG::PNG)
+kerngauge_precompile_headers(kerngauge_kernels)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS benchmarks/*.cpp cli/*.cpp)
 add_executable(kerngauge ${program_sources})
 add_executable(kerngauge::kerngauge ALIAS kerngauge)
 target_link_libraries(kerngauge PRIVATE kerngauge_kernels CLI11::CLI11)
 
-kerngauge_precompile(kerngauge_library kerngauge)
+kerngauge_set_untimed(kerngauge_library)
+kerngauge_set_untimed(kerngauge)
 # Reading is most of the time that a long history takes.
 set_source_files_properties(support/json.cpp analysis/results/reader.cpp PROPERTIES
-  COMPILE_OPTIONS "$<${optimised}:-O3>;-fno-semantic-interposition" SKIP_PRECOMPILE_HEADERS ON)
-kerngauge_precompile_headers(kerngauge_kernels)
+  COMPILE_OPTIONS "$<${optimised}:-O3>;-fno-semantic-interposition")
 if(KERNGAUGE_SANITIZERS MATCHES undefined)  # RapidJSON 1.1 adds to a null pointer, and only compares it.
   set_property(SOURCE support/json.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()

@@ -52,11 +52,15 @@ if(NOT CMAKE_CUDA_HOST_COMPILER)
   set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")
 endif()
 
+file(GLOB gpu_files /dev/nvidiactl /dev/nvhost-gpu /dev/dxg)  # The last two are Jetson's and WSL's.
 set(without_cuda "")
 if(DEFINED KERNGAUGE_CUDA AND NOT KERNGAUGE_CUDA)
   set(without_cuda "KERNGAUGE_CUDA is off")
 elseif(NOT nvcc)
   set(without_cuda "there is no nvcc; install the CUDA toolkit, 12.0 or later")
+elseif(KERNGAUGE_CUDA STREQUAL AUTO AND NOT gpu_files AND NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS}
+    AND NOT KERNGAUGE_CUDA_ALL)
+  set(without_cuda "there is no NVIDIA GPU here. To have it all the same: cmake --preset release -DKERNGAUGE_CUDA=ON")
 else()
   kerngauge_check_nvcc("${nvcc}")
 endif()

@@ -1,13 +1,7 @@
 # The installed tree, which can be moved, and its packages. The program finds everything under lib/.
 include(CMakePackageConfigHelpers)
 
-get_property(modules GLOBAL PROPERTY kerngauge_modules)
-set(backends ${modules})
-list(FILTER backends INCLUDE REGEX "_(cpu|cuda|opencl)$")
-list(REMOVE_ITEM modules ${backends})
 install(TARGETS kerngauge kerngauge_library EXPORT kerngauge-targets RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
-install(TARGETS ${backends} EXPORT kerngauge-targets LIBRARY DESTINATION lib/kerngauge)
-install(TARGETS ${modules} LIBRARY DESTINATION lib/kerngauge)
 if(TARGET kerngauge_runner)
   install(TARGETS kerngauge_runner LIBRARY DESTINATION lib)
 endif()

@@ -41,20 +41,43 @@ if(KERNGAUGE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-# Reads the common headers once for all of a target's C++ files.
-function(kerngauge_precompile_headers)
-  foreach(target IN LISTS ARGN)
-    foreach(header algorithm any chrono cmath filesystem functional map memory optional set span
-        string variant vector fmt/ranges.h)
-      target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
-    endforeach()
+# Paths below the source count as relative, so that a second tree, such as a gate's, finds what the
+# first has compiled.
+find_program(ccache ccache NO_CACHE)
+foreach(language CXX CUDA)
+  if(ccache AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_${language}_COMPILER_LAUNCHER)
+    set(CMAKE_${language}_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros "${ccache}")
+  endif()
+endforeach()
+
+# Most of a file's time goes into the standard library's templates. This compiles a target's files
+# of each top-level folder as one, but for those with options of their own. It is not for timed
+# kernels, whose placement moves their times. -DCMAKE_UNITY_BUILD=OFF compiles each file alone.
+function(kerngauge_compile_together target)
+  if(DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE relative)
+    if(relative MATCHES "^([a-z]+)/.*\\.cpp$")
+      set_property(SOURCE "${source}" PROPERTY UNITY_GROUP ${CMAKE_MATCH_1})
+    endif()
   endforeach()
 endfunction()
 
 # For code that is never timed: it also optimises less.
-function(kerngauge_precompile)
-  foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE "$<${optimised}:-O1>")
+function(kerngauge_set_untimed target)
+  target_compile_options(${target} PRIVATE "$<${optimised}:-O1>")
+  kerngauge_compile_together(${target})
+endfunction()
+
+# Reads the common headers once, for a target whose files are compiled one by one.
+function(kerngauge_precompile_headers target)
+  foreach(header algorithm any chrono cmath filesystem functional map memory optional span fmt/format.h)
+    target_precompile_headers(${target} PRIVATE <${header}>)
   endforeach()
-  kerngauge_precompile_headers(${ARGN})
 endfunction()

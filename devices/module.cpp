@@ -3,34 +3,12 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <map>
+#include <algorithm>
 
 #include "devices/device.hpp"
 
 namespace kerngauge {
 namespace {
-
-struct Needs {
-  const char* to_build;
-  const char* to_load;
-};
-
-/// Null unless the module is one of ours.
-const Needs* needs_of(const std::string& name) {
-  constexpr Needs vart{"libvart-dev, libxir-dev and libunilog-dev", "libvart2"};
-  static const std::map<std::string, Needs> needs{
-      {"cpu", {"libhwy-dev, libtbb-dev and libhwloc-dev", "libhwy1, libtbb12 and libhwloc15"}},
-      {"cuda", {"the CUDA toolkit, 12.0 or later", "nvidia-driver"}},
-      {"cudnn", {"cuDNN 8.1 or later", "cuDNN, or add its folder to LD_LIBRARY_PATH"}},
-      {"dpu", vart},
-      {"onednn", {"libdnnl-dev", "libdnnl2"}},
-      {"images", {"libopencv-imgcodecs-dev", "OpenCV's imgcodecs library"}},
-      {"opencl", {"ocl-icd-opencl-dev and opencl-clhpp-headers", "ocl-icd-libopencl1"}},
-      {"opencv", {"libopencv-imgproc-dev", "OpenCV's core and imgproc libraries"}},
-      {"umat", {"libopencv-core-dev", "OpenCV's core library"}},
-      {"vart", vart}};
-  return needs.contains(name) ? &needs.at(name) : nullptr;
-}
 
 std::vector<std::filesystem::path>& plugin_folders() {
   static std::vector<std::filesystem::path> folders;
@@ -38,7 +16,7 @@ std::vector<std::filesystem::path>& plugin_folders() {
 }
 
 void* open_module(const std::string& name) {
-  const Needs* const ours = needs_of(name);
+  const Module* const ours = find_module(name);
   std::filesystem::path path = module_folder() / (name + ".so");
   for (const std::filesystem::path& folder : plugin_folders()) {
     if (ours == nullptr && exists(folder / path.filename())) path = folder / path.filename();
@@ -57,6 +35,18 @@ void* open_module(const std::string& name) {
 }
 
 }  // namespace
+
+const std::vector<Module>& own_modules() {
+  static const std::vector<Module> modules{
+#include "modules.inc"
+  };
+  return modules;
+}
+
+const Module* find_module(const std::string& name) {
+  const auto found = std::ranges::find(own_modules(), name, &Module::name);
+  return found != own_modules().end() ? &*found : nullptr;
+}
 
 std::filesystem::path module_folder() {
   static const char inside_this_library = 0;

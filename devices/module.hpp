@@ -3,10 +3,23 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace kerngauge {
 
-/// Beside this library, so that a tree can be moved.
+/// A row of the table in cmake/modules.cmake.
+struct Module {
+  enum class Role : std::uint8_t { listed, on_request, kernels };
+  const char* name;
+  Role role;
+  const char *to_build, *to_load;
+};
+
+const std::vector<Module>& own_modules();
+/// Null unless it is one of those.
+const Module* find_module(const std::string& name);
+
+/// The modules are beside this library, so that a tree can be moved.
 std::filesystem::path module_folder();
 
 /// A module that is not one of ours is looked for in such folders, which are those of the plugins.

@@ -4,9 +4,9 @@ add_library(kerngauge_models STATIC ${sources})
 target_link_libraries(kerngauge_models PUBLIC kerngauge_library PRIVATE Eigen3::Eigen)
 
 # Only the arithmetic takes any time to run.
-set(described ${sources})
-list(FILTER described EXCLUDE REGEX "/(arithmetic|reference|seeding|dpu_timing)\\.cpp$")
-set_source_files_properties(${described} PROPERTIES COMPILE_OPTIONS "$<${optimised}:-O1>")
+kerngauge_set_untimed(kerngauge_models)
+set_source_files_properties(arithmetic.cpp reference.cpp seeding.cpp estimator/dpu_timing.cpp
+  PROPERTIES COMPILE_OPTIONS "$<${optimised}:-O3>")
 
 file(GLOB tables CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/baselines/published/*.csv")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})

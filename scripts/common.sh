@@ -89,6 +89,12 @@ build() {
   (cd "$source" && cmake --build --preset "$preset" --parallel "$(nproc)") >&2 || exit 2
 }
 
+# The program, for this machine. A new build leaves CUDA out where there is no GPU, since nvcc takes
+# a quarter of the time.
+build_for_here() {
+  if [[ -f $root/build/CMakeCache.txt ]]; then build "$root" release; else build "$root" release -DKERNGAUGE_CUDA=AUTO; fi
+}
+
 # conda_create FOLDER [arguments of `create`], from conda-forge alone.
 conda_create() {
   local installer

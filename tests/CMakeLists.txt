@@ -27,10 +27,12 @@ list(FILTER test_sources EXCLUDE REGEX "/tests/(dpu|fuzz|plugins)/[^/]*$")
 add_executable(kerngauge_tests ${test_sources})
 target_link_libraries(kerngauge_tests PRIVATE kerngauge_kernels PNG::PNG TIFF::TIFF GTest::gmock GTest::gtest_main)
 target_compile_options(kerngauge_tests PRIVATE -O0)
-set_property(SOURCE project/package_test.cpp PROPERTY COMPILE_DEFINITIONS KERNGAUGE_CMAKE="${CMAKE_COMMAND}"
+target_compile_definitions(kerngauge_tests PRIVATE KERNGAUGE_CMAKE="${CMAKE_COMMAND}"
   KERNGAUGE_CXX="${CMAKE_CXX_COMPILER}" KERNGAUGE_SANITIZERS="${KERNGAUGE_SANITIZERS}")
-set(test_headers <gmock/gmock.h> <gtest/gtest.h> <filesystem> <fstream> <fmt/ranges.h>)
-target_precompile_headers(kerngauge_tests PRIVATE ${test_headers})
+kerngauge_compile_together(kerngauge_tests)
+# In two halves, for two cores.
+file(GLOB_RECURSE analysis_tests CONFIGURE_DEPENDS analysis/*.cpp support/*.cpp)
+set_property(SOURCE ${analysis_tests} PROPERTY UNITY_GROUP analysis)
 set(test_programs kerngauge_tests)
 add_dependencies(kerngauge_tests
   kerngauge broken_variants extra_work obvious_code pretend_device pretend_nvml scripted_program example_suite example_plugin)
@@ -56,7 +58,7 @@ if(TARGET kerngauge_dpu)
   target_link_libraries(kerngauge_dpu_tests PRIVATE
     kerngauge_kernels kerngauge_xir kerngauge_cpu ZLIB::ZLIB GTest::gmock GTest::gtest_main)
   target_compile_options(kerngauge_dpu_tests PRIVATE -O0)
-  target_precompile_headers(kerngauge_dpu_tests PRIVATE ${test_headers} <xir/graph/graph.hpp>)
+  kerngauge_compile_together(kerngauge_dpu_tests)
   add_dependencies(kerngauge_dpu_tests kerngauge pretend_dpu)
   list(APPEND test_programs kerngauge_dpu_tests)
 endif()

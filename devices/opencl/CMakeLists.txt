@@ -4,13 +4,12 @@ if(NOT KERNGAUGE_OPENCL)
   kerngauge_leave_out_module(opencl "KERNGAUGE_OPENCL is off")
   return()
 elseif(NOT OpenCL_FOUND OR NOT OPENCL_HPP_INCLUDE_DIR)
-  kerngauge_leave_out_module(opencl "install ocl-icd-opencl-dev and opencl-clhpp-headers")
+  kerngauge_leave_out_module(opencl)
   return()
 endif()
 
 kerngauge_add_module(opencl)
-kerngauge_precompile_headers(kerngauge_opencl)
-target_precompile_headers(kerngauge_opencl PRIVATE <CL/opencl.hpp>)
+kerngauge_compile_together(kerngauge_opencl)  # Its C++ only enqueues.
 target_link_libraries(kerngauge_opencl PUBLIC "$<BUILD_INTERFACE:OpenCL::OpenCL>")
 target_include_directories(kerngauge_opencl SYSTEM PUBLIC "$<BUILD_INTERFACE:${OPENCL_HPP_INCLUDE_DIR}>")
 target_compile_definitions(kerngauge_opencl PUBLIC

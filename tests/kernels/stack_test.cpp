@@ -348,7 +348,8 @@ TEST_F(Stack, AnOmeSetIsReadFromAnyOfItsFilesAndNeverInPart) {
 }
 
 TEST_F(Stack, AFolderIsOneNumberedSequence) {
-  for (const U16 z : {10, 9, 1}) write(fmt::format("slices/z{}.npy", z), npy_of<U16>({1, 1}, {z}));
+  for (const U16 z : std::array<U16, 3>{10, 9, 1})
+    write(fmt::format("slices/z{}.npy", z), npy_of<U16>({1, 1}, {z}));
   write("slices/notes.txt", "no image");
   write("slices/._z1.npy", "what macOS adds");
   EXPECT_THAT(read(path("slices")), ElementsAre(1, 9, 10));
