@@ -186,7 +186,9 @@ PlaneMap of_tifffile(TiffFile& file, const Json& description) {
 
 /// The place of the page that the file is turned to, on each of Micro-Manager's axes.
 Json::Object micro_manager_axes(const TiffFile& file) {
-  const Json tags = json_in(file.private_bytes(micro_manager_tag));
+  // NDTiff ends the text with no 0, so libtiff puts one in place of the closing brace.
+  const std::string_view text = file.private_bytes(micro_manager_tag);
+  const Json tags = json_in(std::string(text.substr(0, text.find('\0'))) + '}');
   if (!tags["Axes"].is_null()) return tags["Axes"].members();
   return {{"channel", tags["ChannelIndex"]},
           {"z", tags["SliceIndex"]},

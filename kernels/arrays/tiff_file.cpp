@@ -12,9 +12,10 @@ namespace {
 /// libtiff's first since this was cleared. Before 4.5, its handlers belong to no file.
 thread_local std::string complaint;
 
-void note_error(const char* /*module*/, const char* format, va_list arguments) {
-  // libtiff goes on without such a tag, as with an Orientation of 0, unless the pixels need it.
-  if (std::string_view(format).find("Bad value") != std::string_view::npos) return;
+void note_error(const char* module, const char* format, va_list arguments) {
+  // libtiff goes on without a tag whose value is bad, such as an Orientation of 0, unless the
+  // pixels need it.
+  if (module != nullptr && std::string_view(module) == "_TIFFVSetField") return;
   std::array<char, 256> text{};
   std::vsnprintf(text.data(), text.size(), format, arguments);
   if (complaint.empty()) complaint = text.data();

@@ -154,12 +154,18 @@ template <class T>
 Steps simulate(Job<Simulation<T>> job, cpu::Queue& queue) {
   const NBody<T> step = job.problem.step;
   const auto state = std::make_shared<State<T>>(job.input);
-  return {.launch = [=, launch = tiled<T>({step, *state, job.output}, queue).launch] {
-    launch();
-    const std::size_t bytes = step.bodies * sizeof(Quad<T>);
-    std::memcpy(state->positions.data(), step.positions(job.output).data(), bytes);
-    std::memcpy(state->velocities.data(), step.velocities(job.output).data(), bytes);
-  }};
+  return {.upload =
+              [=] {
+                std::ranges::copy(job.input.positions, state->positions.begin());
+                std::ranges::copy(job.input.velocities, state->velocities.begin());
+              },
+          .launch =
+              [=, launch = tiled<T>({step, *state, job.output}, queue).launch] {
+                launch();
+                const std::size_t bytes = step.bodies * sizeof(Quad<T>);
+                std::memcpy(state->positions.data(), step.positions(job.output).data(), bytes);
+                std::memcpy(state->velocities.data(), step.velocities(job.output).data(), bytes);
+              }};
 }
 
 const bool added = add_variant("scalar", scalar<float>, scalar<double>) &&

@@ -15,9 +15,10 @@ namespace {
 void add_dpu_caveats(const Subject& subject, std::vector<std::string>& sentences) {
   if (subject.row != nullptr) {
     sentences.emplace_back(
-        "There is no graph of this model, so its published frames/s are used. For another design "
-        "they are scaled: the DPU's part by "
-        "the peak rate, and the rest by the ARM's clock. Give its .xmodel for the layers.");
+        "There is no graph of this model, so its published frames/s were scaled, unless the design "
+        "is "
+        "the published one: the DPU's part by the peak rate, and the rest by the ARM's clock. Give "
+        "its .xmodel for the layers.");
     sentences.emplace_back(
         "With several threads, the interval held 9 in 10 such models, scaled from a ZCU102 to a "
         "ZCU104. "

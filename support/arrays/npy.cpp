@@ -127,7 +127,8 @@ class Transposer {
 
 NpyFile::NpyFile(std::filesystem::path path) : path_(std::move(path)) {
   NpyBytes bytes(path_);
-  if (bytes.next(magic.size()) != magic) refuse(path_, "it is not a .npy or .npz file");
+  if (bytes.next(1).front() != magic.front() || bytes.next(magic.size() - 1) != magic.substr(1))
+    refuse(path_, "it is not a .npy or .npz file");
   const auto version = static_cast<unsigned char>(bytes.next(2).front());
   if (version < 1 || version > 3) {
     refuse(path_, fmt::format("its .npy version is {}, and those known are 1 to 3", version));

@@ -20,7 +20,9 @@ TEST_F(OtherDriver, AClockThatDoesNotWaitForTheWorkGivesWayToTheHosts) {
       "run ^nbody/classic --device opencl:0 --set dtype=f32 --set bodies=4096 --rounds 1 --out " +
           path("r.json"),
       with_trait("early_markers"));
-  EXPECT_THAT(outcome.out, HasSubstr("[1] timed by the host's clock")) << outcome;
+  EXPECT_THAT(outcome.out,
+              HasSubstr("] timed by the host's clock, since the device's does not wait"))
+      << outcome;
   EXPECT_THAT(iteration_rows(read_json("r.json")).at(0)["notes"]["clock"].text(),
               HasSubstr("host's clock"));
 }

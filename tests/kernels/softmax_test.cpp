@@ -164,7 +164,7 @@ TEST_F(Softmax, BadInputIsRefused) {
   };
   EXPECT_TRUE(refused(with_file(arrays::npy_header({'c', 64}, Shape{1})), "its type is '<c8'"));
   EXPECT_TRUE(refused(with_file(npy_of<float>({3}, {1, 2})), "cut short"));
-  EXPECT_TRUE(refused(with_file("1,2\n"), "not a .npy file"));
+  EXPECT_TRUE(refused(with_file("1,2\n"), "not a .npy or .npz file"));
   for (const char* value : {"65", "1.5", "-0", "x"}) {
     EXPECT_TRUE(refused(kerngauge(std::string("list ^softmax --set fix_point=") + value),
                         "from -64 to 64"));

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -30,6 +31,8 @@ cl_int answer(const auto& value, std::size_t room, void* to, std::size_t* size) 
   return CL_SUCCESS;
 }
 
+thread_local std::map<cl_event, std::int64_t> stamps;  // Of when each marker was enqueued.
+
 struct Buffers {
   std::mutex mutex;
   std::map<cl_mem, int> references;
@@ -51,19 +54,16 @@ void count(cl_mem buffer, int change) {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waits, const cl_event* list,
                                    cl_event* event) {
-  if (!has_trait("early_markers"))
-    return REAL(clEnqueueMarkerWithWaitList)(queue, waits, list, event);
-  cl_context context = nullptr;
-  cl_device_id device = nullptr;
-  clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), static_cast<void*>(&context),
-                        nullptr);
-  clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), static_cast<void*>(&device),
-                        nullptr);
-  static auto* const idle =
-      clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, nullptr);
-  const cl_int status = REAL(clEnqueueMarkerWithWaitList)(idle, 0, nullptr, event);
-  clFinish(idle);
+  const cl_int status = REAL(clEnqueueMarkerWithWaitList)(queue, waits, list, event);
+  stamps[*event] =
+      std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
   return status;
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info what, std::size_t room, void* to,
+                               std::size_t* size) {
+  if (has_trait("early_markers")) return answer(stamps.at(event), room, to, size);
+  return REAL(clGetEventProfilingInfo)(event, what, room, to, size);
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, std::size_t room, void* to,

@@ -83,7 +83,9 @@ TEST(Fleet, TellsWhatANodeHasThatItsPeersHaveNot) {
   EXPECT_THAT(remark_among_peers(hosts.front()),
               testing::EndsWith("; its driver is 575, and that of most peers 580"));
   for (const HostVerdict& host : hosts)
-    EXPECT_EQ(host.differences.size(), host.name == "node02" ? 1 : 0) << host.name;
+    EXPECT_EQ(host.differences.size(),
+              (host.name == "node02" ? 1 : 0) + (host.name == "node05" ? 2 : 0))
+        << host.name;
 }
 
 TEST(Fleet, PairsANodeThatGainedOrLostItsDomainWhereThatIsClear) {
