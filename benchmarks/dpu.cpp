@@ -24,7 +24,7 @@ std::vector<AxisValue> axis_values_of(const auto& rows) {
 
 Model from_zoo(const std::string& name) {
   if (models::find_in_zoo(name) == nullptr && models::find_published(name) != nullptr) {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("the zoo has no graph of {0}; where its compiled files are installed, '--input "
                     "{0}' runs them",
                     name));

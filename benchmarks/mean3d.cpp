@@ -17,8 +17,8 @@ Triple parse_radius(const std::string& text) {
   try {
     return as_triple(
         parse_triple("", one_for_all ? fmt::format("{0}x{0}x{0}", text) : text, 0, largest_radius));
-  } catch (const std::invalid_argument&) {
-    throw std::invalid_argument(
+  } catch (const UsageError&) {
+    throw UsageError(
         fmt::format("radius must be R or XxYxZ, in whole numbers from 0 to {}, not '{}'",
                     largest_radius, text));
   }

@@ -12,8 +12,7 @@ Multiply<T> problem_at(const Point& at) {
   const std::size_t repeats = at.has("repeats") ? at.size("repeats") : 1;
   constexpr std::size_t most_repeats = 1000000;
   if (repeats > most_repeats) {
-    throw std::invalid_argument(
-        fmt::format("repeats is {}; the limit is {}", repeats, most_repeats));
+    throw UsageError(fmt::format("repeats is {}; the limit is {}", repeats, most_repeats));
   }
   require_countable({width, height});
   return {width, height, static_cast<unsigned>(repeats), source_at(at)};

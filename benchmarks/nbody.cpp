@@ -2,9 +2,8 @@
 
 #include <limits>
 
+#include "kernels/nbody/inputs.hpp"
 #include "kernels/nbody/reference.hpp"
-#include "kernels/nbody/shell.hpp"
-#include "kernels/nbody/tipsy.hpp"
 
 namespace kerngauge::nbody {
 namespace {

@@ -15,7 +15,7 @@ using arrays::NumberType;
 Point inspect(const InputPath& path) {
   const arrays::NpyFile file(path);
   if (file.shape().empty())
-    throw std::invalid_argument(path.string() + ": it holds one number, and no axis of classes");
+    throw UsageError(path.string() + ": it holds one number, and no axis of classes");
   static std::set<std::filesystem::path> sound;
   if (!sound.contains(path)) file.read(file.type(), {});
   sound.insert(path);
@@ -72,7 +72,7 @@ int parse_fix_point(const std::string& text) {
   int value = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc{} || text != std::to_string(value) || value < -limit || value > limit) {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("fix_point must be a whole number from -{0} to {0}, not '{1}'", limit, text));
   }
   return value;
@@ -83,8 +83,7 @@ Softmax<T> problem_at(const Point& at) {
   const std::size_t rows = at.size("rows"), classes = at.size("classes");
   require_countable({rows, classes});
   if (classes > most_classes)
-    throw std::invalid_argument(
-        fmt::format("classes is {}; the limit is {}", classes, most_classes));
+    throw UsageError(fmt::format("classes is {}; the limit is {}", classes, most_classes));
   return {rows, classes, at.has("fix_point") ? parse_fix_point(at.text("fix_point")) : 0, at.input};
 }
 

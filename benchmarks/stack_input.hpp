@@ -12,11 +12,11 @@ Axis dtype_axis(bool in_every_preset) {
 }
 
 /// The point's `--input`, with the axes `channel` and `frame`. A choice that does not suit the
-/// file, or damage in it, is a std::invalid_argument.
+/// file, or damage in it, is a UsageError.
 inline arrays::Source source_at(const Point& at) {
   const auto chosen = [&](const std::string& axis) -> std::size_t {
     if (!at.has(axis)) return 0;
-    if (at.input.empty()) throw std::invalid_argument("--set " + axis + " needs an --input");
+    if (at.input.empty()) throw UsageError("--set " + axis + " needs an --input");
     return at.size(axis);
   };
   arrays::Source source{at.input, chosen("channel"), chosen("frame")};

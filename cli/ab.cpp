@@ -1,12 +1,12 @@
 #include "analysis/gate/compare_runs.hpp"
 #include "analysis/results/writer.hpp"
 #include "cli/gate.hpp"
-#include "cli/progress.hpp"
 #include "fixtures/ab/interleave.hpp"
 #include "support/file_roles.hpp"
 #include "support/files.hpp"
 #include "support/process/hardware_lock.hpp"
 #include "support/process/shell_words.hpp"
+#include "support/terminal.hpp"
 
 namespace kerngauge::cli {
 namespace {

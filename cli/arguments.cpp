@@ -52,7 +52,7 @@ class Program {
       app.exit(help);
       return false;
     } catch (const CLI::ParseError& error) {
-      throw std::invalid_argument(std::string(error.what()) + "; see --help");
+      throw UsageError(std::string(error.what()) + "; see --help");
     }
     return true;
   }

@@ -1,4 +1,4 @@
-// Reading arguments, which leave out the program's name. Faults are std::invalid_argument.
+// Reading arguments, which leave out the program's name. Faults are UsageError.
 #pragma once
 
 #include "cli/verbs.hpp"

@@ -4,16 +4,16 @@
 
 #include "analysis/baselines/changes.hpp"
 #include "analysis/gate/reference.hpp"
-#include "analysis/results/environment.hpp"
+#include "analysis/results/context.hpp"
 #include "analysis/results/reader.hpp"
-#include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
 #include "fixtures/cases/case_list.hpp"
 #include "fixtures/run/context.hpp"
-#include "fixtures/worker/process.hpp"
+#include "fixtures/worker/client.hpp"
 #include "support/files.hpp"
 #include "support/statistics.hpp"
 #include "support/table.hpp"
+#include "support/terminal.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -26,14 +26,14 @@ fs::path choose_testbed(const BaselineOptions& options) {
   if (options.testbed.empty() && all.size() == 1) return all.front();
   std::string name = options.testbed;
   if (name.empty()) {
-    const CaseList listing = list_devices({}, listing_in_workers(own_command()));
+    const CaseList listing = list_devices({}, listing_in_workers());
     const RunResult here{.context = result_context(listing, {}, {})};
     const fs::path own = find_testbed(options.baselines, here).folder;
     name = own.empty() ? default_testbed(here.context) : own.filename().string();
   }
   const auto found = std::ranges::find(all, fs::path(name), &fs::path::filename);
   if (found == all.end()) {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("{} has no testbed '{}'; 'kerngauge baseline list' shows what it has, and "
                     "--testbed chooses",
                     options.baselines, name));
@@ -89,11 +89,11 @@ ExitStatus baseline_list(const BaselineOptions& options) {
   for (const fs::path& testbed : testbeds) {
     try {
       const StoredBase base = read_base(testbed);
-      const Json& newest = base.runs.back().context;
+      const RunContext& newest = base.runs.back().context;
       table.add({testbed.filename(), std::to_string(base.runs.size()),
-                 std::to_string(expected_cases(base, testbed).size()), newest["date"].text(),
-                 commit_of(newest).substr(0, 12)});
-    } catch (const std::invalid_argument& fault) {
+                 std::to_string(expected_cases(base, testbed).size()), newest.date,
+                 newest.commit.substr(0, 12)});
+    } catch (const UsageError& fault) {
       table.add({testbed.filename(), "-", "-", fault.what()}, Tone::bad);
     }
   }

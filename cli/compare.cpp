@@ -9,7 +9,7 @@ namespace {
 Comparison judge(const CompareOptions& options) {
   const bool is_automatic = options.base == automatic_base;
   if (options.gate.allow_no_baseline && !is_automatic)
-    throw std::invalid_argument("--allow-no-baseline goes with the base 'auto'");
+    throw UsageError("--allow-no-baseline goes with the base 'auto'");
   std::vector<RunResult> newer;
   if (is_automatic) newer = read_runs(options.newer);
   const auto path =

@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
-#include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
 #include "fixtures/cases/case_list.hpp"
 #include "fixtures/run/context.hpp"
-#include "fixtures/worker/process.hpp"
+#include "fixtures/worker/client.hpp"
 #include "support/file_roles.hpp"
 #include "support/files.hpp"
 #include "support/json_fields.hpp"
 #include "support/table.hpp"
+#include "support/terminal.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -37,8 +37,8 @@ std::string as_text(const CaseList& listing) {
 ExitStatus devices(const DevicesOptions& options) {
   claim_output(options.json, "json");
   // A pattern that no case matches, since only the devices are wanted.
-  CaseList listing = list_devices({.pattern = "^$", .devices = options.devices},
-                                  listing_in_workers(own_command()));
+  CaseList listing =
+      list_devices({.pattern = "^$", .devices = options.devices}, listing_in_workers());
   if (options.devices.empty()) {
     listing.missing_backends.push_back(
         {"dpu", "not probed, since that can load a bitstream; 'devices --device dpu' looks"});

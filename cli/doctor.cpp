@@ -1,14 +1,14 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
 #include "devices/sensors/sensor.hpp"
 #include "devices/sensors/system_files.hpp"
 #include "fixtures/cases/case_list.hpp"
 #include "fixtures/measure/telemetry.hpp"
-#include "fixtures/worker/process.hpp"
+#include "fixtures/worker/client.hpp"
 #include "support/table.hpp"
+#include "support/terminal.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -129,7 +129,7 @@ void examine_sensor(Findings& findings, const Device& device) {
 ExitStatus doctor(const DoctorOptions& options) {
   const CaseList listing = list_devices(
       {.pattern = "^$", .devices = options.devices, .sources = {.plugins = options.plugins}},
-      listing_in_workers(own_command()));
+      listing_in_workers());
   Findings findings;
   examine_system(findings, listing.system);
   examine_program(findings, listing.build);

@@ -3,18 +3,16 @@
 #include <algorithm>
 
 #include "analysis/results/reader.hpp"
-#include "cli/inputs.hpp"
-#include "cli/terminal.hpp"
+#include "cli/verbs.hpp"
+#include "support/file_roles.hpp"
 #include "support/files.hpp"
+#include "support/terminal.hpp"
 
 namespace kerngauge::cli {
 
 ExitStatus export_results(const ExportOptions& options) {
-  std::vector<std::filesystem::path> all;
-  for (const auto& files :
-       result_files(options.files, options.out, options.format == "csv" ? "csv" : "json"))
-    all.insert(all.end(), files.begin(), files.end());
-  const std::vector<RunResult> runs = read_run_files(all);
+  const std::vector<RunResult> runs = read_all_runs(options.files);
+  claim_output(options.out, options.format == "csv" ? "csv" : "json");
   std::vector<std::string> warnings;
   for (const RunResult& run : runs) std::ranges::copy(run.warnings, std::back_inserter(warnings));
   write_file(options.out,

@@ -7,11 +7,11 @@
 #include "analysis/baselines/testbeds.hpp"
 #include "analysis/print/verdict_output.hpp"
 #include "analysis/print/verdict_wording.hpp"
-#include "cli/terminal.hpp"
 #include "support/file_roles.hpp"
 #include "support/files.hpp"
 #include "support/process/shell_words.hpp"
-#include "support/table.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -33,7 +33,7 @@ std::filesystem::path find_base(const std::string& base, const GateArguments& ar
                                 const RunResult& run) {
   if (base != automatic_base) return base;
   const auto [folder, namesake, doubt] = find_testbed(arguments.baselines, run);
-  if (!doubt.empty()) throw std::invalid_argument(doubt);
+  if (!doubt.empty()) throw UsageError(doubt);
   const std::filesystem::path& found = folder.empty() ? namesake : folder;
   if (!found.empty()) print_note(fmt::format("The baseline is {}\n", printable(found.string())));
   return found;
@@ -80,7 +80,7 @@ Comparison without_baseline(const RunResult& run, const std::string& file, const
 bool takes_standard_output(const GateArguments& arguments, const std::string& further_file) {
   const auto count = std::ranges::count(
       Arguments{arguments.json, arguments.markdown, arguments.junit, further_file}, "-");
-  if (count > 1) throw std::invalid_argument("two outputs go to '-'");
+  if (count > 1) throw UsageError("two outputs go to '-'");
   return count > 0;
 }
 

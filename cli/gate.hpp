@@ -21,7 +21,7 @@ GateOptions prepare_gate(const GateArguments& arguments, const std::filesystem::
 Comparison without_baseline(const RunResult& run, const std::string& file, const GateOptions& gate,
                             const GateArguments& arguments);
 
-/// Whether a file of "-" takes the table's place. Two of them are a std::invalid_argument.
+/// Whether a file of "-" takes the table's place. Two of them are a UsageError.
 bool takes_standard_output(const GateArguments& arguments, const std::string& further_file = "");
 
 /// Writes the verdict's files. It comes before any printing, which a closed pipe would end.

@@ -8,12 +8,12 @@
 #include <iostream>
 
 #include "cli/arguments.hpp"
-#include "cli/terminal.hpp"
 #include "fixtures/ab/side.hpp"
-#include "fixtures/worker/process.hpp"
-#include "fixtures/worker/server.hpp"
+#include "fixtures/worker/client.hpp"
+#include "fixtures/worker/protocol.hpp"
 #include "support/pattern.hpp"
-#include "support/table.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -35,7 +35,7 @@ ExitStatus without_verb(const Arguments& arguments) {
   bool is_value = false;  // As in "--device dpu".
   for (const std::string& argument : arguments) {
     if (!is_value && std::ranges::count(verbs, argument) > 0) {
-      throw std::invalid_argument(fmt::format("the verb '{}' must come first", argument));
+      throw UsageError(fmt::format("the verb '{}' must come first", argument));
     }
     const bool theirs = argument.starts_with("--benchmark_") || argument.starts_with("--v=");
     (theirs ? options.flags : ours).push_back(argument);
@@ -50,8 +50,8 @@ ExitStatus as_worker(Arguments arguments, bool only_identify) {
   Arguments plugins;
   try {
     plugins = parse_plugins(arguments);
-  } catch (const std::invalid_argument&) {
-    throw std::invalid_argument(
+  } catch (const UsageError&) {
+    throw UsageError(
         "a side of 'ab' takes no verb, and no option but --plugin; give the selection to 'ab'");
   }
   if (only_identify) {
@@ -71,10 +71,10 @@ ExitStatus dispatch(Arguments arguments) {
   if (first == "--help" || first == "-h" || first == "--version") return run_verb(arguments);
   // CLI11 would take the next argument for the value.
   const auto bare = std::ranges::find_if(arguments, Pattern(R"(^(?!--benchmark_)-[-\w]+=$)"));
-  if (bare != arguments.end()) throw std::invalid_argument(*bare + " has no value");
+  if (bare != arguments.end()) throw UsageError(*bare + " has no value");
   if (first.starts_with('-')) return without_verb(arguments);
   if (const std::vector<std::string> verbs = verb_names(); std::ranges::count(verbs, first) == 0) {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("unknown verb '{}'; the verbs are {}", first, fmt::join(verbs, ", ")));
   }
   if (first == "nbody") std::ranges::transform(arguments, arguments.begin(), as_long_option);
@@ -101,11 +101,13 @@ ExitStatus guarded(const Arguments& arguments) {
     if (status != ExitStatus::done) return status;
     // CLI11 and Google Benchmark print for themselves, and do not say if that failed.
     if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      throw std::invalid_argument("cannot write to standard output");
+      throw OutputError("cannot write to standard output");
     return std::ferror(stderr) == 0 ? status : ExitStatus::bad_input;
   } catch (const ClosedPipe&) {
     return ExitStatus::bad_input;  // As after `| head`, where a message would be noise.
-  } catch (const std::invalid_argument& fault) {
+  } catch (const OutputError& fault) {
+    return complain(fault, ExitStatus::bad_input);
+  } catch (const UsageError& fault) {
     return complain(fault, ExitStatus::bad_input);
   } catch (const std::bad_alloc&) {
     return complain(std::runtime_error("there is not enough memory for this input"),

@@ -1,22 +1,21 @@
 #include "analysis/results/merge.hpp"
 
-#include "cli/inputs.hpp"
-#include "cli/terminal.hpp"
+#include "analysis/results/reader.hpp"
+#include "analysis/results/writer.hpp"
+#include "cli/verbs.hpp"
+#include "support/file_roles.hpp"
 #include "support/files.hpp"
-#include "support/json_file.hpp"
-#include "support/table.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge::cli {
 
 ExitStatus merge(const MergeOptions& options) {
-  std::vector<ShardFile> shards;
-  for (const auto& files : result_files(options.files, options.out, "json")) {
-    for (const auto& file : files)
-      shards.push_back({file, parse_json_file(read_file(file), file, true).value});
-  }
-  const Merged merged = merge_shards(std::move(shards));
-  write_file(options.out, merged.document.pretty());
-  print_warnings(merged.warnings);
+  const std::vector<RunResult> shards = read_all_runs(options.files);
+  claim_output(options.out, "json");
+  const Merged merged = merge_shards(shards);
+  write_file(options.out, result_file_text(merged.run));
+  print_warnings(merged.run.warnings);
   for (const std::string& failure : merged.failures) print_note(printable(failure) + '\n');
   return merged.failures.empty() ? ExitStatus::done : ExitStatus::failed;
 }

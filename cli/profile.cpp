@@ -1,17 +1,17 @@
 #include <fmt/format.h>
 
-#include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
 #include "fixtures/cases/case_list.hpp"
 #include "fixtures/measure/case_cache.hpp"
-#include "fixtures/worker/process.hpp"
+#include "fixtures/worker/client.hpp"
 #include "support/process/hardware_lock.hpp"
-#include "support/table.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge::cli {
 
 ExitStatus profile(const ProfileOptions& options) {
-  const CaseList listing = list_cases(options.selection, listing_in_workers(own_command()));
+  const CaseList listing = list_cases(options.selection, listing_in_workers());
   const std::vector<Case>& cases = listing.cases;
   require_one_case(listing, "profile");
   wait_for_hardware(hardware_under(cases));

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
+#include "analysis/gate/history.hpp"
 #include "analysis/print/summary.hpp"
-#include "cli/against.hpp"
-#include "cli/terminal.hpp"
-#include "fixtures/cases/case_list.hpp"
+#include "cli/gate.hpp"
 #include "support/file_roles.hpp"
-#include "support/table.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -36,31 +36,60 @@ void show(const Measurement& measurement, const RunOptions& options, bool output
   }
 }
 
+struct Baseline {
+  StoredBase stored;
+  GateOptions gate;
+};
+
+/// Finds and reads the base of --against, so that a fault there shows before anything is measured.
+Baseline read_baseline(const RunOptions& options, const Measurement& measurement) {
+  RunResult planned{.context = measurement.context()};
+  for (const Case& each : measurement.listing().cases) planned.cases.push_back(each.blank_result());
+  const std::filesystem::path path = find_base(options.against, options.gate, planned);
+  GateOptions gate = prepare_gate(options.gate, path);
+  if (options.against != automatic_base) gate.allow_no_baseline = false;
+  return {path.empty() ? StoredBase() : read_base(path), gate};
+}
+
+Comparison judge_against(const Baseline& baseline, Measurement& measurement,
+                         const RunOptions& options) {
+  if (!baseline.stored.runs.empty())
+    return measurement.judge(baseline.stored.view(), baseline.gate);
+  return without_baseline(measurement.run(), options.out == "-" ? "" : options.out, baseline.gate,
+                          options.gate);
+}
+
+/// The files come first, since `| head` may end the program; a full disk still leaves the table.
+void save_and_show(const Measurement& measurement, const std::optional<Comparison>& comparison,
+                   const RunOptions& options, bool output_is_taken) {
+  try {
+    if (options.out != "-") measurement.save();
+    if (comparison) write_verdict(*comparison, options.gate);
+    if (options.out == "-") measurement.save();
+  } catch (const OutputError&) {
+    show(measurement, options, output_is_taken);
+    throw;
+  }
+  show(measurement, options, output_is_taken);
+}
+
 }  // namespace
 
 ExitStatus run(const RunOptions& options) {
   const bool output_is_taken = takes_standard_output(options.gate, options.out);
   claim_output(options.out, "json");
   Measurement measurement(options);
-  std::optional<BaselineGate> gate;
-  if (!options.against.empty()) gate.emplace(options, measurement);
+  std::optional<Baseline> baseline;
+  if (!options.against.empty()) baseline = read_baseline(options, measurement);
+
   measurement.measure();
-  std::optional<Comparison> comparison;
   // More shards than problems leave some with nothing to do.
   const bool is_idle = measurement.listing().cases.empty();
-  if (gate && !is_idle) comparison = gate->judge(measurement);
+  std::optional<Comparison> comparison;
+  if (baseline && !is_idle) comparison = judge_against(*baseline, measurement, options);
   measurement.soak();
 
-  // The files come first, since `| head` may end the program; a full disk still leaves the table.
-  try {
-    if (options.out != "-") measurement.save();
-    if (comparison) write_verdict(*comparison, options.gate);
-    if (options.out == "-") measurement.save();
-  } catch (const std::invalid_argument&) {
-    show(measurement, options, output_is_taken);
-    throw;
-  }
-  show(measurement, options, output_is_taken);
+  save_and_show(measurement, comparison, options, output_is_taken);
   const ExitStatus status = is_idle ? ExitStatus::done : status_of(measurement.results());
   if (!comparison) return status;
   if (!output_is_taken) print_result("\n");

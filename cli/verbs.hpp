@@ -1,10 +1,9 @@
-// Each verb is a function of its options. Bad input is a std::invalid_argument.
+// Each verb is a function of its options. Bad input is a UsageError.
 #pragma once
 
 #include <optional>
 
-#include "fixtures/cases/case.hpp"
-#include "support/errors.hpp"
+#include "fixtures/run/measurement.hpp"
 
 namespace kerngauge::cli {
 
@@ -27,11 +26,6 @@ struct ListOptions {
 };
 ExitStatus list(const ListOptions& options);
 
-struct WorkerOptions {
-  double timeout = 0;
-  std::string launcher;
-};
-
 struct VerifyOptions {
   Selection selection;
   WorkerOptions workers;
@@ -50,16 +44,7 @@ struct GateArguments {
   bool allow_no_baseline = false;
 };
 
-struct RunOptions {
-  Selection selection;
-  WorkerOptions workers;
-  std::string out;
-  unsigned rounds = 0;  ///< 0, like a `min_time` of 0, leaves it to the preset.
-  double min_time = 0;
-  Arguments labels;
-  std::optional<std::string> shard;
-  double soak = 0;
-  bool no_power = false, resume = false;
+struct RunOptions : MeasurementOptions {
   std::string against;
   GateArguments gate;
 };

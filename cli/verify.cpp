@@ -1,14 +1,14 @@
 #include "analysis/print/summary.hpp"
-#include "cli/progress.hpp"
-#include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
 #include "fixtures/cases/case_list.hpp"
 #include "fixtures/measure/prepared_case.hpp"
-#include "fixtures/worker/process.hpp"
+#include "fixtures/run/runner.hpp"
+#include "fixtures/worker/client.hpp"
 #include "support/file_roles.hpp"
 #include "support/files.hpp"
 #include "support/process/hardware_lock.hpp"
 #include "support/process/shell_words.hpp"
+#include "support/terminal.hpp"
 
 namespace kerngauge::cli {
 
@@ -26,7 +26,7 @@ ExitStatus verify(const VerifyOptions& options) {
     for (const Case& each : listing.cases) claim_output(dump_file(options.dump, each.id));
   }
   wait_for_hardware(hardware_under(listing.cases));
-  const auto results = run_with_progress(listing.cases, options.selection.sources, schedule);
+  const auto results = run_cases(listing.cases, options.selection.sources, schedule);
   const bool colour = takes_colour(stdout);
   print_result(verification_table(results, colour) + '\n' + skip_notes(listing) +
                closing_lines(results, colour));

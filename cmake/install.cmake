@@ -7,9 +7,9 @@ if(TARGET kerngauge_runner)
 endif()
 
 # What plugins include. These need no library's headers but their own back end's.
-foreach(header analysis/results/case_id devices/device devices/expected devices/laps devices/random
+foreach(header devices/device devices/expected devices/laps devices/random
     devices/variant devices/cpu/queue devices/cuda/queue devices/opencl/queue fixtures/axes
-    fixtures/problem fixtures/workload support/arrays/calibration support/errors)
+    fixtures/problem fixtures/workload support/arrays/calibration support/axis_values support/errors)
   get_filename_component(folder ${header} DIRECTORY)
   install(FILES ${header}.hpp DESTINATION include/kerngauge/${folder})
 endforeach()

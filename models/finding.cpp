@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "models/published.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::models {
 namespace {
@@ -48,15 +49,14 @@ Files xmodels_in(const fs::path& folder) {
     }
   }
   if (error) {
-    throw std::invalid_argument(
-        fmt::format("cannot read {}: {}", folder.string(), error.message()));
+    throw UsageError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
   }
   return files;
 }
 
 std::map<std::string, Files> models_in(const fs::path& folder) {
   const Files files = xmodels_in(folder);
-  if (files.empty()) throw std::invalid_argument(folder.string() + " holds no .xmodel file");
+  if (files.empty()) throw UsageError(folder.string() + " holds no .xmodel file");
   std::map<fs::path, int> uses;
   for (const fs::path& file : files) ++uses[file.stem()];
   std::map<std::string, Files> models;
@@ -105,7 +105,7 @@ std::map<std::string, Files> find_models(const std::string& input) {
   if (const Files files = installed_files(input); bare && !files.empty()) {
     return {{model_name_of(input + ".xmodel"), files}};
   }
-  throw std::invalid_argument(
+  throw UsageError(
       fmt::format("cannot read {}: {}{}", input, error ? error.message() : std::strerror(ENOENT),
                   bare ? ", and no model of that name is installed in " + model_folders() : ""));
 }
@@ -113,7 +113,7 @@ std::map<std::string, Files> find_models(const std::string& input) {
 std::pair<std::string, Files> find_one_model(const std::string& input) {
   const std::map<std::string, Files> found = find_models(input);
   if (found.size() > 1) {
-    throw std::invalid_argument(fmt::format("{} holds {} models; name one", input, found.size()));
+    throw UsageError(fmt::format("{} holds {} models; name one", input, found.size()));
   }
   return *found.begin();
 }

@@ -17,7 +17,7 @@ Files installed_files(const std::string& name);
 std::string model_folders();
 
 /// By name, the models of a file, of a folder and its subfolders, or of an installed model's name.
-/// The files of one row of the published table make one model. Throws std::invalid_argument if
+/// The files of one row of the published table make one model. Throws UsageError if
 /// there is none.
 std::map<std::string, Files> find_models(const std::string& input);
 /// The same where there must be only one.

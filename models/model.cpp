@@ -8,8 +8,9 @@
 
 #include "devices/module.hpp"
 #include "models/names.hpp"
-#include "models/seeding.hpp"
+#include "models/reference.hpp"
 #include "models/zoo/zoo.hpp"
+#include "support/errors.hpp"
 #include "support/process/isolated.hpp"
 
 namespace kerngauge::models {
@@ -56,7 +57,7 @@ bool is_onnx(const fs::path& file) {
 
 Model read_file(const fs::path& file, Reading reading) {
   if (is_onnx(file)) {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("{} is an ONNX model, and only .xmodel files are read; "
                     "Vitis AI's quantiser and compiler make one of it",
                     file.string()));
@@ -64,19 +65,19 @@ Model read_file(const fs::path& file, Reading reading) {
   const XirFunctions& xir = xir_functions();
   try {
     std::error_code error;
-    if (fs::file_size(file, error) == 0) throw std::invalid_argument("it is empty");
-    if (error) throw std::invalid_argument(error.message());
+    if (fs::file_size(file, error) == 0) throw UsageError("it is empty");
+    if (error) throw UsageError(error.message());
     if (fs::file_size(file) >> 31U > 0)
-      throw std::invalid_argument("it is larger than protobuf's limit of 2 GiB");
-    if (!std::ifstream(file)) throw std::invalid_argument(std::strerror(errno));
+      throw UsageError("it is larger than protobuf's limit of 2 GiB");
+    if (!std::ifstream(file)) throw UsageError(std::strerror(errno));
     try {
       if (!is_isolated()) run_isolated([&] { return xir.read(file, reading).name; });
     } catch (const Aborted& abort) {
-      throw std::invalid_argument(diagnosis(file, abort.what()));
+      throw UsageError(diagnosis(file, abort.what()));
     }
     return xir.read(file, reading);
   } catch (const std::exception& fault) {
-    throw std::invalid_argument(fmt::format("cannot read {}: {}", file.string(), fault.what()));
+    throw UsageError(fmt::format("cannot read {}: {}", file.string(), fault.what()));
   }
 }
 

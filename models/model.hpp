@@ -39,7 +39,7 @@ struct Model {
   [[nodiscard]] double operations() const;
 };
 
-/// Shapes only. Throws std::invalid_argument, with the nearest names, if the zoo lacks it.
+/// Shapes only. Throws UsageError, with the nearest names, if the zoo lacks it.
 Model zoo_model(const std::string& name);
 
 /// Seeds the weights of a model of the zoo, and gives it an XIR graph.
@@ -50,7 +50,7 @@ enum class Reading : std::uint8_t {
   any_graph  ///< Also a quantiser's output, of which only the shapes are read.
 };
 
-/// The files make one model. A fault of theirs is a std::invalid_argument that names it.
+/// The files make one model. A fault of theirs is a UsageError that names it.
 /// Throws Unavailable in a build without XIR.
 Model read_model(const std::string& name, const std::vector<std::filesystem::path>& files,
                  Reading reading = Reading::compiled);

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "models/published.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::models {
 namespace {
@@ -39,9 +40,8 @@ void refuse_name(const std::string& kind, const std::string& given,
   for (const std::string& each : valid) ranks[each] = {distance(given, each), each.size()};
   std::ranges::stable_sort(valid, {}, [&](const std::string& each) { return ranks[each]; });
   if (!all) valid.resize(few / 2);
-  throw std::invalid_argument(fmt::format("unknown {} '{}'; {} {}", kind, given,
-                                          all ? "there are" : "the nearest are",
-                                          fmt::join(valid, ", ")));
+  throw UsageError(fmt::format("unknown {} '{}'; {} {}", kind, given,
+                               all ? "there are" : "the nearest are", fmt::join(valid, ", ")));
 }
 
 void refuse_model(const std::string& name) {

@@ -6,7 +6,7 @@
 
 namespace kerngauge::models {
 
-/// Throws std::invalid_argument: "unknown KIND 'given'", with the nearest of the valid names.
+/// Throws UsageError: "unknown KIND 'given'", with the nearest of the valid names.
 [[noreturn]] void refuse_name(const std::string& kind, const std::string& given,
                               std::vector<std::string> valid);
 

@@ -1,11 +1,21 @@
-// Runs a network in the plainest way. Other code is held to it, bit for bit.
+// A network on the host: whether it can run there, seeded numbers for it, and its plainest
+// evaluation.
 #pragma once
 
 #include "models/network.hpp"
 
 namespace kerngauge::models {
 
-/// The values of every layer. The network must have passed `why_not_runnable`.
+/// The values of every layer, to which all other code is held bit for bit. The network must have
+/// passed `why_not_runnable`.
 std::vector<Values> run_reference(const Network& network, const std::vector<Values>& inputs);
+
+/// The first layer whose op, sizes or fix points the host cannot run, and why; otherwise nothing.
+/// The host's code trusts a network that has passed here.
+std::string why_not_runnable(const Network& network);
+
+/// Draws weights and biases, and chooses fix points so that activations neither die nor saturate
+/// on inputs between -64 and 63. The result is the same on every platform.
+void seed_weights(Network& network);
 
 }  // namespace kerngauge::models

@@ -1,9 +1,9 @@
-#include "models/runnable.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
+
+#include "models/reference.hpp"
 
 namespace kerngauge::models {
 namespace {

@@ -1,13 +1,12 @@
 // A quantiser finds its scales by running the network, which would take longer than a benchmark of
 // it. This runs it on a ring of a few pixels, where a window's taps are a pixel's successors.
-#include "models/seeding.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "devices/random.hpp"
 #include "models/arithmetic.hpp"
+#include "models/reference.hpp"
 
 namespace kerngauge::models {
 namespace {

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "support/text.hpp"
+
 namespace kerngauge::models {
 
 /// Cells by the titles of their columns.
@@ -12,8 +14,5 @@ using Row = std::map<std::string, std::string>;
 
 /// The name is the file's, without ".csv".
 std::vector<Row> published_table(const std::string& name);
-
-/// It keeps empty parts.
-std::vector<std::string> split(const std::string& text, char separator);
 
 }  // namespace kerngauge::models

@@ -14,6 +14,16 @@ enum class ExitStatus : std::uint8_t {
   no_verdict = 4,
 };
 
+/// A fault in the arguments or in a file that was given. Its message names the cause. Status 2.
+struct UsageError : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
+
+/// An output cannot be written, as on a full disk. Status 2.
+struct OutputError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 /// Thrown with the reason why a back end or a variant cannot run here. That is no failure.
 struct Unavailable : std::runtime_error {
   using std::runtime_error::runtime_error;

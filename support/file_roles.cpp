@@ -9,7 +9,7 @@
 #include <set>
 
 #include "support/files.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {
@@ -38,7 +38,7 @@ std::optional<Identity> identity_of(const fs::path& path) {
 }
 
 [[noreturn]] void refuse_output(const fs::path& output) {
-  throw std::invalid_argument(output.string() + " is an input, so it cannot be an output");
+  throw UsageError(output.string() + " is an input, so it cannot be an output");
 }
 
 }  // namespace
@@ -65,14 +65,14 @@ void claim_output(const fs::path& path, const std::string& format) {
                                            ".md",  ".pdf", ".png",  ".svg",  ".xlsx", ".xml"};
   if (const std::string ending = lower_case(path.extension());
       !format.empty() && ending != '.' + format && known.contains(ending)) {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("this output is {0}, and not {1} as the name {2} says; end it in .{3}",
                     format == "md" ? "Markdown" : upper_case(format), upper_case(ending.substr(1)),
                     path.string(), format));
   }
   require_writable(path);
   if (!claims().outputs.insert(fs::weakly_canonical(fs::absolute(path))).second)
-    throw std::invalid_argument("two outputs go to '" + path.string() + "'");
+    throw UsageError("two outputs go to '" + path.string() + "'");
 }
 
 }  // namespace kerngauge

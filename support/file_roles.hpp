@@ -1,5 +1,5 @@
 // Keeps every output of a verb from being one of its inputs, under whatever names they were given.
-// Either call throws std::invalid_argument at a clash, so their order does not matter.
+// Either call throws UsageError at a clash, so their order does not matter.
 #pragma once
 
 #include <filesystem>

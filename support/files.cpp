@@ -27,8 +27,10 @@ struct CloseFile {
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
 [[noreturn]] void fail(std::string_view action, const fs::path& path, int error = errno) {
-  throw std::invalid_argument(fmt::format("cannot {} {}: {}", action, path.string(),
-                                          std::generic_category().message(error)));
+  const std::string message = fmt::format("cannot {} {}: {}", action, path.string(),
+                                          std::generic_category().message(error));
+  if (action == "read") throw UsageError(message);
+  throw OutputError(message);
 }
 
 template <class Consume>
@@ -82,7 +84,7 @@ class Replacement {
 std::string read_file(const fs::path& path, std::size_t most_bytes) {
   const auto within_limit = [&](std::size_t size) {
     if (size <= most_bytes) return size;
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("{} is larger than the limit of {} MiB", path.string(), most_bytes >> 20U));
   };
   claim_input(path);
@@ -146,7 +148,7 @@ bool is_same_file(const fs::path& one, const fs::path& other) {
 }
 
 void make_folder(const fs::path& path) {
-  if (path == "-") throw std::invalid_argument("a folder cannot be standard output");
+  if (path == "-") throw UsageError("a folder cannot be standard output");
   std::error_code error;
   fs::create_directories(path, error);
   if (error) fail("make the folder", path, error.value());

@@ -1,18 +1,18 @@
-// Whole files, in and out. Every failure is a std::invalid_argument that names the file.
+// Whole files, in and out. A failure is a UsageError or an OutputError that names the file.
 #pragma once
 
 #include <filesystem>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
+#include "support/errors.hpp"
 #include "support/limits.hpp"
 
 namespace kerngauge {
 
 /// Whoever was reading standard output has stopped.
-struct ClosedPipe : std::invalid_argument {
-  ClosedPipe() : std::invalid_argument("standard output was closed") {}
+struct ClosedPipe : OutputError {
+  ClosedPipe() : OutputError("standard output was closed") {}
 };
 
 std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = most_file_bytes);

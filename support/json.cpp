@@ -1,7 +1,6 @@
 #include "support/json.hpp"
 
 #include <fmt/format.h>
-#include <rapidjson/encodedstream.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/memorystream.h>
 #include <rapidjson/prettywriter.h>
@@ -12,7 +11,6 @@
 #include <cmath>
 #include <cstdint>
 #include <deque>
-#include <numeric>
 
 #include "support/limits.hpp"
 
@@ -39,10 +37,7 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     keys_.emplace_back(text, size);
     return true;
   }
-  bool StartObject() {
-    if (depth_ == 2) held_before_row_ = held_;
-    return ++depth_ <= deepest_nesting;
-  }
+  bool StartObject() { return ++depth_ <= deepest_nesting; }
   bool StartArray() {
     if (depth_ == 1) in_list_ = true;
     return ++depth_ <= deepest_nesting;
@@ -61,9 +56,8 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     if (is_row && take_row_(values_.back())) {
       values_.pop_back();
       ++taken_;
-      held_ = held_before_row_;
     }
-    return held_ <= most_json_values;
+    return true;
   }
   bool EndArray(rapidjson::SizeType size) {
     if (depth_ == 2) {
@@ -75,10 +69,6 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   }
   // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
-  [[nodiscard]] std::string why_stopped() const {
-    return depth_ > deepest_nesting ? fmt::format("Nested more than {} deep.", deepest_nesting)
-                                    : fmt::format("More than {} values.", most_json_values);
-  }
   Json take() { return std::move(values_.back()); }
 
  private:
@@ -90,13 +80,13 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   template <class... Value>
   bool add(Value&&... value) {
     values_.emplace_back(std::forward<Value>(value)...);
-    return ++held_ <= most_json_values;
+    return true;
   }
 
   // Members wait here until their container ends, so that it is allocated once.
   std::vector<std::string> keys_;
   std::deque<Json> values_;  // A vector would hold millions twice as it grows.
-  std::size_t depth_ = 0, held_ = 0, held_before_row_ = 0;
+  std::size_t depth_ = 0;
   const Json::RowTaker& take_row_;
   bool in_list_ = false;  // That is a member of the document.
   rapidjson::SizeType taken_ = 0;
@@ -143,7 +133,8 @@ Json parse_stream(rapidjson::MemoryStream& stream, const Json::RowTaker& take_ro
   Builder builder(take_row);
   const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, builder);
   if (result.Code() == rapidjson::kParseErrorTermination) {
-    throw JsonPastLimit(builder.why_stopped(), result.Offset());
+    throw JsonSyntaxError(fmt::format("Nested more than {} deep.", deepest_nesting),
+                          result.Offset());
   }
   if (result.IsError()) {
     throw JsonSyntaxError(rapidjson::GetParseError_En(result.Code()), result.Offset());
@@ -207,44 +198,6 @@ void Json::set(std::string_view key, Json value) {
   } else {
     object.emplace_back(key, std::move(value));
   }
-}
-
-bool is_utf8(std::string_view text) {
-  if (std::reduce(text.begin(), text.end(), '\0', std::bit_or<>()) >> 7 == 0) return true;  // ASCII
-  rapidjson::MemoryStream bytes(text.data(), text.size());
-  unsigned code_point = 0;
-  while (bytes.Tell() < text.size()) {
-    if (!rapidjson::UTF8<>::Decode(bytes, &code_point)) return false;
-  }
-  return true;
-}
-
-std::string map_characters(std::string_view text, char32_t (*replace)(std::optional<char32_t>)) {
-  rapidjson::StringBuffer mapped;
-  while (!text.empty()) {
-    rapidjson::MemoryStream bytes(text.data(), text.size());
-    unsigned code_point = 0;
-    const bool is_whole = rapidjson::UTF8<>::Decode(bytes, &code_point);
-    rapidjson::UTF8<>::Encode(
-        mapped, replace(is_whole ? std::optional<char32_t>(code_point) : std::nullopt));
-    text.remove_prefix(is_whole ? bytes.Tell() : 1);
-  }
-  return {mapped.GetString(), mapped.GetSize()};
-}
-
-DecodedText to_utf8(std::string bytes) {
-  rapidjson::MemoryStream memory(bytes.data(), bytes.size());
-  rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> stream(memory);
-  if (stream.GetType() == rapidjson::kUTF8 && !stream.HasBOM() && is_utf8(bytes))
-    return {std::move(bytes), true};
-  rapidjson::StringBuffer text;
-  bool valid = true;
-  while (valid && (stream.Peek() != 0 || memory.Tell() < bytes.size())) {
-    unsigned code_point = 0;
-    valid = rapidjson::AutoUTF<unsigned>::Decode(stream, &code_point);
-    if (valid) rapidjson::UTF8<>::Encode(text, code_point);
-  }
-  return {{text.GetString(), text.GetSize()}, valid};
 }
 
 }  // namespace kerngauge

@@ -12,18 +12,14 @@
 #include <variant>
 #include <vector>
 
+#include "support/errors.hpp"
+
 namespace kerngauge {
 
 /// Text that is not JSON. `offset` counts bytes from its start.
-struct JsonSyntaxError : std::invalid_argument {
-  JsonSyntaxError(const std::string& cause, std::size_t at)
-      : std::invalid_argument(cause), offset(at) {}
+struct JsonSyntaxError : UsageError {
+  JsonSyntaxError(const std::string& cause, std::size_t at) : UsageError(cause), offset(at) {}
   std::size_t offset;
-};
-
-/// It is JSON, but more than kerngauge takes.
-struct JsonPastLimit : JsonSyntaxError {
-  using JsonSyntaxError::JsonSyntaxError;
 };
 
 class Json {
@@ -82,18 +78,5 @@ class Json {
  private:
   std::variant<std::monostate, bool, double, std::string, Array, Object> value_;
 };
-
-bool is_utf8(std::string_view text);
-
-/// UTF-8 with each character replaced. Bytes that are no character are given as nothing.
-std::string map_characters(std::string_view text, char32_t (*replace)(std::optional<char32_t>));
-
-struct DecodedText {
-  std::string text;
-  bool complete;  ///< If not, the text ends where the bytes stopped making sense.
-};
-
-/// From UTF-8, UTF-16 or UTF-32, with or without a byte-order mark.
-DecodedText to_utf8(std::string bytes);
 
 }  // namespace kerngauge

@@ -3,6 +3,7 @@
 // Reading gives a default for whatever has the wrong type, and so reports no fault.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <type_traits>
@@ -15,10 +16,15 @@ template <class T>
 concept TextMap = requires { typename T::value_type::second_type; };
 template <class T>
 concept Sequence = requires(T list) { list.emplace_back(); };
+/// An enumeration that is written by name. Its last value stands for any name that is not known.
+template <class T>
+concept NamedEnum = requires(T value) { value_names(value); };
 
 template <class T>
 Json to_json(const T& value) {
-  if constexpr (std::is_enum_v<T>) {
+  if constexpr (NamedEnum<T>) {
+    return value_names(value).at(static_cast<std::size_t>(value));
+  } else if constexpr (std::is_enum_v<T>) {
     return static_cast<int>(value);
   } else if constexpr (std::is_convertible_v<T, Json>) {
     return value;
@@ -53,6 +59,9 @@ T from_json(const Json& json) {
   T value{};
   if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::string>) {
     value = json.get_or(value);
+  } else if constexpr (NamedEnum<T>) {
+    const auto names = value_names(value);
+    value = static_cast<T>(std::find(names.begin(), names.end() - 1, json.text()) - names.begin());
   } else if constexpr (std::is_enum_v<T>) {
     value = static_cast<T>(from_json<int>(json));
   } else if constexpr (std::is_arithmetic_v<T>) {

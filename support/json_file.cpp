@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "support/pattern.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {
@@ -34,57 +35,39 @@ std::string likely_cause(std::string_view text, std::size_t at) {
       ends_in_decimal_comma(std::string(before.substr(at - std::min<std::size_t>(at, 3))))) {
     return "numbers have a decimal comma; run the benchmark in the C locale (LC_ALL=C)";
   }
-  if (after.starts_with("nan") || after.starts_with("inf") ||
-      (before.ends_with('n') && after.starts_with("an"))) {
-    return "Google Benchmark before 1.5 spells NaN and infinity in lower case; update it";
-  }
-  if (after.starts_with('%')) return "Google Benchmark of 2016 writes RMS with a % sign; update it";
-  if (after.starts_with('\\'))
-    return "a backslash is not doubled, as old Windows builds wrote paths";
   return "";
-}
-
-/// What people write by hand and JSON does not allow.
-std::string likely_slip(std::string_view text, std::size_t at) {
-  const std::string_view before = text.substr(0, at), after = text.substr(at);
-  const bool closes = after.starts_with(']') || after.starts_with('}');
-  if (closes && before.substr(0, before.find_last_not_of(json_blanks) + 1).ends_with(',')) {
-    return "JSON allows no comma before a closing bracket";
-  }
-  if (after.starts_with('/') || after.starts_with('#'))
-    return R"(JSON has no comments; use "reason")";
-  return after.starts_with('\\') ? "a backslash must be doubled in JSON" : "";
 }
 
 [[noreturn]] void refuse_at(const std::string& source, std::string_view text, std::size_t at,
                             const std::string& cause) {
   const std::string_view before = text.substr(0, at);
-  throw std::invalid_argument(fmt::format("{}, line {}, column {}: {}", source,
-                                          std::ranges::count(before, '\n') + 1,
-                                          at - before.rfind('\n'), cause));
+  throw UsageError(fmt::format("{}, line {}, column {}: {}", source,
+                               std::ranges::count(before, '\n') + 1, at - before.rfind('\n'),
+                               cause));
 }
 
 }  // namespace
 
 JsonFile parse_json_file(std::string bytes, const std::string& source, bool among_other_text,
                          const Json::RowTaker& take_row) {
-  const auto [decoded, complete] = to_utf8(std::move(bytes));
+  const std::string decoded = decoded_text(std::move(bytes), source);
   const std::string_view text = decoded;
-  if (!complete) refuse_at(source, text, text.size(), "this is not UTF-8 or UTF-16 text");
+  if (const std::size_t valid = valid_utf8_length(text); valid < text.size())
+    refuse_at(source, text, valid, "this is not UTF-8 or UTF-16 text");
   if (after_blanks(text).empty()) {
-    throw std::invalid_argument(
-        source + " is empty" + (among_other_text ? ", as when a filter matches no benchmark" : ""));
+    throw UsageError(source + " is empty" +
+                     (among_other_text ? ", as when a filter matches no benchmark" : ""));
   }
   std::size_t start = among_other_text ? find_document(text) : 0;
   if (start == std::string_view::npos) {
     if (text.find("\"estimated\"") != std::string_view::npos) {
-      throw std::invalid_argument(
-          source + " holds an estimate, and only measured results are compared or kept");
+      throw UsageError(source +
+                       " holds an estimate, and only measured results are compared or kept");
     }
     if (!after_blanks(text).starts_with('{')) {
-      throw std::invalid_argument(source +
-                                  " is not Google Benchmark's JSON; write that with "
-                                  "--benchmark_out=FILE --benchmark_out_format=json");
+      throw UsageError(source +
+                       " is not Google Benchmark's JSON; write that with "
+                       "--benchmark_out=FILE --benchmark_out_format=json");
     }
     start = 0;
   }
@@ -93,11 +76,9 @@ JsonFile parse_json_file(std::string bytes, const std::string& source, bool amon
   try {
     file.value =
         among_other_text ? Json::parse_front(rest, take_row) : Json::parse(std::exchange(rest, {}));
-  } catch (const JsonPastLimit& error) {
-    refuse_at(source, text, start + error.offset, std::string("past a limit: ") + error.what());
   } catch (const JsonSyntaxError& error) {
     const std::size_t at = start + error.offset;
-    const std::string cause = among_other_text ? likely_cause(text, at) : likely_slip(text, at);
+    const std::string cause = among_other_text ? likely_cause(text, at) : "";
     refuse_at(source, text, at, cause.empty() ? std::string("not JSON: ") + error.what() : cause);
   }
   if (const std::size_t second = find_document(rest); second != std::string_view::npos) {

@@ -1,4 +1,4 @@
-// JSON files as people really have them. Faults are std::invalid_argument, with line and column.
+// JSON files as people really have them. Faults are UsageError, with line and column.
 #pragma once
 
 #include "support/json.hpp"

@@ -7,8 +7,6 @@ namespace kerngauge {
 
 inline constexpr std::size_t most_file_bytes = std::size_t{256} << 20U;
 inline constexpr std::size_t deepest_nesting = 64;  ///< Values are read and written by recursion.
-inline constexpr std::size_t most_json_values = 8'000'000;  ///< That are in memory at once.
-inline constexpr std::size_t most_context_values = 500'000;
 inline constexpr std::size_t most_cases = 100'000;  ///< In a selection, or in one file.
 inline constexpr std::size_t most_name_bytes = 4096;
 inline constexpr std::size_t most_runs = 10'000;  ///< In one folder.

@@ -7,6 +7,8 @@
 #include <array>
 #include <stdexcept>
 
+#include "support/errors.hpp"
+
 namespace kerngauge {
 namespace {
 
@@ -46,7 +48,7 @@ Pattern::Pattern(const std::string& expression) {
                                        PCRE2_DOLLAR_ENDONLY, &error, &offset, nullptr),
                          pcre2_code_free);
   if (!code) {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("'{}' is not a regular expression: {}", expression,
                     expression.starts_with('*') ? "write .* for any text" : pcre2_message(error)));
   }
@@ -60,8 +62,8 @@ std::optional<Pattern::Place> Pattern::find(const std::string& name) const {
                                   match.get(), match_limits());
   if (outcome == PCRE2_ERROR_NOMATCH) return std::nullopt;
   if (outcome < 0) {
-    throw std::invalid_argument(fmt::format("cannot match '{}' against '{}': {}",
-                                            compiled_->expression, name, pcre2_message(outcome)));
+    throw UsageError(fmt::format("cannot match '{}' against '{}': {}", compiled_->expression, name,
+                                 pcre2_message(outcome)));
   }
   const std::size_t* const ends = pcre2_get_ovector_pointer(match.get());
   return Place{ends[0], ends[1]};

@@ -13,7 +13,7 @@
 #include "analysis/results/reader.hpp"
 #include "analysis/results/writer.hpp"
 #include "support/files.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {
@@ -55,8 +55,8 @@ class Save {
     if (change_.status != ExitStatus::done || run_.cases.empty()) return change_;
     const std::string content = baseline_file_text(run_);
     if (content.size() > most_file_bytes) {
-      throw std::invalid_argument(fmt::format("as a baseline, {} would pass the limit of {} MiB",
-                                              run_.source, most_file_bytes >> 20U));
+      throw UsageError(fmt::format("as a baseline, {} would pass the limit of {} MiB", run_.source,
+                                   most_file_bytes >> 20U));
     }
     const fs::path file = testbed_ / file_name();
     change_.lines.insert(change_.lines.begin(), "Saved " + file.string());
@@ -76,9 +76,9 @@ class Save {
  private:
   void warn_of_the_source() {
     change_.warnings = std::exchange(run_.warnings, {});
-    if (!run_.context["kerngauge"].is_null()) return;
+    if (run_.context.is_ours) return;
     change_.lines.emplace_back("It is another program's run: kerngauge did not check its outputs.");
-    if (run_.context["library_build_type"].text() == "debug" && !request_.allow_debug_library) {
+    if (run_.context.library_build_type == "debug" && !request_.allow_debug_library) {
       change_.warnings.push_back(
           run_.source +
           " is from a debug build of Google Benchmark. Debian's package always says so; if your "
@@ -122,7 +122,7 @@ class Save {
   void choose_cases() {
     const auto has_reset = [&](const CaseResult& each) { return is_reset(each.name); };
     if (request_.reset && std::ranges::none_of(run_.cases, has_reset))
-      throw std::invalid_argument("--reset matches no case of " + run_.source);
+      throw UsageError("--reset matches no case of " + run_.source);
     std::unordered_map<const CaseResult*, const History*> history_of;
     std::size_t absent = 0;
     for (const Pairing& each : pair_cases(histories_, {&run_, 1}, gate_.policy)) {
@@ -271,8 +271,8 @@ class Save {
   }
 
   [[nodiscard]] std::string file_name() const {
-    const std::string date = run_.context["date"].text().substr(0, 10);
-    const std::string commit = commit_of(run_.context).substr(0, 7);
+    const std::string date = run_.context.date.substr(0, 10);
+    const std::string commit = run_.context.commit.substr(0, 7);
     return fmt::format("{:04}-{}{}.json", number_,
                        Pattern(R"(^\d{4}-\d\d-\d\d$)")(date) ? date : "0000-00-00",
                        Pattern(R"(^\w+$)")(commit) ? "-" + commit : "");
@@ -330,7 +330,7 @@ class Save {
 
 TestbedChange save_baseline(const RunResult& run, const SaveRequest& request) {
   if (!request.testbed.empty() && !Pattern(R"(^\w[\w.+-]*$)")(request.testbed)) {
-    throw std::invalid_argument(fmt::format(
+    throw UsageError(fmt::format(
         "a testbed's name has only letters, digits and _ . + -, unlike '{}'", request.testbed));
   }
   require_fit(run);
@@ -359,8 +359,7 @@ TestbedChange drop_cases(const fs::path& testbed, const Pattern& pattern) {
     change.lines.push_back(entry.name.name + " is no longer expected.");
   }
   if (change.lines.empty())
-    throw std::invalid_argument("the pattern matches no case that " + testbed.string() +
-                                " expects");
+    throw UsageError("the pattern matches no case that " + testbed.string() + " expects");
   write_ledger(testbed, ledger);
   return change;
 }

@@ -21,7 +21,7 @@ struct TestbedChange {
   std::vector<std::string> lines, warnings;
 };
 
-/// A run with a failed case is a std::runtime_error, and any other fault a std::invalid_argument.
+/// A run with a failed case is a std::runtime_error, and any other fault a UsageError.
 TestbedChange save_baseline(const RunResult& run, const SaveRequest& request);
 
 /// The matching cases are no longer expected.

@@ -6,13 +6,14 @@
 namespace kerngauge {
 
 /// A failed case of ours is a std::runtime_error. A debug build, a shard or an unfinished run is a
-/// std::invalid_argument.
+/// UsageError.
 void require_fit(const RunResult& run);
 
 /// That may leave it none.
 void leave_out_disturbed_rounds(CaseResult& result);
 
 /// The saved run that already has these times, or null. It would pass for a second run that agrees.
-const RunResult* twin_of(const CaseResult& result, const Json& context, const History& history);
+const RunResult* twin_of(const CaseResult& result, const RunContext& context,
+                         const History& history);
 
 }  // namespace kerngauge

@@ -5,15 +5,13 @@
 
 #include <algorithm>
 #include <cctype>
-#include <iterator>
-#include <sstream>
 #include <unordered_set>
 
 #include "analysis/gate/ledger.hpp"
-#include "analysis/results/environment.hpp"
+#include "analysis/results/context.hpp"
 #include "analysis/results/reader.hpp"
 #include "support/files.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {
@@ -25,8 +23,7 @@ std::string slug(std::string text) {
   static const std::set<std::string> filler{"r", "tm", "cpu", "processor"};
   text = lower_case(text.substr(0, text.find('@')));
   std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
-  std::istringstream stream(text);
-  std::vector<std::string> words{std::istream_iterator<std::string>(stream), {}};
+  std::vector<std::string> words = tokens(text, " ");
   std::erase_if(words, [](const std::string& word) { return filler.contains(word); });
   return fmt::format("{}", fmt::join(words, "-"));
 }
@@ -55,7 +52,7 @@ Fit fit_of(const fs::path& testbed, const RunResult& run) {
       if (old.moment < newest) continue;
       newest = old.moment;
       fit.has_hardware = same_hardware(old.context, run.context, devices);
-    } catch (const std::invalid_argument& fault) {
+    } catch (const UsageError& fault) {
       fit.fault = fault.what();
     }
   }
@@ -75,15 +72,15 @@ bool is_testbed(const fs::path& folder) {
 
 }  // namespace
 
-std::string default_testbed(const Json& context) {
-  const Json& processor = device_named(context, "cpu");
-  const std::string model = slug(processor["model"].text());
-  const std::string cores = slug(processor["facts"]["cores"].get_or(context["num_cpus"].compact()));
+std::string default_testbed(const RunContext& context) {
+  const RecordedDevice& processor = context.device("cpu");
+  const std::string model = slug(processor.model);
+  const std::string cores =
+      slug(processor.cores.empty() ? context.json["num_cpus"].compact() : processor.cores);
   std::vector<std::string> parts{fmt::format("{}-{}c", model.empty() ? "cpu" : model, cores)};
-  for (const Json& device : context["kerngauge"]["devices"].elements()) {
-    const std::string name = slug(device["model"].text());
-    if (device["kind"].text() == "gpu" && std::ranges::count(parts, name) == 0)
-      parts.push_back(name);
+  for (const RecordedDevice& device : context.devices) {
+    const std::string name = slug(device.model);
+    if (device.is_gpu && std::ranges::count(parts, name) == 0) parts.push_back(name);
   }
   return fmt::format("{}", fmt::join(parts, "_"));
 }
@@ -93,7 +90,7 @@ std::vector<fs::path> testbeds_in(const fs::path& root) {
   std::error_code error;
   const fs::directory_iterator entries(root, error);
   if (error && error != std::errc::no_such_file_or_directory)
-    throw std::invalid_argument(fmt::format("cannot read {}: {}", root.string(), error.message()));
+    throw UsageError(fmt::format("cannot read {}: {}", root.string(), error.message()));
   for (const fs::directory_entry& each : entries) {
     const fs::path& folder = each.path();
     if (folder.filename() == "published" || !each.is_directory(error)) continue;
@@ -116,7 +113,7 @@ FoundTestbed find_testbed(const fs::path& root, const RunResult& run) {
     }
     const Fit fit = fit_of(testbed, run);
     if (!fit.fault.empty()) {
-      if (testbed == own) throw std::invalid_argument(fit.fault);
+      if (testbed == own) throw UsageError(fit.fault);
       found.doubt =
           fmt::format("{} may be this machine's testbed, but {}", testbed.string(), fit.fault);
     }
@@ -131,12 +128,11 @@ FoundTestbed find_testbed(const fs::path& root, const RunResult& run) {
   }
   if (best) return {found.folder};
   if (!closed.empty())
-    throw std::invalid_argument(closed.string() +
-                                " cannot be read, and may be this machine's testbed");
+    throw UsageError(closed.string() + " cannot be read, and may be this machine's testbed");
   return found;
 }
 
-fs::path new_testbed(const fs::path& root, const Json& context) {
+fs::path new_testbed(const fs::path& root, const RunContext& context) {
   const std::string name = default_testbed(context);
   fs::path folder = root / name;
   for (int number = 2; !run_files_in(folder).empty(); ++number)

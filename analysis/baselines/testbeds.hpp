@@ -9,7 +9,7 @@
 namespace kerngauge {
 
 /// From the hardware in a result's `context`: "amd-epyc-2c_nvidia-h100".
-std::string default_testbed(const Json& context);
+std::string default_testbed(const RunContext& context);
 
 /// The folders under `root` that hold runs, or cannot be looked into, by name.
 std::vector<std::filesystem::path> testbeds_in(const std::filesystem::path& root);
@@ -26,7 +26,7 @@ struct FoundTestbed {
 FoundTestbed find_testbed(const std::filesystem::path& root, const RunResult& run);
 
 /// The default name under `root`, or with a number after it if other hardware has that one.
-std::filesystem::path new_testbed(const std::filesystem::path& root, const Json& context);
+std::filesystem::path new_testbed(const std::filesystem::path& root, const RunContext& context);
 
 /// The policy that belongs to a base: its folder's policy.json, or the one beside a testbed. `root`
 /// is where the testbeds are said to be. Empty if there is none.

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "analysis/gate/causes.hpp"
-#include "analysis/gate/machine_speed.hpp"
 #include "analysis/gate/pairs.hpp"
 #include "analysis/results/reader.hpp"
 #include "support/files.hpp"

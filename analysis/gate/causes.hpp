@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/gate/comparison.hpp"
+#include "analysis/gate/history.hpp"
 
 namespace kerngauge {
 
@@ -12,5 +13,12 @@ inline constexpr const char* failures_note = "failures";
 
 /// Adds those notes to the detail of a timed case, and the likely causes unless it is the same.
 void add_likely_causes(CaseVerdict& verdict, const CaseResult& base, const CaseResult& newer);
+
+/// Tells a changed machine from changed code. The `peak` cases run in the same rounds as the
+/// others, so a case's ceiling is its control. This gives how many times as long the control took
+/// on the new side. It is 1 where that says nothing: on a GPU, with no control, or where a
+/// compiler, flag, library or driver changed too, since that may be what slowed both. Each side has
+/// one case in its runs, the oldest first.
+double machine_ratio(std::span<const CaseInRun> base, std::span<const CaseInRun> newer);
 
 }  // namespace kerngauge

@@ -12,14 +12,14 @@ namespace {
 
 std::set<std::string> hosts_of(std::span<const RunResult> runs) {
   std::set<std::string> hosts;
-  for (const RunResult& run : runs) hosts.insert(run.context["host_name"].text());
+  for (const RunResult& run : runs) hosts.insert(run.context.host);
   return hosts;
 }
 
 bool were_interleaved(std::span<const RunResult> base, std::span<const RunResult> newer) {
   if (base.size() != 1 || newer.size() != 1) return false;
-  const std::string mark = base.front().context[interleaved_key].text();
-  return !mark.empty() && mark == newer.front().context[interleaved_key].text();
+  const std::string mark = base.front().context.interleaving;
+  return !mark.empty() && mark == newer.front().context.interleaving;
 }
 
 /// Whether the new side must have a case of the base.
@@ -38,8 +38,7 @@ void narrow(std::vector<Pairing>& pairings, const Scope& scope) {
     const CaseResult* const failure = each.new_failure();
     return !scope.selected(each.name) && (!scope.keeps_failures || failure == nullptr);
   });
-  if (had_any && pairings.empty())
-    throw std::invalid_argument("the filter matches no case on either side");
+  if (had_any && pairings.empty()) throw UsageError("the filter matches no case on either side");
   for (Pairing& each : pairings) {
     const bool lacks_it = each.newer.empty() || each.inputs_differ();
     if (each.base != nullptr && lacks_it && !is_required(*each.base, scope)) each.base = nullptr;
@@ -75,7 +74,7 @@ std::vector<Difference> differences_of(std::span<const Pairing> pairings, const 
 std::set<std::string> devices_of(std::span<const RunResult> runs) {
   std::set<std::string> devices{""};
   for (const RunResult& run : runs) {
-    devices.merge(devices_in(run.context));
+    devices.merge(run.context.device_names());
     for (const CaseResult& each : run.cases) devices.insert(each.id.device);
   }
   return devices;
@@ -151,7 +150,7 @@ Comparison compare_runs(const Base& base, std::span<const RunResult> newer,
       std::ranges::copy(run.warnings, std::back_inserter(comparison.warnings));
   }
   const bool interleaved = were_interleaved(base.runs, newer);
-  if (interleaved) comparison.unfinished = newest.context[unfinished_key].text();
+  if (interleaved) comparison.unfinished = newest.context.unfinished;
 
   const std::vector<History> histories = histories_of(base, policy, comparison.warnings);
   std::vector<Pairing> pairings = pair_cases(histories, newer, policy);

@@ -16,9 +16,8 @@ std::string reason_of(const Rule& rule, const char* otherwise) {
 
 /// Tells this base from any other, where it names no commit.
 std::string digest_of(const RunResult& base) {
-  if (const Json& program = base.context[program_digest_key]; !program.text().empty())
-    return program.text();
-  std::string times = base.context["date"].text();
+  if (!base.context.program_digest.empty()) return base.context.program_digest;
+  std::string times = base.context.date;
   for (const CaseResult& each : base.cases) {
     if (!each.rounds.empty()) times += fmt::format("\n{} {:.5g}", each.name, each.centre());
   }
@@ -34,7 +33,7 @@ double GateOptions::threshold_for(const std::string& name) const {
 
 Comparison::Comparison(GateOptions given, const RunResult& base)
     : options(std::move(given)),
-      base_identity{options.base_commit.empty() ? commit_of(base.context) : options.base_commit,
+      base_identity{options.base_commit.empty() ? base.context.commit : options.base_commit,
                     digest_of(base)} {
   options.policy = options.policy.for_base(base_identity, warnings);
 }

@@ -5,7 +5,7 @@
 
 #include "analysis/gate/judge.hpp"
 #include "analysis/gate/policy.hpp"
-#include "analysis/results/environment.hpp"
+#include "analysis/results/context.hpp"
 #include "support/errors.hpp"
 
 namespace kerngauge {

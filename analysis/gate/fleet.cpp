@@ -293,14 +293,13 @@ const std::vector<RunResult>* runs_of_twin(const std::string& name, const Fleet&
 Fleet by_host(std::vector<RunResult> runs) {
   Fleet fleet;
   for (RunResult& run : runs) {
-    const std::string host = run.context["host_name"].text();
-    if (host.empty())
-      throw std::invalid_argument(run.source + " has no host_name, which --by host needs");
+    const std::string host = run.context.host;
+    if (host.empty()) throw UsageError(run.source + " has no host_name, which --by host needs");
     fleet[host].push_back(std::move(run));
   }
   if (const auto& [name, own] = *fleet.begin();
       fleet.size() == 1 && own.size() > 1 && name.substr(0, name.find('.')) == "localhost") {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("all {} runs, such as {}, have the host_name '{}', so --by host cannot tell "
                     "their nodes apart; give each node a name of its own",
                     own.size(), own.front().source, name));
@@ -372,7 +371,7 @@ std::vector<HostVerdict> compare_with_peers(const Fleet& fleet, const GateOption
     node.comparison.put_worst_first();
   }
   std::vector<HostVerdict> hosts = judge_nodes(nodes, options.threshold);
-  std::vector<const Json*> contexts;
+  std::vector<const RunContext*> contexts;
   for (const auto& [name, runs] : fleet) contexts.push_back(&runs.back().context);
   for (auto host = hosts.begin(); std::vector<Difference>& own : departures(contexts))
     host++->differences = std::move(own);

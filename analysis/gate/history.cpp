@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "analysis/results/environment.hpp"
+#include "analysis/results/context.hpp"
 #include "analysis/results/reader.hpp"
 
 namespace kerngauge {

@@ -10,6 +10,7 @@
 #include "analysis/results/writer.hpp"
 #include "support/files.hpp"
 #include "support/json_fields.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {
@@ -21,24 +22,23 @@ constexpr int testbed_format_version = 2;
 RunNumber run_number(const Json& value) {
   const double number = value.get_or(-1.0);
   if (std::isnan(number) || number < 0 || number >= 1e10)
-    throw std::invalid_argument(value.compact() + " is not the number of a run");
+    throw UsageError(value.compact() + " is not the number of a run");
   return static_cast<RunNumber>(number);
 }
 
 LedgerEntry entry_of(const Json& line) {
   const std::string name = line["name"].text();
-  if (name.empty()) throw std::invalid_argument(R"(it needs a "name")");
+  if (name.empty()) throw UsageError(R"(it needs a "name")");
   LedgerEntry entry{.name = {name, line["full_name"].get_or(name)},
                     .dropped = line["dropped"].get_or(false),
                     .since = run_number(line["since"])};
   for (const Json& each : line["accepted_ns"].elements()) {
     const double seconds = entry.accepted.emplace_back(each.get_or(0.0) * 1e-9);
-    if (!std::isnormal(seconds) || seconds < 0)
-      throw std::invalid_argument(each.compact() + " is not a time");
+    if (!std::isnormal(seconds) || seconds < 0) throw UsageError(each.compact() + " is not a time");
   }
   if (!line["settled"].is_null()) entry.settled = run_number(line["settled"]);
   if (entry.settled && entry.accepted.empty())
-    throw std::invalid_argument(R"(it needs the times of "accepted_ns")");
+    throw UsageError(R"(it needs the times of "accepted_ns")");
   std::ranges::transform(line["noise"].elements(), std::back_inserter(entry.noise), run_number);
   return entry;
 }
@@ -59,7 +59,7 @@ Json line_of(const LedgerEntry& entry) {
 
 Json parsed(const std::string& line) {
   if (line.starts_with("<<<<<<<"))
-    throw std::invalid_argument("a merge left a conflict here; keep one line for each case");
+    throw UsageError("a merge left a conflict here; keep one line for each case");
   return Json::parse(line);
 }
 
@@ -74,8 +74,8 @@ RunNumber number_of(const fs::path& file) {
 std::optional<Ledger> read_ledger(const fs::path& testbed) {
   const fs::path file = testbed / ledger_file;
   if (std::error_code absent; !fs::exists(fs::symlink_status(file, absent))) return std::nullopt;
-  const auto [text, complete] = to_utf8(read_file(file));
-  if (!complete) throw std::invalid_argument(file.string() + " is not UTF-8 or UTF-16 text");
+  const std::string text = decoded_text(read_file(file), file);
+  if (!is_utf8(text)) throw UsageError(file.string() + " is not UTF-8 or UTF-16 text");
   std::optional<Ledger> ledger;
   std::unordered_set<std::string> spellings;
   std::istringstream lines(text);
@@ -87,19 +87,18 @@ std::optional<Ledger> read_ledger(const fs::path& testbed) {
       if (ledger) {
         const CaseName& name = ledger->emplace_back(entry_of(value)).name;
         if (!spellings.insert(name.spelling()).second)
-          throw std::invalid_argument(name.name + " stands twice");
+          throw UsageError(name.name + " stands twice");
       } else if (value["format"] == Json(testbed_format_version)) {
         ledger.emplace();
       } else {
-        throw std::invalid_argument(fmt::format(
-            "the format {} is unknown; a newer kerngauge may read it", value["format"].compact()));
+        throw UsageError(fmt::format("the format {} is unknown; a newer kerngauge may read it",
+                                     value["format"].compact()));
       }
     }
-  } catch (const std::invalid_argument& fault) {
-    throw std::invalid_argument(
-        fmt::format("{}, line {}: {}", file.string(), number, fault.what()));
+  } catch (const UsageError& fault) {
+    throw UsageError(fmt::format("{}, line {}: {}", file.string(), number, fault.what()));
   }
-  if (!ledger) throw std::invalid_argument(file.string() + " is empty");
+  if (!ledger) throw UsageError(file.string() + " is empty");
   return ledger;
 }
 

@@ -29,7 +29,7 @@ struct LedgerEntry {
 
 using Ledger = std::vector<LedgerEntry>;
 
-/// Nothing for a file, a plain folder, or a testbed in format 1. Faults are std::invalid_argument.
+/// Nothing for a file, a plain folder, or a testbed in format 1. Faults are UsageError.
 std::optional<Ledger> read_ledger(const std::filesystem::path& testbed);
 void write_ledger(const std::filesystem::path& testbed, const Ledger& ledger);
 

@@ -1,28 +1,28 @@
-#include "analysis/gate/machine_speed.hpp"
-
 #include <algorithm>
 
-#include "analysis/results/environment.hpp"
+#include "analysis/gate/causes.hpp"
+#include "analysis/results/context.hpp"
 #include "support/statistics.hpp"
 
 namespace kerngauge {
 namespace {
 
-bool runs_the_same_code(const Json& base, const Json& newer, const std::string& device) {
+bool runs_the_same_code(const RunContext& base, const RunContext& newer,
+                        const std::string& device) {
   return std::ranges::none_of(differences(base, newer, {device}), [](const Difference& each) {
     return each.is_software && each.field != "commit" && each.field != "version";
   });
 }
 
 /// The case's own ceiling. A ceiling cannot vouch for itself, so it has its neighbours.
-std::vector<std::string> controls_of(const CaseResult& subject, const Json& context) {
+std::vector<std::string> controls_of(const CaseResult& subject, const RunContext& context) {
   const CaseId& id = subject.id;
   const std::string own = ceiling_id(id.device, subject.work.ceiling, id.threads).name();
-  if (id.workload != "peak") return {own};
+  if (!is_ceiling(id)) return {own};
   std::vector<std::string> others;
-  for (const char* what : {"f32", "f64", "i32", "copy"}) {
+  for (const char* what : steady_ceilings) {
     const std::string name = ceiling_id(id.device, what, id.threads).name();
-    if (name != own && !context["kerngauge"]["ceilings"][name].is_null()) others.push_back(name);
+    if (name != own && context.ceilings.contains(name)) others.push_back(name);
   }
   return others;
 }
@@ -30,7 +30,8 @@ std::vector<std::string> controls_of(const CaseResult& subject, const Json& cont
 std::vector<double> rates_of(const std::string& control, std::span<const CaseInRun> side) {
   std::vector<double> rates;
   for (const CaseInRun& each : side) {
-    const double rate = each.run->context["kerngauge"]["ceilings"][control].get_or(0.0);
+    const auto& ceilings = each.run->context.ceilings;
+    const double rate = ceilings.contains(control) ? ceilings.at(control) : 0;
     if (rate > 0 && !each.result->notes.contains(disturbed_ceiling_note)) rates.push_back(rate);
   }
   return rates;
@@ -39,13 +40,13 @@ std::vector<double> rates_of(const std::string& control, std::span<const CaseInR
 }  // namespace
 
 double machine_ratio(std::span<const CaseInRun> base, std::span<const CaseInRun> newer) {
-  const Json& now = newer.back().run->context;
+  const RunContext& now = newer.back().run->context;
   const CaseResult& subject = *newer.back().result;
   const auto has_same_code = [&](const CaseInRun& each) {
     return runs_the_same_code(each.run->context, now, subject.id.device);
   };
-  if (device_named(now, subject.id.device)["kind"].text() != "processor" ||
-      !has_same_code(base.front()) || !has_same_code(base.back())) {
+  if (now.device(subject.id.device).is_gpu || !has_same_code(base.front()) ||
+      !has_same_code(base.back())) {
     return 1;
   }
   std::vector<double> ratios;

@@ -9,7 +9,7 @@
 
 #include "support/files.hpp"
 #include "support/json_file.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {
@@ -20,8 +20,7 @@ template <class T>
 const T& typed(const std::string& key, const Json& value, const char* expected) {
   const T* held = value.get_if<T>();
   if (held == nullptr) {
-    throw std::invalid_argument(
-        fmt::format("\"{}\" must be {}, not {}", key, expected, value.compact()));
+    throw UsageError(fmt::format("\"{}\" must be {}, not {}", key, expected, value.compact()));
   }
   return *held;
 }
@@ -47,7 +46,7 @@ void set_field(Rule& rule, const std::string& key, const Json& value) {
   } else if (key == "rename") {
     rule.rename = text();
   } else {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("unknown key \"{}\"; the keys are match, threshold, advisory, accept, base, "
                     "rename, removed and reason",
                     key));
@@ -57,8 +56,7 @@ void set_field(Rule& rule, const std::string& key, const Json& value) {
 void require_no_key_twice(const Json& object) {
   std::set<std::string_view> keys;
   for (const auto& [key, value] : object.members()) {
-    if (!keys.insert(key).second)
-      throw std::invalid_argument(fmt::format("\"{}\" stands twice", key));
+    if (!keys.insert(key).second) throw UsageError(fmt::format("\"{}\" stands twice", key));
   }
 }
 
@@ -66,9 +64,9 @@ Rule read_rule(const Json& json) {
   require_no_key_twice(json);
   Rule rule;
   for (const auto& [key, value] : json.members()) set_field(rule, key, value);
-  if (json["match"].is_null()) throw std::invalid_argument("it needs a \"match\"");
+  if (json["match"].is_null()) throw UsageError("it needs a \"match\"");
   if (!json["base"].is_null() && (!rule.accept || !Pattern("^(xxh3:)?[0-9a-f]{4,}$")(rule.base))) {
-    throw std::invalid_argument(
+    throw UsageError(
         R"("base" goes with "accept", and is 4 or more digits of a commit, or the digest that a failure printed)");
   }
   return rule;
@@ -84,19 +82,17 @@ Policy Policy::read(const std::filesystem::path& path) {
   try {
     require_no_key_twice(document);
     if (document["version"] != Json(policy_format_version)) {
-      throw std::invalid_argument(
-          fmt::format("\"version\" is {}, and this kerngauge reads the number 1",
-                      document["version"].compact()));
+      throw UsageError(fmt::format("\"version\" is {}, and this kerngauge reads the number 1",
+                                   document["version"].compact()));
     }
     for (const Json& rule : typed<Json::Array>("rules", document["rules"], "a list")) {
       if (policy.rules_.size() == most_rules)
-        throw std::invalid_argument(
-            fmt::format("more rules follow, and the limit is {}", most_rules));
+        throw UsageError(fmt::format("more rules follow, and the limit is {}", most_rules));
       place = fmt::format("{}, rule {}", path.string(), policy.rules_.size() + 1);
       policy.rules_.push_back(read_rule(rule));
     }
-  } catch (const std::invalid_argument& fault) {
-    throw std::invalid_argument(fmt::format("{}: {}", place, fault.what()));
+  } catch (const UsageError& fault) {
+    throw UsageError(fmt::format("{}: {}", place, fault.what()));
   }
   return policy;
 }
@@ -170,8 +166,7 @@ double parse_percent(const std::string& what, const std::string& text) {
   // A bare 0.05 could mean 5% or 0.05%, so the sign is required.
   if (error != std::errc{} || (unit != "%" && unit != " %") || !std::isfinite(percent) ||
       percent < 0) {
-    throw std::invalid_argument(
-        fmt::format("{} must be a percentage such as 5%, not '{}'", what, text));
+    throw UsageError(fmt::format("{} must be a percentage such as 5%, not '{}'", what, text));
   }
   return percent / 100;
 }

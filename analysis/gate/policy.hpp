@@ -31,7 +31,7 @@ struct BaseIdentity {
 
 class Policy {
  public:
-  /// Faults are std::invalid_argument, and name the file and the rule.
+  /// Faults are UsageError, and name the file and the rule.
   static Policy read(const std::filesystem::path& path);
 
   /// Without the `accept` rules that were written for another base.
@@ -53,7 +53,7 @@ class Policy {
   std::vector<Rule> rules_;
 };
 
-/// "5%" is 0.05. Throws std::invalid_argument, naming `what`.
+/// "5%" is 0.05. Throws UsageError, naming `what`.
 double parse_percent(const std::string& what, const std::string& text);
 
 }  // namespace kerngauge

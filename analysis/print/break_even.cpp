@@ -1,13 +1,11 @@
-#include "analysis/print/break_even.hpp"
-
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>
-#include <sstream>
 
+#include "analysis/print/summary.hpp"
 #include "support/statistics.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {
@@ -15,13 +13,14 @@ namespace {
 /// A variant on a device at one thread count.
 struct PhaseTimes {
   CaseId id;
-  std::map<std::string, double> seconds;  ///< By phase.
+  std::map<Phase, double> seconds;
 
   [[nodiscard]] bool on_processor() const { return id.device == "cpu"; }
-  [[nodiscard]] double steady() const { return seconds.at("steady"); }
+  [[nodiscard]] double steady() const { return seconds.at(Phase::steady); }
   [[nodiscard]] bool is_complete() const {
-    return seconds.contains("first") && seconds.contains("steady") &&
-           (on_processor() || (seconds.contains("upload") && seconds.contains("download")));
+    return seconds.contains(Phase::first) && seconds.contains(Phase::steady) &&
+           (on_processor() ||
+            (seconds.contains(Phase::upload) && seconds.contains(Phase::download)));
   }
 };
 
@@ -33,7 +32,7 @@ std::vector<ProblemTimes> by_problem(std::span<const CaseResult* const> results)
   for (const CaseResult* result : results) {
     if (result->rounds.empty() || result->unverified()) continue;
     CaseId id = result->id;
-    id.phase.clear();
+    id.phase = Phase::none;
     auto problem = std::ranges::find_if(
         problems, [&](const ProblemTimes& each) { return each[0].id.axes == id.axes; });
     ProblemTimes& members = problem == problems.end() ? problems.emplace_back() : *problem;
@@ -47,14 +46,16 @@ std::vector<ProblemTimes> by_problem(std::span<const CaseResult* const> results)
 }
 
 std::string own_times(const PhaseTimes& times) {
-  const auto time = [&](const char* phase) { return format_seconds(times.seconds.at(phase)); };
+  const auto time = [&](Phase phase) { return format_seconds(times.seconds.at(phase)); };
   const CaseId& id = times.id;
   const bool counts_threads = times.on_processor() || id.threads > 1;
-  std::string text = fmt::format(
-      "{}: {}{} takes {} for the first call, then {} for each operation.", id.device, id.variant,
-      counts_threads ? " on " + counted(id.threads, "thread") : "", time("first"), time("steady"));
+  std::string text =
+      fmt::format("{}: {}{} takes {} for the first call, then {} for each operation.", id.device,
+                  id.variant, counts_threads ? " on " + counted(id.threads, "thread") : "",
+                  time(Phase::first), time(Phase::steady));
   if (!times.on_processor()) {
-    text += fmt::format(" Upload takes {} and download {}.", time("upload"), time("download"));
+    text += fmt::format(" Upload takes {} and download {}.", time(Phase::upload),
+                        time(Phase::download));
   }
   return text;
 }
@@ -67,25 +68,13 @@ std::string against(const PhaseTimes& device, const PhaseTimes& processor) {
   const auto operations_to_win = [&](double lead) {
     return static_cast<std::size_t>(std::max(lead, 0.0) / gain) + 1;
   };
-  const double transfers = device.seconds.at("upload") + device.seconds.at("download");
-  const double start_up = device.seconds.at("first") - processor.seconds.at("first");
+  const double transfers = device.seconds.at(Phase::upload) + device.seconds.at(Phase::download);
+  const double start_up = device.seconds.at(Phase::first) - processor.seconds.at(Phase::first);
   return ratio + fmt::format(
                      " and overtakes it from {} per transfer. In a new process, with its first "
                      "call, it needs {}.",
                      counted(operations_to_win(transfers), "operation"),
                      operations_to_win(transfers + start_up + gain));
-}
-
-std::string wrapped(const std::string& paragraph) {
-  constexpr std::size_t columns = 100;
-  std::istringstream words(printable(paragraph));
-  std::string text, line = " ";
-  for (std::string word; words >> word; line += ' ' + word) {
-    if (line.size() + word.size() < columns) continue;
-    text += line + '\n';
-    line = "   ";
-  }
-  return text + line + '\n';
 }
 
 std::string problem_text(ProblemTimes members) {
@@ -106,11 +95,11 @@ std::string problem_text(ProblemTimes members) {
       '\n';
   for (const PhaseTimes& each : members) {
     const bool compared = members[0].on_processor() && !each.on_processor();
-    text += wrapped(own_times(each) + (compared ? against(each, members[0]) : ""));
+    text += wrapped(own_times(each) + (compared ? against(each, members[0]) : ""), "    ");
   }
   if (!members[0].on_processor()) {
-    text +=
-        wrapped("The processor was not timed on this problem, so there is nothing to overtake.");
+    text += wrapped("The processor was not timed on this problem, so there is nothing to overtake.",
+                    "    ");
   }
   return text + '\n';
 }
@@ -122,7 +111,7 @@ std::string break_even_text(std::span<const CaseResult* const> results) {
   for (const ProblemTimes& members : by_problem(results)) {
     // Ceilings and networks have neither phase.
     const bool has_transfers = std::ranges::any_of(members, [](const PhaseTimes& each) {
-      return each.seconds.contains("upload") || each.seconds.contains("roundtrip");
+      return each.seconds.contains(Phase::upload) || each.seconds.contains(Phase::roundtrip);
     });
     if (has_transfers) text += problem_text(members);
   }

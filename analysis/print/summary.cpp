@@ -6,10 +6,6 @@
 #include <map>
 #include <set>
 
-#include "analysis/gate/machine_speed.hpp"
-#include "analysis/print/break_even.hpp"
-#include "analysis/print/crossover.hpp"
-#include "analysis/print/frame_table.hpp"
 #include "support/statistics.hpp"
 #include "support/table.hpp"
 
@@ -149,7 +145,7 @@ std::string workload_table(std::span<const CaseResult* const> results, const Tim
       const auto found = std::ranges::find(id.axes, axis, &AxisValues::value_type::first);
       cells.push_back(found != id.axes.end() ? found->second : "");
     }
-    cells.insert(cells.end(), {std::to_string(id.threads), id.phase});
+    cells.insert(cells.end(), {std::to_string(id.threads), phase_name(id.phase)});
     if (result->failed()) {
       cells.push_back("FAILED: " + status_name(result->status));
     } else {
@@ -176,8 +172,8 @@ std::string timing_tables(std::span<const CaseResult> results, bool colour) {
   }
   std::string text;
   for (const auto& [name, members] : workloads) {
-    text += workload_table(members, timed, colour) + '\n' + frame_table(members, colour) +
-            break_even_text(members) + crossover_text(members);
+    text += workload_table(members, timed, colour) + '\n' + break_even_text(members);
+    if (workload_summaries().contains(name)) text += workload_summaries().at(name)(members, colour);
   }
   return text;
 }
@@ -219,12 +215,6 @@ std::string closing_lines(std::span<const CaseResult> results, bool colour) {
                             counted(static_cast<std::size_t>(verified), "case"),
                             unverified > 0 ? fmt::format("{} unverified, ", unverified) : "",
                             std::ranges::count_if(results, &CaseResult::failed));
-}
-
-ExitStatus status_of(std::span<const CaseResult> results) {
-  if (std::ranges::any_of(results, &CaseResult::failed)) return ExitStatus::failed;
-  const bool some_ran = std::ranges::count(results, Status::ok, &CaseResult::status) > 0;
-  return some_ran ? ExitStatus::done : ExitStatus::bad_input;
 }
 
 }  // namespace kerngauge

@@ -1,11 +1,7 @@
 // Results as tables for people.
 #pragma once
 
-#include <span>
-#include <string>
-
-#include "analysis/results/result.hpp"
-#include "support/errors.hpp"
+#include "analysis/results/soak.hpp"
 
 namespace kerngauge {
 
@@ -18,7 +14,12 @@ std::string verification_table(std::span<const CaseResult> results, bool colour)
 /// Why each case that is not `ok` is not, and how many are.
 std::string closing_lines(std::span<const CaseResult> results, bool colour);
 
-/// A run that verified nothing has not succeeded either.
-ExitStatus status_of(std::span<const CaseResult> results);
+/// Each device's speed and power in the second half of a soak of so many seconds.
+std::string soak_text(std::span<const Soaked> loads, double seconds, bool colour);
+
+/// What a device gains over the processor once its first call and its transfers are counted. It is
+/// empty unless some of the workload's results have the phases `first` and `steady`, and on a
+/// device other than the processor also `upload` and `download`.
+std::string break_even_text(std::span<const CaseResult* const> results);
 
 }  // namespace kerngauge

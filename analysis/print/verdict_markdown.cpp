@@ -2,7 +2,7 @@
 
 #include "analysis/print/verdict_output.hpp"
 #include "analysis/print/verdict_wording.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {

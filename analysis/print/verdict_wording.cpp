@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {

@@ -68,9 +68,9 @@ Json causes_of(std::span<const RunResult* const> runs, std::size_t event) {
   Json::Array causes;
   for (std::size_t run = std::max(event, reach + 1) - reach;
        run <= event + reach && run < runs.size(); ++run) {
-    const Json& context = runs[run]->context;
+    const RunContext& context = runs[run]->context;
     for (const Difference& each :
-         differences(runs[run - 1]->context, context, devices_in(context))) {
+         differences(runs[run - 1]->context, context, context.device_names())) {
       const bool is_version = (each.is_hardware || each.is_software) && each.field != "commit";
       if (run != event && !is_version) continue;
       causes.emplace_back(Json::Object{
@@ -87,8 +87,8 @@ Json history_view(std::span<const RunResult* const> runs, double threshold) {
   for (const RunResult* run : runs) {
     run_list.emplace_back(
         Json::Object{{"file", std::filesystem::path(run->source).filename().string()},
-                     {"date", run->context["date"].text()},
-                     {"commit", commit_of(run->context)}});
+                     {"date", run->context.date},
+                     {"commit", run->context.commit}});
   }
   std::vector<std::vector<ChangePoint>> points;
   std::map<Lapse, Json::Array> lapsed;

@@ -37,8 +37,8 @@ bool look_like_a_fleet(const Runs& runs) {
   constexpr std::time_t day = 86400;
   std::set<std::string> hosts, commits;
   for (const RunResult* run : runs) {
-    hosts.insert(run->context["host_name"].text());
-    commits.insert(commit_of(run->context));
+    hosts.insert(run->context.host);
+    commits.insert(run->context.commit);
   }
   return runs.size() >= smallest_fleet && hosts.size() == runs.size() && !hosts.contains("") &&
          commits.size() == 1 && runs.back()->moment - runs.front()->moment < day;
@@ -55,7 +55,7 @@ std::vector<RunGroup> by_environment(const Runs& runs) {
   std::vector<std::pair<std::string, Runs>> found;
   const auto version_change = [](const RunResult* before, const RunResult* after) {
     for (const Difference& each :
-         differences(before->context, after->context, devices_in(after->context))) {
+         differences(before->context, after->context, after->context.device_names())) {
       if ((each.is_hardware || each.is_software) && each.field != "commit") return each;
     }
     return Difference{};
@@ -88,8 +88,7 @@ std::vector<RunGroup> split_small_folder(std::vector<RunGroup> groups) {
   if (groups.size() > 1 || groups.front().runs.size() > most_columns) return groups;
   std::vector<RunResult>& runs = groups.front().runs;
   // The two files of `ab` are written at one time.
-  if (!runs.front().context[interleaved_key].is_null())
-    std::ranges::sort(runs, {}, &RunResult::source);
+  if (!runs.front().context.interleaving.empty()) std::ranges::sort(runs, {}, &RunResult::source);
   std::vector<RunGroup> each;
   for (RunResult& run : runs) {
     each.push_back({run.source});

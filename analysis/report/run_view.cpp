@@ -1,21 +1,20 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <sstream>
 
 #include "analysis/report/views.hpp"
 #include "support/json_fields.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {
 
 /// Another program's name as a case's parts: BM_sort<int>/random/1024/threads:2.
 CaseId parts_of_foreign(const std::string& name) {
-  std::istringstream stream(name);
-  std::string family;
-  std::getline(stream, family, '/');
+  const std::vector<std::string> parts = split(name, '/');
+  const std::string& family = parts.front();
   CaseId id{.workload = family.substr(0, family.find('<')), .variant = family};
-  for (std::string part; std::getline(stream, part, '/');) {
+  for (const std::string& part : std::span(parts).subspan(1)) {
     const std::size_t colon = part.rfind(':');
     const std::string key = colon == std::string::npos ? "" : part.substr(0, colon);
     const std::string value = part.substr(colon + 1);
@@ -56,11 +55,11 @@ Json case_data(const CaseResult& stored) {
   return data;
 }
 
-Json roofs_of(const Json& ceilings) {
+Json roofs_of(const std::map<std::string, double>& ceilings) {
   Json::Array roofs;
-  for (const auto& [name, rate] : ceilings.members()) {
+  for (const auto& [name, rate] : ceilings) {
     const std::optional<CaseId> id = parse_case_name(name);
-    if (!id || id->axes.empty() || !(rate.get_or(0.0) > 0)) continue;
+    if (!id || id->axes.empty() || !(rate > 0)) continue;
     roofs.emplace_back(Json::Object{{"device", id->device},
                                     {"threads", id->threads},
                                     {"what", id->axes.front().second},
@@ -99,14 +98,14 @@ Json sample_list(Samples seconds) {
 Json run_view(const RunResult& run, const std::string& label) {
   Json::Array cases, environment;
   for (const CaseResult& each : run.cases) cases.push_back(case_data(each));
-  for (const Fact& fact : environment_of(run.context, devices_in(run.context))) {
+  for (const Fact& fact : run.context.environment(run.context.device_names())) {
     environment.emplace_back(Json::Array{fact.field, fact.value});
   }
   return Json::Object{{"label", label},
-                      {"date", run.context["date"].text()},
+                      {"date", run.context.date},
                       {"environment", std::move(environment)},
-                      {"roofs", roofs_of(run.context["kerngauge"]["ceilings"])},
-                      {"soak", soak_of(run.context["kerngauge"]["soak"])},
+                      {"roofs", roofs_of(run.context.ceilings)},
+                      {"soak", soak_of(run.context.soak)},
                       {"cases", std::move(cases)}};
 }
 

@@ -2,23 +2,31 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <span>
-#include <sstream>
+
+#include "support/text.hpp"
 
 namespace kerngauge {
+
+Phase phase_named(const std::string& name) {
+  constexpr auto names = value_names(Phase::none);
+  return static_cast<Phase>(std::find(names.begin(), names.end() - 1, name) - names.begin());
+}
 
 std::string CaseId::name() const {
   std::string text = fmt::format("{}/{}/{}", workload, variant, device);
   for (const auto& [axis, value] : axes) text += fmt::format("/{}:{}", axis, value);
-  return text + fmt::format("/threads:{}/{}", threads, phase);
+  return text + fmt::format("/threads:{}/{}", threads, phase_name(phase));
 }
 
 std::optional<CaseId> parse_case_name(const std::string& name) {
-  std::vector<std::string> parts;
-  std::istringstream stream(name);
-  for (std::string part; std::getline(stream, part, '/');) parts.push_back(part);
+  const std::vector<std::string> parts = split(name, '/');
   if (parts.size() < 5) return std::nullopt;
-  CaseId id{.workload = parts[0], .variant = parts[1], .device = parts[2], .phase = parts.back()};
+  CaseId id{.workload = parts[0],
+            .variant = parts[1],
+            .device = parts[2],
+            .phase = phase_named(parts.back())};
   for (const std::string& part : std::span(parts).subspan(3, parts.size() - 4)) {
     const std::size_t colon = part.find(':');
     id.axes.emplace_back(part.substr(0, colon), part.substr(colon + 1));
@@ -29,7 +37,7 @@ std::optional<CaseId> parse_case_name(const std::string& name) {
 }
 
 CaseId ceiling_id(const std::string& device, const std::string& what, unsigned threads) {
-  return {"peak", "tuned", device, {{"what", what}}, threads, "steady"};
+  return {"peak", "tuned", device, {{"what", what}}, threads, Phase::steady};
 }
 
 }  // namespace kerngauge

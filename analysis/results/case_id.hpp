@@ -1,21 +1,32 @@
 // The parts of the name of one of kerngauge's own cases.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
-#include <string>
-#include <utility>
-#include <vector>
+
+#include "support/axis_values.hpp"
 
 namespace kerngauge {
 
-/// Axis names with their values, in the order of a case's name.
-using AxisValues = std::vector<std::pair<std::string, std::string>>;
+/// What a case times. Another program's case has `none`.
+enum class Phase : std::uint8_t { first, steady, cold, upload, download, roundtrip, none };
+/// JSON has these words, and not the numbers.
+constexpr auto value_names(Phase /*any*/) {
+  return std::array{"first", "steady", "cold", "upload", "download", "roundtrip", ""};
+}
+inline std::string phase_name(Phase phase) {
+  return value_names(phase).at(static_cast<std::size_t>(phase));
+}
+/// `none` for a word that names no phase.
+Phase phase_named(const std::string& name);
+inline bool is_transfer(Phase phase) { return phase >= Phase::upload && phase <= Phase::roundtrip; }
 
 struct CaseId {
   std::string workload, variant, device;
   AxisValues axes;
   unsigned threads = 1;
-  std::string phase;
+  Phase phase = Phase::none;
 
   /// workload/variant/device/axis:value/.../threads:N/phase
   [[nodiscard]] std::string name() const;
@@ -36,5 +47,8 @@ std::optional<CaseId> parse_case_name(const std::string& name);
 
 /// The `peak` case that measures a ceiling.
 CaseId ceiling_id(const std::string& device, const std::string& what, unsigned threads);
+inline bool is_ceiling(const CaseId& id) { return id.workload == "peak"; }
+/// The ceilings that every processor has, and that only its own speed moves.
+inline constexpr std::array steady_ceilings{"f32", "f64", "i32", "copy"};
 
 }  // namespace kerngauge

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "analysis/results/environment.hpp"
+#include "analysis/results/context.hpp"
 #include "support/statistics.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {
@@ -34,14 +34,13 @@ std::optional<Interval> extremes_of(const CaseResult& stored) {
 }
 
 std::string csv_row(const RunResult& run, const CaseResult& stored) {
-  const Json& device = device_named(run.context, stored.id.device);
+  const RecordedDevice& device = run.context.device(stored.id.device);
   const CaseId& id = stored.id;
   std::vector<std::string> cells;
   for (const std::string& text :
-       {std::filesystem::path(run.source).filename().string(), run.context["date"].text(),
-        run.context["host_name"].text(), commit_of(run.context), stored.name, id.workload,
-        id.variant, id.device, id.phase, device["model"].text(), device["facts"]["driver"].text(),
-        stored.failure()}) {
+       {std::filesystem::path(run.source).filename().string(), run.context.date, run.context.host,
+        run.context.commit, stored.name, id.workload, id.variant, id.device, phase_name(id.phase),
+        device.model, device.driver, stored.failure()}) {
     cells.push_back(text_cell(text));
   }
   const bool timed = !stored.failed();
@@ -94,13 +93,12 @@ std::string export_bencher(std::span<const RunResult> runs, std::vector<std::str
         continue;
       }
       if (each.name.size() > longest_name) {
-        throw std::invalid_argument(fmt::format("{} has a name of {} bytes, and Bencher takes {}",
-                                                run.source, each.name.size(), longest_name));
+        throw UsageError(fmt::format("{} has a name of {} bytes, and Bencher takes {}", run.source,
+                                     each.name.size(), longest_name));
       }
       if (const auto [first, is_new] = sources.emplace(each.name, run.source); !is_new) {
-        throw std::invalid_argument(
-            fmt::format("{} and {} both have {}, and Bencher takes one run at a time",
-                        first->second, run.source, each.name));
+        throw UsageError(fmt::format("{} and {} both have {}, and Bencher takes one run at a time",
+                                     first->second, run.source, each.name));
       }
       benchmarks.emplace_back(each.name, measures_of(each));
     }

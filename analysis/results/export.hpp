@@ -11,7 +11,7 @@ namespace kerngauge {
 std::string export_csv(std::span<const RunResult> runs);
 
 /// Bencher Metric Format. It cannot hold a failed case, which gets a warning, or a name twice,
-/// which is a std::invalid_argument.
+/// which is a UsageError.
 std::string export_bencher(std::span<const RunResult> runs, std::vector<std::string>& warnings);
 
 }  // namespace kerngauge

@@ -3,37 +3,35 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 
-#include "analysis/results/environment.hpp"
-#include "analysis/results/reader.hpp"
+#include "analysis/results/context.hpp"
 #include "support/limits.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {
 
-const Json& ours(const ShardFile& file) { return file.document["context"]["kerngauge"]; }
-double index_of(const ShardFile& file) { return ours(file)["shard"]["index"].get_or(-1.0); }
-double count_of(const ShardFile& file) { return ours(file)["shard"]["count"].get_or(0.0); }
-std::string title_of(const ShardFile& file) {
+const Json& ours(const RunResult& file) { return file.context.json["kerngauge"]; }
+double index_of(const RunResult& file) { return file.context.shard["index"].get_or(-1.0); }
+double count_of(const RunResult& file) { return file.context.shard["count"].get_or(0.0); }
+std::string title_of(const RunResult& file) {
   return fmt::format("shard {}/{} ({})", index_of(file), count_of(file), file.source);
 }
 
-void require_shard(const ShardFile& file) {
+void require_shard(const RunResult& file) {
   if (index_of(file) < 0 || index_of(file) >= count_of(file) || count_of(file) > most_shards) {
-    throw std::invalid_argument(file.source + " is not a shard; 'run --shard I/N' writes those");
+    throw UsageError(file.source + " is not a shard; 'run --shard I/N' writes those");
   }
 }
 
-void require_same_run(const ShardFile& first, const ShardFile& other,
+void require_same_run(const RunResult& first, const RunResult& other,
                       std::vector<std::string>& warnings) {
   const auto refuse = [&](const std::string& cause) {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("{} does not belong with {}: {}", title_of(other), title_of(first), cause));
   };
   if (count_of(first) != count_of(other)) refuse("the number of shards differs");
-  if (ours(first)["shard"]["selection"] != ours(other)["shard"]["selection"]) {
+  if (first.context.shard["selection"] != other.context.shard["selection"]) {
     refuse("it was split from other cases; the selection, the input or the devices differ");
   }
   for (const char* field : {"format", "rounds", "min_time"}) {
@@ -41,9 +39,8 @@ void require_same_run(const ShardFile& first, const ShardFile& other,
     refuse(fmt::format("{} is {}, not {}", field, ours(other)[field].compact(),
                        ours(first)[field].compact()));
   }
-  const Json& context = first.document["context"];
   for (const Difference& each :
-       differences(context, other.document["context"], devices_in(context))) {
+       differences(first.context, other.context, first.context.device_names())) {
     const std::string text = fmt::format("{} is {}, not {}", each.field, each.newer, each.base);
     if (each.is_hardware || each.is_software) refuse(text);
     if (each.field != "host_name")
@@ -51,9 +48,9 @@ void require_same_run(const ShardFile& first, const ShardFile& other,
   }
 }
 
-void require_each_once(const std::vector<ShardFile>& files) {
+void require_each_once(const std::vector<RunResult>& files) {
   if (const auto twice = std::ranges::adjacent_find(files, {}, index_of); twice != files.end()) {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("{} is repeated in {}", title_of(*twice), std::next(twice)->source));
   }
   const double count = count_of(files.front());
@@ -62,17 +59,15 @@ void require_each_once(const std::vector<ShardFile>& files) {
     if (!std::ranges::binary_search(files, index, {}, index_of)) missing.push_back(index);
   }
   if (!missing.empty()) {
-    throw std::invalid_argument(fmt::format(
-        "missing: shard {} of {}; run {} again with --shard {}/{}", fmt::join(missing, ", "), count,
-        missing.size() == 1 ? "it" : "each", missing.front(), count));
+    throw UsageError(fmt::format("missing: shard {} of {}; run {} again with --shard {}/{}",
+                                 fmt::join(missing, ", "), count,
+                                 missing.size() == 1 ? "it" : "each", missing.front(), count));
   }
 }
 
 /// Empty if none of its cases failed.
-std::string failure_of(const ShardFile& file) {
-  // More shards than problems leave some with no case.
-  if (file.document["benchmarks"] == Json::Array{}) return "";
-  std::vector<CaseResult> failed = interpret_run(file.document, file.source).cases;
+std::string failure_of(const RunResult& file) {
+  std::vector<CaseResult> failed = file.cases;
   std::erase_if(failed, [](const CaseResult& each) { return !each.failed(); });
   if (failed.empty()) return "";
   return fmt::format("{} failed in {}, such as {} ({}); --shard {}/{} runs it again alone",
@@ -80,61 +75,45 @@ std::string failure_of(const ShardFile& file) {
                      failed.front().failure(), index_of(file), count_of(file));
 }
 
-Json joined_context(const std::vector<ShardFile>& files) {
+Json joined_context(const std::vector<RunResult>& files) {
   Json::Object whole = ours(files.front()).members();
   std::erase_if(
       whole, [](const auto& member) { return member.first == "shard" || member.first == "soak"; });
   Json ceilings = Json::Object{};
   Json::Array left_out, shards;
   double cases = 0;
-  for (const ShardFile& file : files) {
-    cases += ours(file)["cases"].get_or(0.0);
-    for (const auto& [name, rate] : ours(file)["ceilings"].members()) ceilings.set(name, rate);
+  for (const RunResult& file : files) {
+    cases += file.context.planned_cases;
+    for (const auto& [name, rate] : file.context.ceilings) ceilings.set(name, rate);
     for (const Json& each : ours(file)["left_out"].elements()) {
       if (std::ranges::count(left_out, each) == 0) left_out.push_back(each);
     }
-    const Json& context = file.document["context"];
     Json& shard = shards.emplace_back(Json::Object{
-        {"index", index_of(file)}, {"host_name", context["host_name"]}, {"date", context["date"]}});
-    if (!ours(file)["soak"].is_null()) shard.set("soak", ours(file)["soak"]);
+        {"index", index_of(file)}, {"host_name", file.context.host}, {"date", file.context.date}});
+    if (!file.context.soak.is_null()) shard.set("soak", file.context.soak);
   }
   Json joined = std::move(whole);
   joined.set("cases", cases);
   joined.set("ceilings", std::move(ceilings));
   joined.set("left_out", std::move(left_out));
   joined.set("shards", std::move(shards));
-  Json context = files.front().document["context"];
+  Json context = files.front().context.json;
   context.set("kerngauge", std::move(joined));
   return context;
 }
 
-Json::Array joined_rows(const std::vector<ShardFile>& files) {
-  Json::Array rows;
-  std::map<std::pair<double, double>, std::size_t> families;
-  for (const ShardFile& file : files) {
-    for (Json row : file.document["benchmarks"].elements()) {
-      row.set(
-          "family_index",
-          families.try_emplace({index_of(file), row["family_index"].get_or(0.0)}, families.size())
-              .first->second);
-      rows.push_back(std::move(row));
-    }
-  }
-  return rows;
-}
-
 }  // namespace
 
-Merged merge_shards(std::vector<ShardFile> files) {
+Merged merge_shards(std::vector<RunResult> files) {
   std::ranges::for_each(files, require_shard);
   std::ranges::stable_sort(files, {}, index_of);
   Merged merged;
-  for (const ShardFile& file : files) require_same_run(files.front(), file, merged.warnings);
+  for (const RunResult& file : files) require_same_run(files.front(), file, merged.run.warnings);
   require_each_once(files);
   std::ranges::transform(files, std::back_inserter(merged.failures), failure_of);
   std::erase(merged.failures, "");
-  merged.document =
-      Json::Object{{"context", joined_context(files)}, {"benchmarks", joined_rows(files)}};
+  merged.run.context = joined_context(files);
+  for (RunResult& file : files) std::ranges::move(file.cases, std::back_inserter(merged.run.cases));
   return merged;
 }
 

@@ -1,22 +1,16 @@
 // Joins the shards of a run.
 #pragma once
 
-#include "support/json.hpp"
+#include "analysis/results/result.hpp"
 
 namespace kerngauge {
 
-struct ShardFile {
-  std::string source;
-  Json document;
-};
-
 struct Merged {
-  Json document;
-  std::vector<std::string> warnings;
+  RunResult run;
   std::vector<std::string> failures;  ///< One line for each shard in which a case failed.
 };
 
-/// A missing, repeated or mismatched shard is a std::invalid_argument.
-Merged merge_shards(std::vector<ShardFile> files);
+/// A missing, repeated or mismatched shard is a UsageError.
+Merged merge_shards(std::vector<RunResult> files);
 
 }  // namespace kerngauge

@@ -15,6 +15,7 @@
 #include "support/json_file.hpp"
 #include "support/limits.hpp"
 #include "support/pattern.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 namespace {
@@ -116,12 +117,12 @@ void recover_work(CaseResult& result) {
 
 /// Up to 1.8.5, rates were over the CPU time of all threads together, unless the case chose another
 /// clock. From 1.9.0 to 1.9.4, every clock was summed like that.
-bool has_rates_of_one_thread(const CaseResult& result, const Json& context) {
+bool has_rates_of_one_thread(const CaseResult& result, const RunContext& context) {
   static const Pattern summed_every_clock(R"(^v?1\.9\.[0-4]($|-))"),
       other_clock("/(real|manual|process)_time(/|$)");
   if (result.library_threads == 1) return false;
   return divides_by_threads(context) ? !other_clock(result.full_name)
-                                     : summed_every_clock(context["library_version"].text());
+                                     : summed_every_clock(context.library_version);
 }
 
 /// Gathers the rows of one file into cases.
@@ -137,7 +138,7 @@ class Gatherer {
   }
 
   /// Takes the rows that are left.
-  std::vector<CaseResult> finish(const Json& document) {
+  std::vector<CaseResult> finish(const Json& document, const RunContext& context) {
     for (const Json& row : document["benchmarks"].elements()) {
       const std::string name = row["name"].text();
       if (row["run_type"].is_null() && name.ends_with("_stddev")) {
@@ -150,14 +151,13 @@ class Gatherer {
     order.reserve(groups_.size());
     for (Group& group : groups_) order.push_back(&group);
     std::ranges::stable_sort(order, {}, &Group::indices);
-    const bool is_ours = !document["context"]["kerngauge"].is_null();
-    const bool divided = divides_by_threads(document["context"]);
+    const bool divided = divides_by_threads(context);
     std::vector<CaseResult> cases;
     cases.reserve(groups_.size());
     for (Group* group : order) {
       CaseResult& result = cases.emplace_back(completed(*group));
-      if (is_ours) adopt(result);
-      if (!is_ours && has_rates_of_one_thread(result, document["context"]))
+      if (context.is_ours) adopt(result);
+      if (!context.is_ours && has_rates_of_one_thread(result, context))
         result.rate_scale = result.library_threads;
       if (divided) multiply_by_threads(result);
     }
@@ -214,9 +214,9 @@ class Gatherer {
   /// The case's name, and the aggregate's if the row is one.
   [[nodiscard]] std::pair<std::string, std::string> identify(const Json& row) const {
     const std::string name = row["name"].text();
-    if (name.empty()) throw std::invalid_argument(source_ + " has a benchmark with no name");
+    if (name.empty()) throw UsageError(source_ + " has a benchmark with no name");
     if (std::max(name.size(), row["run_name"].text().size()) > most_name_bytes) {
-      throw std::invalid_argument(
+      throw UsageError(
           fmt::format("{} has a name longer than the limit of {} bytes", source_, most_name_bytes));
     }
     if (row["run_type"].text() == "iteration") return {name, ""};
@@ -245,7 +245,7 @@ class Gatherer {
     }
     if (latest->second == groups_.size()) {
       if (groups_.size() == most_cases)
-        throw std::invalid_argument(
+        throw UsageError(
             fmt::format("{} has more cases than the limit of {}", source_, most_cases));
       Group& group = groups_.emplace_back();
       group.indices = indices;
@@ -260,7 +260,7 @@ class Gatherer {
     const auto unit = row["time_unit"].get_or<std::string>("ns");
     const auto scale = units.find(unit);
     if (scale == units.end()) {
-      throw std::invalid_argument(fmt::format("{} has the unknown time unit '{}'", source_, unit));
+      throw UsageError(fmt::format("{} has the unknown time unit '{}'", source_, unit));
     }
     const double cpu_time = row["cpu_time"].get_or(0.0);
     return {row["iterations"].get_or(0.0), row["real_time"].get_or(std::nan("")) * scale->second,
@@ -306,35 +306,24 @@ class Gatherer {
 void require_known_version(const Json& version, double known, const char* what,
                            const std::string& source) {
   if (!version.is_null() && !(version.get_or(known + 1) <= known)) {
-    throw std::invalid_argument(
-        fmt::format("{} has the unknown {} {}; a newer kerngauge may read it", source, what,
-                    version.compact()));
+    throw UsageError(fmt::format("{} has the unknown {} {}; a newer kerngauge may read it", source,
+                                 what, version.compact()));
   }
-}
-
-std::size_t values_in(const Json& value) {
-  std::size_t count = 1;
-  for (const Json& each : value.elements()) count += values_in(each);
-  for (const auto& [key, member] : value.members()) count += values_in(member);
-  return count;
 }
 
 RunResult completed_run(Gatherer& gatherer, const Json& document, const std::string& source) {
   const Json& context = document["context"];
   require_known_version(context["json_schema_version"], 1, "schema version", source);
   require_known_version(context["kerngauge"]["format"], result_format_version, "format", source);
-  if (values_in(context) > most_context_values) {
-    throw std::invalid_argument(fmt::format(
-        "{} has more values in its context than the limit of {}", source, most_context_values));
-  }
   if (document["benchmarks"].get_if<Json::Array>() == nullptr) {
-    throw std::invalid_argument(source + " is not a result file: it has no list of \"benchmarks\"");
+    throw UsageError(source + " is not a result file: it has no list of \"benchmarks\"");
   }
-  RunResult run{.source = source,
-                .context = context,
-                .cases = gatherer.finish(document),
-                .moment = moment_of(context["date"].text())};
-  if (run.cases.empty()) throw std::invalid_argument(source + " holds no benchmarks");
+  RunResult run{.source = source, .context = context};
+  run.cases = gatherer.finish(document, run.context);
+  run.moment = moment_of(run.context.date);
+  // More shards than problems leave some with no case.
+  if (run.cases.empty() && run.context.shard.is_null())
+    throw UsageError(source + " holds no benchmarks");
   return run;
 }
 
@@ -372,12 +361,12 @@ void name_uniquely(std::span<CaseResult> cases) {
   }
 }
 
-bool divides_by_threads(const Json& context) {
-  if (!context["kerngauge"].is_null()) return false;
+bool divides_by_threads(const RunContext& context) {
+  if (context.is_ours) return false;
   // The library stopped dividing in 1.9.0, and began to name its version just before 1.8.4. Any
   // lower version is the tag of a project that has the library copied into it.
   static const Pattern last_to_divide(R"(^v?1\.8\.(3-|[45]($|-)))");
-  return context["library_version"].is_null() || last_to_divide(context["library_version"].text());
+  return context.library_version.empty() || last_to_divide(context.library_version);
 }
 
 RunResult interpret_run(const Json& document, const std::string& source) {
@@ -390,7 +379,7 @@ RunResult parse_run(std::string bytes, const std::string& source) {
   const JsonFile file = parse_json_file(std::move(bytes), source, true,
                                         [&](const Json& row) { return gatherer.take(row); });
   RunResult run = completed_run(gatherer, file.value, source);
-  if (!run.context["kerngauge"]["shard"].is_null())
+  if (!run.context.shard.is_null())
     run.warnings.push_back(source + " is one shard of a run; 'kerngauge merge' joins them");
   if (file.had_other_text) {
     run.warnings.push_back(source + " has other text around its JSON; --benchmark_out avoids that");

@@ -8,12 +8,12 @@
 
 namespace kerngauge {
 
-/// Faults are std::invalid_argument, and name the source.
+/// Faults are UsageError, and name the source.
 RunResult interpret_run(const Json& document, const std::string& source);
 RunResult parse_run(std::string bytes, const std::string& source);
 
 /// A folder's .json files but policy.json, by name. None if it is no folder; one that cannot be
-/// read is a std::invalid_argument.
+/// read is a UsageError.
 std::vector<std::filesystem::path> run_files_in(const std::filesystem::path& folder);
 
 /// The file itself, or those of a folder, of which there must be one.
@@ -22,8 +22,8 @@ std::vector<std::filesystem::path> run_files_at(const std::filesystem::path& pat
 /// A file, or a folder with one run in each file. The oldest run comes first.
 std::vector<RunResult> read_runs(const std::filesystem::path& path);
 
-/// One run from each file, in their order.
-std::vector<RunResult> read_run_files(std::span<const std::filesystem::path> files);
+/// One run from each of these files, and from each file of these folders, in their order.
+std::vector<RunResult> read_all_runs(const std::vector<std::string>& paths);
 
 /// Takes off /manual_time, /iterations:5 and the like.
 std::string without_suffixes(std::string_view full_name);
@@ -33,6 +33,6 @@ std::string without_suffixes(std::string_view full_name);
 void name_uniquely(std::span<CaseResult> cases);
 
 /// Whether the library that wrote this `context` divided the time of Threads(n) by n.
-bool divides_by_threads(const Json& context);
+bool divides_by_threads(const RunContext& context);
 
 }  // namespace kerngauge

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "support/statistics.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge {
 
@@ -83,7 +83,7 @@ double CaseResult::watts() const {
 CaseResult blank_result_of(const CaseId& id) {
   const std::string name = id.name();
   const std::string count =
-      id.phase == "cold" ? fmt::format("/iterations:{}", cold_iterations) : "";
+      id.phase == Phase::cold ? fmt::format("/iterations:{}", cold_iterations) : "";
   return {.id = id, .name = name, .full_name = name + count + "/manual_time"};
 }
 
@@ -96,6 +96,17 @@ void absorb(CaseResult& total, CaseResult later) {
     total.notes.merge(later.notes);
     if (later.sustained.iterations > 0) total.sustained = std::move(later.sustained);
   }
+}
+
+ExitStatus status_of(std::span<const CaseResult> results) {
+  if (std::ranges::any_of(results, &CaseResult::failed)) return ExitStatus::failed;
+  const bool some_ran = std::ranges::count(results, Status::ok, &CaseResult::status) > 0;
+  return some_ran ? ExitStatus::done : ExitStatus::bad_input;
+}
+
+std::map<std::string, WorkloadSummary>& workload_summaries() {
+  static std::map<std::string, WorkloadSummary> summaries;
+  return summaries;
 }
 
 }  // namespace kerngauge

@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <ctime>
 #include <map>
+#include <span>
 
 #include "analysis/results/case_id.hpp"
-#include "support/json.hpp"
+#include "analysis/results/context.hpp"
 
 namespace kerngauge {
 
@@ -88,6 +89,9 @@ using Kernels = std::map<std::string, Counters>;
 /// The note of a result that has times although its output could not be confirmed. It says why.
 inline constexpr const char* unverified_note = "unverified";
 
+/// The note of a case whose ceiling was interrupted in every round, and so is no control.
+inline constexpr const char* disturbed_ceiling_note = "disturbed_ceiling";
+
 /// What a file tells of repetitions that it does not hold.
 struct Aggregates {
   double deviation = 0, count = 1;
@@ -116,6 +120,9 @@ struct CaseResult {
   double ceiling_rate = 0;  ///< Load per second. 0 where it was not measured.
   std::string plainest;     ///< The variant that this one's speed-up is counted from.
   std::string input_digest;
+  /// Whether its worker got a signal that people and schedulers send, which is no fault of the
+  /// case.
+  bool ended_from_outside = false;
 
   [[nodiscard]] bool is_ours() const { return !id.workload.empty(); }
   [[nodiscard]] bool failed() const { return status > Status::unavailable; }
@@ -166,10 +173,18 @@ void absorb(CaseResult& total, CaseResult later);
 
 struct RunResult {
   std::string source;  ///< The file, or what else to call the run in a message.
-  Json context;
+  RunContext context;
   std::vector<CaseResult> cases;
   std::vector<std::string> warnings;
   std::time_t moment = 0;  ///< 0 if its date cannot be read.
 };
+
+/// A run that verified nothing has not succeeded either.
+ExitStatus status_of(std::span<const CaseResult> results);
+
+/// Text that a workload prints below its table of times, from its own results.
+using WorkloadSummary = std::string (*)(std::span<const CaseResult* const> results, bool colour);
+/// By the workload's name. A file in benchmarks/ adds its own.
+std::map<std::string, WorkloadSummary>& workload_summaries();
 
 }  // namespace kerngauge

@@ -1,4 +1,4 @@
-// Finding and reading the files of runs. result_reader.hpp declares these.
+// Finding and reading the files of runs. reader.hpp declares these.
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -18,15 +18,14 @@ std::vector<fs::path> run_files_in(const fs::path& folder) {
   std::error_code error;
   const fs::directory_iterator entries(folder, error);
   if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory)
-    throw std::invalid_argument(
-        fmt::format("cannot read {}: {}", folder.string(), error.message()));
+    throw UsageError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
   for (const fs::path& file : entries) {
     const std::string name = file.filename();
     const bool is_json = name.ends_with(".json") || name.ends_with(".JSON");
     if (is_json && !name.starts_with('.') && name != "policy.json") files.push_back(file);
   }
   if (files.size() > most_runs)
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("{} has more runs than the limit of {}", folder.string(), most_runs));
   std::ranges::sort(files);
   return files;
@@ -42,11 +41,13 @@ std::vector<fs::path> run_files_at(const fs::path& path) {
     if (access(inner.c_str(), R_OK) == 0 && !run_files_in(inner).empty())
       hint = fmt::format("; {} has some", inner.string());
   }
-  throw std::invalid_argument(
-      fmt::format("{} has no .json file that can be read{}", path.string(), hint));
+  throw UsageError(fmt::format("{} has no .json file that can be read{}", path.string(), hint));
 }
 
-std::vector<RunResult> read_run_files(std::span<const fs::path> files) {
+std::vector<RunResult> read_all_runs(const std::vector<std::string>& paths) {
+  std::vector<fs::path> files;
+  for (const std::string& path : paths)
+    std::ranges::copy(run_files_at(path), std::back_inserter(files));
   constexpr std::size_t most_readers = 4;  // Each holds a whole file in memory.
   const std::size_t readers =
       std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most_readers);
@@ -64,7 +65,7 @@ std::vector<RunResult> read_run_files(std::span<const fs::path> files) {
 }
 
 std::vector<RunResult> read_runs(const fs::path& path) {
-  std::vector<RunResult> runs = read_run_files(run_files_at(path));
+  std::vector<RunResult> runs = read_all_runs({path});
   std::ranges::stable_sort(runs, {}, &RunResult::moment);
   return runs;
 }

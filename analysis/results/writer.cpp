@@ -216,7 +216,7 @@ std::string result_file_text(const RunResult& run) {
     std::ranges::move(rows.measured(), std::back_inserter(all));
     std::ranges::move(rows.summarised(), std::back_inserter(all));
   });
-  Json document = Json::Object{{"context", context_to_share(run.context)}};
+  Json document = Json::Object{{"context", context_to_share(run.context.json)}};
   document.set("benchmarks", std::move(all));
   return document.pretty();
 }
@@ -228,7 +228,7 @@ std::string baseline_file_text(const RunResult& run) {
     for (Json& row : rows.measured())
       lines.push_back(lean(std::move(row), std::exchange(is_first, false)).compact());
   });
-  std::string head = Json(Json::Object{{"context", context_to_share(run.context)}}).pretty();
+  std::string head = Json(Json::Object{{"context", context_to_share(run.context.json)}}).pretty();
   head.resize(head.rfind("\n}"));
   return fmt::format("{},\n  \"benchmarks\": [\n    {}\n  ]\n}}\n", head,
                      fmt::join(lines, ",\n    "));

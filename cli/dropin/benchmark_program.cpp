@@ -5,7 +5,6 @@
 
 #include "analysis/print/summary.hpp"
 #include "analysis/results/writer.hpp"
-#include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
 #include "fixtures/cases/case_list.hpp"
 #include "fixtures/measure/google_benchmark.hpp"
@@ -15,6 +14,7 @@
 #include "support/pattern.hpp"
 #include "support/process/hardware_lock.hpp"
 #include "support/process/memory_file.hpp"
+#include "support/terminal.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -62,17 +62,17 @@ ExitStatus benchmark_program(const BenchmarkOptions& options) {
     flags.push_back("--benchmark_out=" + draft.path());
   }
   if (const Arguments unknown = take_benchmark_flags(flags); !unknown.empty()) {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("this version of Google Benchmark does not take {}", unknown.front()));
   }
   if (std::ranges::any_of(flags, Pattern("^--benchmark_repetitions=(-|0+$)"))) {
-    throw std::invalid_argument("--benchmark_repetitions must be 1 or more");
+    throw UsageError("--benchmark_repetitions must be 1 or more");
   }
   if (std::ranges::count(options.selection.phases, "first") > 0) {
-    throw std::invalid_argument("the phase 'first' needs a new process each time: use 'run'");
+    throw UsageError("the phase 'first' needs a new process each time: use 'run'");
   }
   CaseList listing = list_cases(options.selection, list_backend);
-  std::erase_if(listing.cases, [](const Case& each) { return each.id.phase == "first"; });
+  std::erase_if(listing.cases, [](const Case& each) { return each.id.phase == Phase::first; });
   if (options.flags.empty())
     print_note("No verb: running as a Google Benchmark program; see --help\n");
 

@@ -4,9 +4,8 @@
 #include <fmt/format.h>
 
 #include "cli/dropin/image_list.hpp"
-#include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
-#include "fixtures/cases/expansion.hpp"
+#include "fixtures/cases/case_list.hpp"
 #include "fixtures/cases/plugins.hpp"
 #include "fixtures/cases/selection.hpp"
 #include "fixtures/measure/prepared_case.hpp"
@@ -17,7 +16,8 @@
 #include "support/files.hpp"
 #include "support/process/hardware_lock.hpp"
 #include "support/process/isolated.hpp"
-#include "support/table.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -25,7 +25,7 @@ namespace {
 Device named_device(const std::string& name) {
   const std::string backend = backend_of(name);
   if (backend != "cpu" && backend != "dpu") {
-    throw std::invalid_argument(fmt::format("--device is cpu, dpu or dpu:N, not '{}'", name));
+    throw UsageError(fmt::format("--device is cpu, dpu or dpu:N, not '{}'", name));
   }
   for (const Device& device : load_backend(backend).devices()) {
     if (selects({.devices = {name}}, device)) return device;
@@ -38,7 +38,7 @@ Device choose_device(const std::string& name) {
     return named_device(name.empty() ? "dpu" : name);
   } catch (const Unavailable& reason) {
     if (name.empty()) return named_device("cpu");
-    throw std::invalid_argument(fmt::format("no device '{}': {}", name, reason.what()));
+    throw UsageError(fmt::format("no device '{}': {}", name, reason.what()));
   }
 }
 
@@ -91,7 +91,7 @@ void run_on(Workload<P> workload, const Device& device, const DpuOptions& option
   for (const std::string& reason :
        {problem.obstacle(device),
         memory_shortfall(device, problem.cost(), output_bytes(problem), options.threads)}) {
-    if (!reason.empty()) throw std::invalid_argument(fmt::format("{}: {}", options.model, reason));
+    if (!reason.empty()) throw UsageError(fmt::format("{}: {}", options.model, reason));
   }
   std::ranges::for_each(problem.input_facts().files, claim_input);
   problem.load_input();
@@ -125,7 +125,7 @@ ExitStatus run_dpu(const DpuOptions& options) {
       run_on(dpu::board_workload(), device, options);
     }
   } catch (const Unavailable& reason) {
-    throw std::invalid_argument(fmt::format("cannot run {}: {}", options.model, reason.what()));
+    throw UsageError(fmt::format("cannot run {}: {}", options.model, reason.what()));
   } catch (const Aborted& abort) {
     throw std::runtime_error(fmt::format("VART aborted: {}", abort.what()));
   }

@@ -3,14 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
-#include <sstream>
 
 #include "devices/host.hpp"
 #include "devices/module.hpp"
 #include "kernels/dpu/images.hpp"
 #include "support/files.hpp"
-#include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -23,20 +21,16 @@ struct Line {
 };
 
 std::vector<Line> lines_of(const fs::path& list) {
-  const std::string bytes = read_file(list);
-  const DecodedText decoded = to_utf8(bytes);
-  // A file's name need not be in any encoding.
-  std::istringstream stream(
-      std::regex_replace(decoded.complete ? decoded.text : bytes, std::regex("\r\n?"), "\n"));
+  const std::string text = decoded_text(read_file(list), list);
   std::vector<Line> lines;
   std::size_t number = 0;
-  for (std::string line; std::getline(stream, line);) {
-    constexpr const char* blanks = " \t";
+  for (std::string line : split(text, text.find('\n') != std::string::npos ? '\n' : '\r')) {
+    constexpr const char* blanks = " \t\r";
     line.erase(line.find_last_not_of(blanks) + 1).erase(0, line.find_first_not_of(blanks));
     ++number;
     if (!line.empty()) lines.push_back({number, line});
   }
-  if (lines.empty()) throw std::invalid_argument(list.string() + " lists no image");
+  if (lines.empty()) throw UsageError(list.string() + " lists no image");
   return lines;
 }
 
@@ -51,7 +45,7 @@ dpu::Picture read_picture(const fs::path& image, const models::Model& model, dpu
   for (const models::Layer* input : dpu::model_inputs(model)) {
     if (takes_an_image(input)) {
       const std::vector<std::uint8_t> pixels = decode(file, input->shape);
-      if (pixels.empty()) throw std::invalid_argument("OpenCV finds no image in " + image.string());
+      if (pixels.empty()) throw UsageError("OpenCV finds no image in " + image.string());
       std::ranges::copy(pixels, next);
     }
     next += input->shape.size();
@@ -63,13 +57,12 @@ dpu::Picture read_picture(const fs::path& image, const models::Model& model, dpu
 
 std::vector<dpu::Picture> read_image_list(const fs::path& list, const models::Model& model) {
   if (std::ranges::none_of(dpu::model_inputs(model), takes_an_image)) {
-    throw std::invalid_argument(model.name +
-                                " takes no image; 'run ^dpu --input' times it on seeded input");
+    throw UsageError(model.name + " takes no image; 'run ^dpu --input' times it on seeded input");
   }
   const std::vector<Line> lines = lines_of(list);
   const dpu::Picture seeded = dpu::seeded_picture(model);
   if (static_cast<double>(lines.size() * seeded.size()) > host_memory() / 2) {
-    throw std::invalid_argument(
+    throw UsageError(
         fmt::format("{} lists {} images, which would fill more than half of the memory",
                     list.string(), lines.size()));
   }
@@ -80,9 +73,8 @@ std::vector<dpu::Picture> read_image_list(const fs::path& list, const models::Mo
     const bool is_beside = !fs::exists(text, absent) && fs::exists(beside, absent);
     try {
       pictures.push_back(read_picture(is_beside ? beside : fs::path(text), model, seeded));
-    } catch (const std::invalid_argument& fault) {
-      throw std::invalid_argument(
-          fmt::format("{}, line {}: {}", list.string(), number, fault.what()));
+    } catch (const UsageError& fault) {
+      throw UsageError(fmt::format("{}, line {}: {}", list.string(), number, fault.what()));
     }
   }
   return pictures;

@@ -5,10 +5,9 @@
 
 #include <numeric>
 
-#include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
 #include "devices/host.hpp"
-#include "fixtures/cases/expansion.hpp"
+#include "fixtures/cases/case_list.hpp"
 #include "fixtures/cases/plugins.hpp"
 #include "fixtures/measure/prepared_case.hpp"
 #include "kernels/nbody/picture.hpp"
@@ -16,6 +15,7 @@
 #include "support/file_roles.hpp"
 #include "support/files.hpp"
 #include "support/process/hardware_lock.hpp"
+#include "support/terminal.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -33,8 +33,7 @@ std::vector<Device> choose_devices(const NBodyOptions& options) {
   try {
     present = load_backend("cuda").devices();
   } catch (const Unavailable& reason) {
-    throw std::invalid_argument(
-        fmt::format("no CUDA device: {}; -cpu runs on the processor", reason.what()));
+    throw UsageError(fmt::format("no CUDA device: {}; -cpu runs on the processor", reason.what()));
   }
   std::vector<unsigned> indices = options.device_list;
   if (indices.empty()) {
@@ -44,7 +43,7 @@ std::vector<Device> choose_devices(const NBodyOptions& options) {
   std::vector<Device> chosen;
   for (const unsigned index : indices) {
     if (index >= present.size()) {
-      throw std::invalid_argument(
+      throw UsageError(
           fmt::format("there is no CUDA device {}: this machine has {}", index, present.size()));
     }
     chosen.push_back(present[index]);
@@ -100,7 +99,7 @@ void require_memory(const Problem& problem, std::size_t bodies,
     const std::string shortfall =
         memory_shortfall(device, problem.cost(), output_bytes(problem), copies);
     if (!shortfall.empty()) {
-      throw std::invalid_argument(fmt::format("a simulation of {} bodies {}", bodies, shortfall));
+      throw UsageError(fmt::format("a simulation of {} bodies {}", bodies, shortfall));
     }
   }
 }
@@ -170,7 +169,7 @@ void simulate(const NBodyOptions& options, const std::vector<Device>& devices) {
 }  // namespace
 
 ExitStatus nbody(const NBodyOptions& options) {
-  if (options.snapshot == "-") throw std::invalid_argument("-snapshot needs a file's name");
+  if (options.snapshot == "-") throw UsageError("-snapshot needs a file's name");
   claim_input(options.tipsy);
   claim_output(options.snapshot, "png");
   const std::vector<Device> devices = choose_devices(options);

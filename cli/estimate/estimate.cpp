@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "cli/estimate/output.hpp"
-#include "cli/terminal.hpp"
 #include "cli/verbs.hpp"
 #include "fixtures/cases/selection.hpp"
 #include "models/estimator/search.hpp"
 #include "support/file_roles.hpp"
 #include "support/files.hpp"
 #include "support/process/isolated.hpp"
+#include "support/terminal.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -36,19 +36,18 @@ std::vector<Point> combinations(const Settings& settings) {
     count *= static_cast<double>(values.size());
   }
   if (count > most_combinations) {
-    throw std::invalid_argument(fmt::format(
-        "these settings make {} combinations, and the limit is {}", count, most_combinations));
+    throw UsageError(fmt::format("these settings make {} combinations, and the limit is {}", count,
+                                 most_combinations));
   }
   return expand(axes, Preset::quick, settings);
 }
 
 models::Subject subject_of(const EstimateOptions& options) {
-  if (options.model.empty()) throw std::invalid_argument("MODEL is required; see --help");
+  if (options.model.empty()) throw UsageError("MODEL is required; see --help");
   try {
     return models::find_subject(options.model);
   } catch (const Unavailable& reason) {
-    throw std::invalid_argument(
-        fmt::format("cannot read {} without XIR: {}", options.model, reason.what()));
+    throw UsageError(fmt::format("cannot read {} without XIR: {}", options.model, reason.what()));
   }
 }
 

@@ -5,7 +5,6 @@
 
 #include "cli/estimate/output.hpp"
 #include "models/estimator/dlhdl.hpp"
-#include "models/tables.hpp"
 #include "support/table.hpp"
 
 namespace kerngauge::cli {
@@ -88,20 +87,6 @@ std::vector<std::size_t> settings_that(bool vary, const std::vector<Estimate>& e
   return places;
 }
 
-/// Words in lines of up to 100 columns.
-std::string wrapped(const std::vector<std::string>& words) {
-  constexpr std::size_t columns = 100;
-  std::string text;
-  std::size_t line_start = 0;
-  for (const std::string& word : words) {
-    const bool fits = text.size() - line_start + word.size() < columns;
-    if (!text.empty()) text += fits ? ' ' : '\n';
-    if (!fits) line_start = text.size();
-    text += printable(word);
-  }
-  return text + '\n';
-}
-
 std::string heading(const Answer& answer) {
   std::vector<std::string> words{answer.subject->model.name, "on",
                                  answer.processor == Processor::dpu ? "a DPU" : "dlhdl", "with"};
@@ -109,7 +94,7 @@ std::string heading(const Answer& answer) {
     const auto& [name, value] = answer.estimates.front().settings[i];
     words.push_back(fmt::format("{}={}", name, value));
   }
-  return wrapped(words) + '\n';
+  return wrapped(fmt::format("{}", fmt::join(words, " "))) + '\n';
 }
 
 std::string speed_lines(const Estimate& estimate, bool colour) {
@@ -197,7 +182,7 @@ std::string answer_text(const Answer& answer, bool colour) {
                          : heading(answer) + sweep_table(answer, colour);
   text += '\n';
   for (const std::string& caveat : caveats(*answer.subject, answer.processor)) {
-    text += wrapped(models::split(caveat, ' '));
+    text += wrapped(caveat);
   }
   if (answer.processor == Processor::dlhdl &&
       answer.subject->model.name == models::dlhdl_stand_in) {

@@ -8,6 +8,7 @@
 #include "devices/cpu/processor.hpp"
 #include "devices/cpu/queue.hpp"
 #include "devices/host.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::cpu {
 namespace {
@@ -33,7 +34,7 @@ std::string choose_simd() {
       return hwy::TargetName(target);
     }
   }
-  throw std::invalid_argument(
+  throw UsageError(
       fmt::format("KERNGAUGE_SIMD is '{}', but this processor has only {}", wanted, simd_names()));
 }
 

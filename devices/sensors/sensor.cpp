@@ -2,8 +2,6 @@
 
 #include <cstdlib>
 
-#include "devices/device.hpp"
-
 namespace kerngauge {
 
 std::unique_ptr<Sensor> open_sensor(const std::string& location) {
@@ -13,6 +11,13 @@ std::unique_ptr<Sensor> open_sensor(const std::string& location) {
     if (auto nvidia = open_nvml(location)) return nvidia;
   }
   return open_sysfs(location);
+}
+
+void add_sensor_facts(Device& device) {
+  const std::unique_ptr<Sensor> sensor = open_sensor(device.location);
+  if (!sensor) return;
+  device.facts.merge(sensor->settings());
+  if (const auto source = sensor->power_source()) device.facts[power_sensor_fact] = source->name;
 }
 
 }  // namespace kerngauge

@@ -1,11 +1,10 @@
 // What a piece of hardware tells about itself. Nothing here changes a setting.
 #pragma once
 
-#include <map>
-#include <memory>
 #include <optional>
 #include <set>
-#include <string>
+
+#include "devices/device.hpp"
 
 namespace kerngauge {
 
@@ -46,5 +45,15 @@ std::unique_ptr<Sensor> open_sensor(const std::string& location);
 
 std::unique_ptr<Sensor> open_nvml(const std::string& pci_address);
 std::unique_ptr<Sensor> open_sysfs(const std::string& location);
+
+/// The fact that names a device's source of power readings, if it has one.
+inline constexpr const char* power_sensor_fact = "power_sensor";
+
+/// Adds to a device's facts its driver, its limits and its modes.
+void add_sensor_facts(Device& device);
+
+/// The operating system's settings that bear on timings: os, kernel, governor, boost, smt,
+/// hugepages, cpu_quota and virtual_machine, where they are known.
+Facts system_facts();
 
 }  // namespace kerngauge

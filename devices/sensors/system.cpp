@@ -1,11 +1,10 @@
-#include "devices/sensors/system.hpp"
-
 #include <fmt/ranges.h>
 #include <sys/utsname.h>
 
 #include <fstream>
 #include <sstream>
 
+#include "devices/sensors/sensor.hpp"
 #include "devices/sensors/system_files.hpp"
 
 namespace kerngauge {

@@ -7,7 +7,9 @@
 
 #include "devices/host.hpp"
 #include "devices/vart/queue.hpp"
+#include "support/errors.hpp"
 #include "support/process/isolated.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge::vart_device {
 namespace {
@@ -59,16 +61,15 @@ const std::vector<Cores>& all_cores() {
 std::vector<std::size_t> cores_in_use(const Cores& cores) {
   const char* const chosen = std::getenv("XLNX_DPU_DEVICE_CORES");
   std::vector<std::size_t> numbers;
-  std::istringstream list(chosen != nullptr ? chosen : "");
-  for (std::string text; std::getline(list, text, ',');) {
+  const std::vector<std::string> list = tokens(chosen != nullptr ? chosen : "", ", ");
+  for (const std::string& text : list) {
     const auto is_it = [&](const Core& core) { return std::to_string(core.number) == text; };
     const auto has_it = [&](const Cores& some) { return std::ranges::any_of(some, is_it); };
     if (std::ranges::none_of(all_cores(), has_it))
-      throw std::invalid_argument(
-          fmt::format("XLNX_DPU_DEVICE_CORES has '{}', which is no core here", text));
+      throw UsageError(fmt::format("XLNX_DPU_DEVICE_CORES has '{}', which is no core here", text));
     if (has_it(cores)) numbers.push_back(std::stoul(text));
   }
-  if (list.str().empty()) std::ranges::transform(cores, std::back_inserter(numbers), &Core::number);
+  if (list.empty()) std::ranges::transform(cores, std::back_inserter(numbers), &Core::number);
   return numbers;
 }
 

@@ -7,7 +7,7 @@
 #include "kernels/arrays/plane_map.hpp"
 #include "support/json.hpp"
 #include "support/pattern.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge::arrays {
 namespace {

@@ -8,7 +8,7 @@
 #include "kernels/arrays/plane_map.hpp"
 #include "support/files.hpp"
 #include "support/pattern.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge::arrays {
 namespace {

@@ -1,5 +1,5 @@
 // A user's image or volume: TIFF, NumPy, a picture that OpenCV decodes, or a folder of slices.
-// Every failure is a std::invalid_argument that names the file.
+// Every failure is a UsageError that names the file.
 #pragma once
 
 #include <boost/align/aligned_allocator.hpp>

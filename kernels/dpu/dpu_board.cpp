@@ -6,6 +6,7 @@
 #include "kernels/softmax/dpu_unit.hpp"
 #include "models/boards.hpp"
 #include "models/published.hpp"
+#include "support/errors.hpp"
 #include "support/process/isolated.hpp"
 
 namespace kerngauge::dpu {
@@ -56,7 +57,7 @@ void add_published(Steps& steps, const models::Model& model, const Device& devic
 
 Steps on_board(Job<OnBoard> job, vart_device::Queue& queue) {
   if (const std::string reason = obstacle(job.problem, queue.device()); !reason.empty()) {
-    throw std::invalid_argument(reason);
+    throw UsageError(reason);
   }
   // Only before the first runner: a child cannot share a driver that its parent has open.
   std::call_once(job.input->rehearsed, rehearse, job, queue);

@@ -7,7 +7,7 @@
 #include "devices/random.hpp"
 #include "models/arithmetic.hpp"
 #include "models/reference.hpp"
-#include "models/tables.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge::dpu {
 namespace {
@@ -137,7 +137,7 @@ std::string obstacle(const Inference& problem, const Device& device) {
   for (const Stage& stage : model.stages) {
     if (stage.dpu.empty()) return "the model holds no code for any DPU";
     if (check != nullptr && std::string_view(check) == "0") continue;
-    for (const std::string& text : models::split(cores->second, ' ')) {
+    for (const std::string& text : split(cores->second, ' ')) {
       // As in VART, 0 means unknown: a design from the Vivado flow reports none.
       const std::uint64_t fingerprint = std::stoull(text, nullptr, 0);
       if (fingerprint == 0 || stage.fingerprint == 0 || fingerprint == stage.fingerprint) continue;

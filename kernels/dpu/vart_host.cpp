@@ -2,13 +2,14 @@
 #include "devices/cpu/queue.hpp"
 #include "devices/module.hpp"
 #include "kernels/dpu/vart_frames.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::dpu {
 namespace {
 
 Steps on_host(Job<OnHost> job, cpu::Queue& /*queue*/) {
   if (const std::string reason = obstacle(job.problem, {}); !reason.empty()) {
-    throw std::invalid_argument(reason);
+    throw UsageError(reason);
   }
   const std::filesystem::path runner =
       module_folder().parent_path() / "libvart-kerngauge-runner.so";

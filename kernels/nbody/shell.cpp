@@ -1,11 +1,10 @@
-#include "kernels/nbody/shell.hpp"
-
 #include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
 #include "devices/random.hpp"
+#include "kernels/nbody/inputs.hpp"
 
 namespace kerngauge::nbody {
 namespace {

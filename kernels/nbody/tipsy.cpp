@@ -1,5 +1,3 @@
-#include "kernels/nbody/tipsy.hpp"
-
 #include <fmt/format.h>
 
 #include <array>
@@ -10,6 +8,8 @@
 #include <stdexcept>
 
 #include "devices/host.hpp"
+#include "kernels/nbody/inputs.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::nbody {
 namespace {
@@ -59,8 +59,7 @@ class Reader {
 
  private:
   [[noreturn]] void refuse(const std::string& cause) const {
-    throw std::invalid_argument(
-        fmt::format("cannot read {} as a tipsy file: {}", path_.string(), cause));
+    throw UsageError(fmt::format("cannot read {} as a tipsy file: {}", path_.string(), cause));
   }
 
   void read(std::int64_t bytes) {

@@ -8,6 +8,7 @@
 
 #include "models/estimator/dlhdl.hpp"
 #include "models/estimator/dpu.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::models {
 namespace {
@@ -67,8 +68,7 @@ Estimate estimate(const Subject& subject, Processor processor, const Choices& gi
   constexpr unsigned most_threads = 1024;
   for (const auto& [name, value] : given) {
     if (processor == Processor::dpu && is_dlhdl_setting(name)) {
-      throw std::invalid_argument(
-          fmt::format("a DPU has no setting '{}'; add --processor dlhdl", name));
+      throw UsageError(fmt::format("a DPU has no setting '{}'; add --processor dlhdl", name));
     }
   }
   SettingReader settings(given);

@@ -38,7 +38,7 @@ enum class Processor : std::uint8_t { dpu, dlhdl };
 inline constexpr std::array processor_names{"dpu", "dlhdl"};
 Processor processor_named(const std::string& name);
 
-/// Throws std::invalid_argument for a setting that is unknown or out of range.
+/// Throws UsageError for a setting that is unknown or out of range.
 Estimate estimate(const Subject& subject, Processor processor, const Choices& given);
 
 /// What a reader must know to weigh the estimates of this subject, a sentence each.

@@ -10,6 +10,7 @@
 
 #include "models/names.hpp"
 #include "models/tables.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::models {
 namespace {
@@ -30,7 +31,7 @@ bool is_count(double value) {
 
 [[noreturn]] void refuse_value(const std::string& name, const std::string& text,
                                const std::string& range) {
-  throw std::invalid_argument(fmt::format("{} is '{}', but must be {}", name, text, range));
+  throw UsageError(fmt::format("{} is '{}', but must be {}", name, text, range));
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ std::vector<std::string> names_of(const auto& things) {
   return names;
 }
 
-/// A setting exists by being asked for. Every fault is a std::invalid_argument that says what is
+/// A setting exists by being asked for. Every fault is a UsageError that says what is
 /// valid.
 class SettingReader {
  public:

@@ -7,13 +7,14 @@
 #include <cmath>
 
 #include "models/xir/subgraph.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::models {
 
 using Numbers = std::vector<std::int32_t>;
 
 void refuse_op(const std::string& name, const std::string& fault) {
-  throw std::invalid_argument(fmt::format("the op '{}' {}", name, fault));
+  throw UsageError(fmt::format("the op '{}' {}", name, fault));
 }
 
 Shape shape_of(const xir::Tensor& tensor) {

@@ -1,4 +1,4 @@
-// The sizes of XIR's tensors and windows. One that makes no sense is a std::invalid_argument.
+// The sizes of XIR's tensors and windows. One that makes no sense is a UsageError.
 #pragma once
 
 #include <xir/graph/graph.hpp>

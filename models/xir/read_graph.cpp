@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "models/runnable.hpp"
+#include "models/reference.hpp"
 #include "models/xir/subgraph.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::models {
 namespace {
@@ -50,8 +51,7 @@ std::string connect(Stage& stage, const Model& model, const Sources& sources) {
       const Network& earlier = model.stages[found->second.stage].network;
       const Layer& output = earlier.layers[earlier.outputs[found->second.output]];
       if (output.shape.size() != input.shape.size()) {
-        throw std::invalid_argument(
-            fmt::format("'{}' and '{}' differ in size", output.name, input.name));
+        throw UsageError(fmt::format("'{}' and '{}' differ in size", output.name, input.name));
       }
       feed = Feed{found->second.stage, found->second.output, input.fix_point - output.fix_point};
     } else if (depends_on_a_stage(origin, sources)) {
@@ -93,7 +93,7 @@ Model read_graph(const std::shared_ptr<const xir::Graph>& graph) {
     model.stages.push_back(std::move(stage));
   }
   if (model.stages.empty()) {
-    throw std::invalid_argument(
+    throw UsageError(
         "it is not compiled: it has no DPU subgraph, which Vitis AI's vai_c_xir would add");
   }
   model.classifier = is_classifier(*graph, model, sources);

@@ -7,7 +7,7 @@
 
 namespace kerngauge::models {
 
-/// Throws std::invalid_argument if it is not compiled, or as `read_subgraph` does.
+/// Throws UsageError if it is not compiled, or as `read_subgraph` does.
 Model read_graph(const std::shared_ptr<const xir::Graph>& graph);
 
 /// The shapes of a graph that has no DPU subgraph, as one stage.

@@ -5,6 +5,7 @@
 
 #include "models/xir/geometry.hpp"
 #include "models/xir/subgraph.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::models {
 namespace {
@@ -76,7 +77,7 @@ class Reader {
       network_.outputs.push_back(layer_of(*tensor));
     }
     if (network_.inputs.empty() || network_.outputs.empty()) {
-      throw std::invalid_argument("a DPU subgraph has no input or no output");
+      throw UsageError("a DPU subgraph has no input or no output");
     }
   }
 

@@ -6,6 +6,7 @@
 #include "models/xir/geometry.hpp"
 #include "models/xir/read_graph.hpp"
 #include "models/xir/subgraph.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::models {
 namespace {
@@ -104,7 +105,7 @@ Model read_uncompiled(const xir::Graph& graph) {
     network.layers.push_back(std::move(layer));
   }
   find_outputs(network);
-  if (network.outputs.empty()) throw std::invalid_argument("it has no layer that a DPU could run");
+  if (network.outputs.empty()) throw UsageError("it has no layer that a DPU could run");
   const std::size_t inputs = network.inputs.size();
   return {.stages = {
               {.network = std::move(network), .feeds = std::vector<std::optional<Feed>>(inputs)}}};

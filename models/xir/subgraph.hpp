@@ -10,7 +10,7 @@
 
 namespace kerngauge::models {
 
-/// Throws std::invalid_argument for attributes that make no sense, and weights outside the file.
+/// Throws UsageError for attributes that make no sense, and weights outside the file.
 /// An op that the host lacks is a layer with `unsupported` set. Weights are left out unless
 /// `why_foreign` has nothing to say.
 Network read_subgraph(const xir::Subgraph& subgraph);
@@ -30,7 +30,7 @@ T attribute_or(const auto& holder, const char* name, const T& fallback) {
   try {
     return holder.has_attr(name) ? holder.template get_attr<T>(name) : fallback;
   } catch (const std::bad_cast&) {
-    throw std::invalid_argument(fmt::format("the attribute '{}' has the wrong type", name));
+    throw UsageError(fmt::format("the attribute '{}' has the wrong type", name));
   }
 }
 

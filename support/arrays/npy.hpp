@@ -9,7 +9,7 @@
 
 namespace kerngauge::arrays {
 
-/// Every failure is a std::invalid_argument that names the file.
+/// Every failure is a UsageError that names the file.
 class NpyFile {
  public:
   /// Reads the header, and holds the file's size against it.

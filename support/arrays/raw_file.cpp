@@ -6,10 +6,12 @@
 #include <cerrno>
 #include <cstring>
 
+#include "support/errors.hpp"
+
 namespace kerngauge::arrays {
 
 void refuse(const std::filesystem::path& path, const std::string& cause) {
-  throw std::invalid_argument(fmt::format("{}: {}", path.string(), cause));
+  throw UsageError(fmt::format("{}: {}", path.string(), cause));
 }
 
 RawFile::RawFile(std::filesystem::path path) : path_(std::move(path)) {

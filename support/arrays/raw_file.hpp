@@ -1,4 +1,4 @@
-// What the readers of arrays share. Every failure is a std::invalid_argument that names the file.
+// What the readers of arrays share. Every failure is a UsageError that names the file.
 #pragma once
 
 #include <filesystem>

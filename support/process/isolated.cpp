@@ -11,6 +11,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "support/errors.hpp"
 #include "support/process/memory_file.hpp"
 
 namespace kerngauge {
@@ -27,7 +28,7 @@ std::string attempt(const std::function<std::string()>& work) {
   };
   try {
     return char{returned} + work();
-  } catch (const std::invalid_argument& fault) {
+  } catch (const UsageError& fault) {
     return thrown(bad_input, fault);
   } catch (const Unavailable& reason) {
     return thrown(unavailable, reason);
@@ -79,7 +80,7 @@ std::string run_isolated(const std::function<std::string()>& work) {
     throw Aborted(WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
                                       : fmt::format("exit status {}", WEXITSTATUS(status)));
   }
-  if (text[0] == bad_input) throw std::invalid_argument(text.substr(1));
+  if (text[0] == bad_input) throw UsageError(text.substr(1));
   if (text[0] == unavailable) throw Unavailable(text.substr(1));
   if (text[0] == failed) throw std::runtime_error(text.substr(1));
   return text.substr(1);

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <stdexcept>
 
+#include "support/errors.hpp"
+
 namespace kerngauge {
 
 std::vector<std::string> split_words(const std::string& command) {
@@ -34,7 +36,7 @@ std::vector<std::string> split_words(const std::string& command) {
       words.back() += c;
     }
   }
-  if (quote != '\0') throw std::invalid_argument("a quote is not closed in: " + command);
+  if (quote != '\0') throw UsageError("a quote is not closed in: " + command);
   return words;
 }
 

@@ -16,6 +16,8 @@
 #include <filesystem>
 #include <thread>
 
+#include "support/errors.hpp"
+
 namespace kerngauge {
 namespace {
 
@@ -80,7 +82,7 @@ double as_seconds(const timeval& time) {
 
 Subprocess::Ending describe(int status, const rusage& usage) {
   const bool by_signal = WIFSIGNALED(status);
-  return {status == 0, by_signal,
+  return {status == 0, by_signal ? WTERMSIG(status) : 0,
           by_signal ? fmt::format("was ended by signal {} ({})", WTERMSIG(status),
                                   strsignal(WTERMSIG(status)))
                     : fmt::format("exited with status {}", WEXITSTATUS(status)),
@@ -120,8 +122,8 @@ Subprocess::Subprocess(Command command, const Setting& setting)
   if (error != 0) {
     if (group_ != 0) watch_over({});
     close(life_line_);
-    throw std::invalid_argument(fmt::format("cannot start {}: {}", command.front(),
-                                            std::generic_category().message(error)));
+    throw UsageError(fmt::format("cannot start {}: {}", command.front(),
+                                 std::generic_category().message(error)));
   }
   if (group_ != 0) watch_over({group_, id_});
 }
@@ -168,6 +170,12 @@ std::size_t Subprocess::threads() const {
     ++count;
   }
   return count;
+}
+
+Command own_command(Command launcher) {
+  static const std::string program = std::filesystem::read_symlink("/proc/self/exe");
+  launcher.push_back(program);
+  return launcher;
 }
 
 }  // namespace kerngauge

@@ -21,13 +21,14 @@ class Subprocess {
     bool own_group = false;
   };
   struct Ending {
-    bool clean, by_signal;
+    bool clean;
+    int signal;               ///< The one that ended it, or 0.
     std::string description;  ///< "exited with status 1"
     double cpu_seconds;
     bool was_stopped = false;  ///< By SIGSTOP or the like, at some time.
   };
 
-  /// Throws std::invalid_argument if the program cannot be started. No shell runs.
+  /// Throws UsageError if the program cannot be started. No shell runs.
   Subprocess(Command command, const Setting& setting);
   Subprocess(const Subprocess&) = delete;
   Subprocess& operator=(const Subprocess&) = delete;
@@ -49,5 +50,8 @@ class Subprocess {
 
 /// How often a measurement that was interrupted is made again.
 inline constexpr int most_repeats = 2;
+
+/// The command that starts this program, behind the launcher's words.
+Command own_command(Command launcher = {});
 
 }  // namespace kerngauge

@@ -66,7 +66,7 @@ TEST_F(Sample, ComparesOnTheProcessorWithNoGpu) {
 
 TEST_F(Sample, TakesEveryBodyOfABigEndianTipsyFile) {
   const fs::path file = public_file("tipsy/onestar.tbin");
-  if (file.empty()) GTEST_SKIP() << "onestar.tbin is not in KERNGAUGE_TEST_DATA";
+  if (file.empty()) GTEST_SKIP() << no_public_files;
   EXPECT_THAT(kerngauge("nbody -cpu -compare -benchmark -tipsy=" + file.string()).out,
               AllOf(HasSubstr("  OK\n"), HasSubstr("1089 bodies, total time")));
 }
@@ -99,7 +99,7 @@ TEST_F(Sample, HasNoWindowButDrawsTheFinalState) {
 }
 
 TEST_F(Sample, EveryWayOfUsingCudaFollowsTheProcessorsSimulation) {
-  if (!has_cuda()) GTEST_SKIP() << "no CUDA device here";
+  if (!has_cuda()) GTEST_SKIP() << "there is no cuda device";
   // A partition that missed another's new positions would move its bodies by many pixels.
   const std::string common = "-fp64 -numbodies=3001 -i=40 ";
   const std::vector<png_byte> expected = picture(common + "-cpu");

@@ -8,7 +8,7 @@ class OtherDriver : public InFolder {
  protected:
   void SetUp() override {
     InFolder::SetUp();
-    if (device("opencl:0").is_null()) GTEST_SKIP() << "no opencl device here";
+    if (device("opencl:0").is_null()) GTEST_SKIP() << "there is no opencl device";
   }
   static std::string with_trait(const std::string& trait) {
     return fmt::format("LD_PRELOAD={} PRETEND_OPENCL={}", built("lib/libpretend_opencl.so"), trait);

@@ -1,5 +1,5 @@
 // The board's path and the `dpu` verb, driven by a test double.
-#include "models/seeding.hpp"
+#include "models/reference.hpp"
 #include "tests/dpu/support.hpp"
 
 namespace kerngauge::test {
@@ -183,11 +183,19 @@ TEST_F(Board, ADifferenceFromTheReferenceGivesATimeMarkedUnverified) {
 }
 
 TEST_F(Board, AnOpThatTheHostLacksGivesATimeMarkedUnverified) {
-  const fs::path model = public_file("xmodel/tf2_custom_op_b4096.xmodel");
-  if (model.empty()) GTEST_SKIP() << "the public files are not there";
-  const Outcome outcome = run("no_fingerprint", "--input " + model.string());
+  const auto graph = two_subgraphs("tanh");
+  for (xir::Subgraph* part : graph->get_root_subgraph()->get_children())
+    part->set_attr<std::string>("dpu_name", "DPUCZDX8G_ISA1_B4096");
+  const Outcome outcome = run("no_fingerprint", "--input " + save("custom.xmodel", *graph));
   EXPECT_EQ(outcome.status, 0) << outcome;
   EXPECT_THAT(outcome.out,
+              HasSubstr("unverified: there is no reference: it has the unsupported op 'tanh'"));
+}
+
+TEST_F(Board, APublicModelWithACustomOpGivesATimeMarkedUnverified) {
+  const fs::path model = public_file("xmodel/tf2_custom_op_b4096.xmodel");
+  if (model.empty()) GTEST_SKIP() << no_public_files;
+  EXPECT_THAT(run("no_fingerprint", "--input " + model.string()).out,
               HasSubstr("unverified: there is no reference: it has the unsupported op 'Mylayer'"));
 }
 
@@ -207,7 +215,7 @@ class DpuVerb : public Board {
  protected:
   void SetUp() override {
     Board::SetUp();
-    if (!has_module("images")) GTEST_SKIP() << "no OpenCV in this build";
+    if (!has_module("images")) GTEST_SKIP() << "this build has no OpenCV";
   }
 };
 

@@ -44,8 +44,18 @@ TEST_F(EstimateFile, FaultsAreNamedAndNoModelIsOverwritten) {
   EXPECT_EQ(read_file(file), bytes);
 }
 
+TEST_F(EstimateFile, AGraphThatIsNotCompiledHasTheLayersOfItsCompiledTwin) {
+  const auto graph = compiled(small_classifier());
+  const Json after = estimated(save("compiled.xmodel", *graph));
+  dpu_part(*graph).set_attr<std::string>("device", "CPU");
+  const Json before = estimated(save("quantised.xmodel", *graph));
+  EXPECT_EQ(before["layers"].elements().at(0)["cycles"],
+            after["layers"].elements().at(0)["cycles"]);
+  EXPECT_NEAR(number(before["accelerator_ms"]) / number(after["accelerator_ms"]), 1, 0.05);
+}
+
 TEST_F(EstimateFile, PublicFilesOutsideTheFitComeNearTheirPublishedSpeed) {
-  if (public_file("xmodel").empty()) GTEST_SKIP() << "the public files are not here";
+  if (public_file("xmodel").empty()) GTEST_SKIP() << no_public_files;
   for (const std::string name : {"densebox_640_360", "ssd_adas_pruned_0_95"}) {
     const double fps = number(estimated(public_file("xmodel/" + name + "_b3136.xmodel"))["fps"]);
     EXPECT_NEAR(fps / models::find_published(name)->on_board.at("zcu102").single, 1, 0.3) << name;
@@ -53,7 +63,7 @@ TEST_F(EstimateFile, PublicFilesOutsideTheFitComeNearTheirPublishedSpeed) {
 }
 
 TEST_F(EstimateFile, AQuantisedGraphHasTheConvolutionsOfItsCompiledTwin) {
-  if (public_file("xmodel").empty()) GTEST_SKIP() << "the public files are not here";
+  if (public_file("xmodel").empty()) GTEST_SKIP() << no_public_files;
   const auto convolutions = [](const Json& answer) {
     return std::ranges::count(answer["layers"].elements(), "conv",
                               [](const Json& layer) { return layer["op"].text(); });

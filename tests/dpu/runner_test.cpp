@@ -5,8 +5,6 @@
 
 #include "devices/random.hpp"
 #include "models/reference.hpp"
-#include "models/runnable.hpp"
-#include "models/seeding.hpp"
 #include "tests/dpu/support.hpp"
 
 namespace kerngauge::test {
@@ -136,7 +134,7 @@ TEST(HostRunner, TakesACallersOwnBuffersOfBytesOrFloatsAndSeveralFrames) {
 
   const auto too_small = xir::Tensor::create(network.layers.back().name, {2, 9}, floats);
   vart::CpuFlatTensorBuffer wrong(output.data(), too_small.get());
-  EXPECT_THROW(runner->execute_async({&from}, {&wrong}), std::invalid_argument);
+  EXPECT_THROW(runner->execute_async({&from}, {&wrong}), UsageError);
 }
 
 std::vector<unsigned char> unzipped(const fs::path& file, std::size_t header, std::size_t size) {
@@ -149,7 +147,7 @@ std::vector<unsigned char> unzipped(const fs::path& file, std::size_t header, st
 
 TEST(HostRunner, MnistGets9865Of10000) {
   const fs::path model = public_file("xmodel/mnist_b4096.xmodel");
-  if (model.empty()) GTEST_SKIP() << "the public files are not there";
+  if (model.empty()) GTEST_SKIP() << no_public_files;
   constexpr std::size_t count = 10000;
   constexpr std::size_t pixels = 784;
   const auto images = unzipped(public_file("mnist/t10k-images-idx3-ubyte.gz"), 16, count * pixels);
@@ -172,8 +170,15 @@ TEST(HostRunner, MnistGets9865Of10000) {
   EXPECT_EQ(right, 9865);
 }
 
+TEST(HostRunner, CountsTwoOperationsForEachMultiplyAddOfAGraph) {
+  models::Network network = finish({models::Map::image(8, 8).conv(5, 3)});
+  models::seed_weights(network);
+  EXPECT_EQ(models::read_subgraph(dpu_part(*compiled(network))).operations(),
+            2 * 8 * 8 * 5 * 3 * 3 * 3);
+}
+
 TEST(HostRunner, CountsTheOperationsThatTheCompilerCounted) {
-  if (public_file("xmodel").empty()) GTEST_SKIP() << "the public files are not there";
+  if (public_file("xmodel").empty()) GTEST_SKIP() << no_public_files;
   for (const std::string name :
        {"mnist_b4096", "densebox_640_360_b3136", "ssd_adas_pruned_0_95_b3136"}) {
     const auto graph = xir::Graph::deserialize(public_file("xmodel/" + name + ".xmodel"));
@@ -187,7 +192,7 @@ TEST(HostRunner, RefusesAnotherFamilyWithAnExceptionAndNotAnAbort) {
   const auto graph = compiled(small_classifier());
   dpu_part(*graph).set_attr<std::string>("dpu_name", "DPUCVDX8G_ISA3_C32B6");
   EXPECT_THAT([&] { host_runner(&dpu_part(*graph)); },
-              testing::ThrowsMessage<std::invalid_argument>(HasSubstr("DPUCVDX8G_ISA3_C32B6")));
+              testing::ThrowsMessage<UsageError>(HasSubstr("DPUCVDX8G_ISA3_C32B6")));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 #include "devices/module.hpp"
 #include "devices/random.hpp"
-#include "models/seeding.hpp"
+#include "models/reference.hpp"
 
 namespace kerngauge::test {
 
@@ -76,6 +76,51 @@ std::string WithModels::save(const std::string& name, const xir::Graph& graph) {
   fs::create_directories(fs::path(path(name)).parent_path());
   graph.serialize(path(name));
   return path(name);
+}
+
+xir::Op* add_op(xir::Graph& graph, const std::string& type, xir::Op* input,
+                std::unique_ptr<xir::Attrs> attributes, xir::Subgraph* part) {
+  std::map<std::string, std::vector<xir::Op*>> inputs;
+  if (input != nullptr) inputs["input"] = {input};
+  xir::Op* const op = graph.add_op(fmt::format("{}_{}", graph.get_op_num(), type), type,
+                                   std::move(attributes), inputs, part);
+  op->get_output_tensor()->set_attr("fix_point", models::attribute_or(*op, "fix_point", 3));
+  return op;
+}
+
+std::unique_ptr<xir::Attrs> attributes_of(const std::map<std::string, xir::any>& values) {
+  std::unique_ptr<xir::Attrs> attributes = xir::Attrs::create();
+  for (const auto& [name, value] : values) attributes->set_attr(name, value);
+  return attributes;
+}
+
+std::unique_ptr<xir::Graph> two_subgraphs(const std::string& further_op) {
+  std::unique_ptr<xir::Graph> graph = xir::Graph::create("two");
+  const auto pool = [] {
+    return attributes_of({{"kernel", std::vector{2, 1}},
+                          {"stride", std::vector{2, 1}},
+                          {"type", std::string("MAX")},
+                          {"fix_point", 3}});
+  };
+  const auto conversion = [](int fix_point) {
+    return attributes_of({{"fix_point", fix_point},
+                          {"bit_width", 8},
+                          {"if_signed", true},
+                          {"round_mode", std::string("DPU_ROUND")}});
+  };
+  xir::Op* op = add_op(
+      *graph, "data-fix", nullptr,
+      attributes_of({{"shape", std::vector{1, 1, 8, 1}}, {"data_type", std::string("XINT8")}}));
+  op = add_op(*graph, "fix2float", add_op(*graph, "pool-fix", op, pool()), conversion(3));
+  if (!further_op.empty()) op = add_op(*graph, further_op, op, xir::Attrs::create());
+  add_op(*graph, "pool-fix", add_op(*graph, "float2fix", op, conversion(1)), pool());
+  graph->get_root_subgraph()->create_children();
+  for (xir::Subgraph* part : graph->get_root_subgraph()->get_children()) {
+    part->set_attr<std::string>(
+        "device", (*part->get_ops().begin())->get_type() == "pool-fix" ? "DPU" : "CPU");
+    part->set_attr("runner", std::map<std::string, std::string>{{"run", "no-such-library.so"}});
+  }
+  return graph;
 }
 
 }  // namespace kerngauge::test

@@ -34,6 +34,12 @@ models::Network small_classifier(int classes = 10);
 std::unique_ptr<xir::Graph> compiled(const models::Network& network);
 xir::Subgraph& dpu_part(xir::Graph& graph);
 
+xir::Op* add_op(xir::Graph& graph, const std::string& type, xir::Op* input,
+                std::unique_ptr<xir::Attrs> attributes, xir::Subgraph* part = nullptr);
+std::unique_ptr<xir::Attrs> attributes_of(const std::map<std::string, xir::any>& values);
+/// Two max pools on the DPU. Between them, the processor takes two bits off, and may do more.
+std::unique_ptr<xir::Graph> two_subgraphs(const std::string& further_op = "");
+
 class WithModels : public InFolder {
  protected:
   /// Gives the path. The name may have folders.

@@ -8,9 +8,6 @@
 namespace kerngauge::test {
 namespace {
 
-using models::attribute_or;
-using Numbers = std::vector<std::int32_t>;
-
 class Dpu : public WithModels {
  protected:
   static Outcome verify(const std::string& input, const std::string& environment = "") {
@@ -24,52 +21,6 @@ class Dpu : public WithModels {
     return iteration_rows(outcome.json()).at(0);
   }
 };
-
-xir::Op* add_op(xir::Graph& graph, const std::string& type, xir::Op* input,
-                std::unique_ptr<xir::Attrs> attributes, xir::Subgraph* part = nullptr) {
-  std::map<std::string, std::vector<xir::Op*>> inputs;
-  if (input != nullptr) inputs["input"] = {input};
-  xir::Op* const op = graph.add_op(fmt::format("{}_{}", graph.get_op_num(), type), type,
-                                   std::move(attributes), inputs, part);
-  op->get_output_tensor()->set_attr("fix_point", attribute_or(*op, "fix_point", 3));
-  return op;
-}
-
-std::unique_ptr<xir::Attrs> attributes_of(const std::map<std::string, xir::any>& values) {
-  std::unique_ptr<xir::Attrs> attributes = xir::Attrs::create();
-  for (const auto& [name, value] : values) attributes->set_attr(name, value);
-  return attributes;
-}
-
-/// Two max pools on the DPU. Between them, the processor takes two bits off, and may do more.
-std::unique_ptr<xir::Graph> two_subgraphs(const std::string& further_op = "") {
-  std::unique_ptr<xir::Graph> graph = xir::Graph::create("two");
-  const auto pool = [] {
-    return attributes_of({{"kernel", Numbers{2, 1}},
-                          {"stride", Numbers{2, 1}},
-                          {"type", std::string("MAX")},
-                          {"fix_point", 3}});
-  };
-  const auto conversion = [](int fix_point) {
-    return attributes_of({{"fix_point", fix_point},
-                          {"bit_width", 8},
-                          {"if_signed", true},
-                          {"round_mode", std::string("DPU_ROUND")}});
-  };
-  xir::Op* op =
-      add_op(*graph, "data-fix", nullptr,
-             attributes_of({{"shape", Numbers{1, 1, 8, 1}}, {"data_type", std::string("XINT8")}}));
-  op = add_op(*graph, "fix2float", add_op(*graph, "pool-fix", op, pool()), conversion(3));
-  if (!further_op.empty()) op = add_op(*graph, further_op, op, xir::Attrs::create());
-  add_op(*graph, "pool-fix", add_op(*graph, "float2fix", op, conversion(1)), pool());
-  graph->get_root_subgraph()->create_children();
-  for (xir::Subgraph* part : graph->get_root_subgraph()->get_children()) {
-    part->set_attr<std::string>(
-        "device", (*part->get_ops().begin())->get_type() == "pool-fix" ? "DPU" : "CPU");
-    part->set_attr("runner", std::map<std::string, std::string>{{"run", "no-such-library.so"}});
-  }
-  return graph;
-}
 
 TEST_F(Dpu, ARunReportsFramesLatencyAndItsPartsAndSaysThatItIsTheHost) {
   const Outcome outcome =
@@ -298,7 +249,7 @@ TEST(Softmax, OfInt8IsAccurateAtEveryFixPointAndOnEverySimdTarget) {
 }
 
 TEST_F(Dpu, ThePublicModelsRunOrAreExplained) {
-  if (public_file("xmodel").empty()) GTEST_SKIP() << "the public files are not there";
+  if (public_file("xmodel").empty()) GTEST_SKIP() << no_public_files;
   const Outcome outcome = verify(public_file("xmodel"));
   EXPECT_EQ(outcome.status, 3);
   EXPECT_THAT(outcome.out, AllOf(ContainsRegex("densebox_640_360_b3136/.* ok"),

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "models/published.hpp"
-#include "models/seeding.hpp"
+#include "models/reference.hpp"
 #include "tests/dpu/support.hpp"
 
 namespace kerngauge::test {

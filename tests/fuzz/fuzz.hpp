@@ -1,4 +1,4 @@
-// What the libFuzzer targets share. Each defines `fuzz`, which may throw std::invalid_argument.
+// What the libFuzzer targets share. Each defines `fuzz`, which may throw UsageError.
 #pragma once
 
 #include <unistd.h>
@@ -29,7 +29,7 @@ inline std::string as_file(std::string_view bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
     kerngauge::fuzz({reinterpret_cast<const char*>(data), size});
-  } catch (const std::invalid_argument&) {
+  } catch (const UsageError&) {
     return 0;  // A refusal is the right answer to most inputs.
   }
   return 0;

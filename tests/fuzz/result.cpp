@@ -7,6 +7,7 @@
 #include "analysis/results/reader.hpp"
 #include "analysis/results/writer.hpp"
 #include "support/json_file.hpp"
+#include "support/text.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void kerngauge::fuzz(std::string_view bytes) {
@@ -27,5 +28,5 @@ void kerngauge::fuzz(std::string_view bytes) {
   report_page({{"folder", history}}, {});
   std::vector<std::string> warnings;
   export_bencher({&run, 1}, warnings);
-  merge_shards({{"input", parse_json_file(std::string(bytes), "input", true).value}});
+  merge_shards({parse_run(std::string(bytes), "input")});
 }

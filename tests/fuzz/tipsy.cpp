@@ -1,5 +1,4 @@
-#include "kernels/nbody/tipsy.hpp"
-
+#include "kernels/nbody/inputs.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void kerngauge::fuzz(std::string_view bytes) {

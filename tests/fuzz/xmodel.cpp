@@ -8,7 +8,6 @@
 
 #include "models/builder.hpp"
 #include "models/reference.hpp"
-#include "models/seeding.hpp"
 #include "models/xir/read_graph.hpp"
 #include "models/xir/subgraph.hpp"
 #include "tests/fuzz/fuzz.hpp"

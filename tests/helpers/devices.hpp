@@ -33,7 +33,8 @@ class Accelerator : public InFolder, public testing::WithParamInterface<std::str
  protected:
   void SetUp() override {
     InFolder::SetUp();
-    if (device(GetParam() + ":0").is_null()) GTEST_SKIP() << "no " << GetParam() << " device here";
+    if (device(GetParam() + ":0").is_null())
+      GTEST_SKIP() << "there is no " << GetParam() << " device";
   }
   static std::string on_device() { return " --device " + GetParam() + ":0"; }
 };

@@ -41,6 +41,7 @@ std::string plugin_option(const std::string& name);
 bool has_module(const std::string& name);
 /// Whether it is on the path.
 bool has_program(const std::string& name);
+inline constexpr const char* no_public_files = "KERNGAUGE_TEST_DATA lacks the public files";
 /// Empty if the public files are not there.
 fs::path public_file(const std::string& name);
 

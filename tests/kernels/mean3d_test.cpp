@@ -155,7 +155,7 @@ TEST_F(Mean3d, TheEllipsoidIsImageJsAtOtherRadii) {
 
 TEST_F(Mean3d, PublicStacksGiveTheirKnownResults) {
   const fs::path folder = public_file("tiff");
-  if (folder.empty()) GTEST_SKIP() << "no public files";
+  if (folder.empty()) GTEST_SKIP() << no_public_files;
   const auto on = [&](const char* file, const char* shape) {
     return fmt::format("^mean3d/(tuned|separable|opencv) --threads 1 --set shape={} --input {}",
                        shape, (folder / file).string());

@@ -61,7 +61,7 @@ TEST_F(Multiply, AFileIsMultipliedByItselfAndSaturates) {
 }
 
 TEST_F(Multiply, OpencvsOverflowIsNamedIfItHappens) {
-  if (!has_module("opencv")) GTEST_SKIP() << "no OpenCV in this build";
+  if (!has_module("opencv")) GTEST_SKIP() << "this build has no OpenCV";
   const Outcome outcome = kerngauge("verify ^multiply --device cpu --threads 1 --input " +
                                     write("in.npy", npy_of<U16>({1, 1}, {46647})));
   EXPECT_EQ(outcome.status, 0) << outcome;
@@ -94,7 +94,7 @@ TEST_F(Multiply, BadAxesAreRefused) {
 
 // krrishnarraj/clpeak#89
 TEST_F(Multiply, WithNoOpenclPlatformTheRestRuns) {
-  if (!has_module("umat")) GTEST_SKIP() << "no OpenCV or no OpenCL in this build";
+  if (!has_module("umat")) GTEST_SKIP() << "this build has no OpenCV or no OpenCL";
   const Outcome outcome =
       kerngauge("verify ^multiply --set width=9 --set height=9", "OCL_ICD_VENDORS=" + path("none"));
   EXPECT_EQ(outcome.status, 0) << outcome;
@@ -104,8 +104,8 @@ TEST_F(Multiply, WithNoOpenclPlatformTheRestRuns) {
 class Umat : public testing::Test {
  protected:
   void SetUp() override {
-    if (device("opencl:0").is_null()) GTEST_SKIP() << "no OpenCL device here";
-    if (!has_module("umat")) GTEST_SKIP() << "no OpenCV in this build";
+    if (device("opencl:0").is_null()) GTEST_SKIP() << "there is no opencl device";
+    if (!has_module("umat")) GTEST_SKIP() << "this build has no OpenCV";
     if (kerngauge("verify ^multiply/umat_mul/ --device opencl:0 --set width=1 --set height=1")
             .out.find("this OpenCV has no OpenCL") != std::string::npos) {
       GTEST_SKIP() << "this OpenCV has no OpenCL";

@@ -1,7 +1,7 @@
 // A comment that names an issue is a public report of that fault.
 #include <numbers>
 
-#include "analysis/print/crossover.hpp"
+#include "analysis/results/result.hpp"
 #include "devices/random.hpp"
 #include "kernels/softmax/numbers.hpp"
 #include "tests/helpers/arrays.hpp"
@@ -192,7 +192,8 @@ TEST(Crossover, GivesEachRangesWinnerAndAutosPoorChoices) {
   const auto add = [&](const char* variant, const char* device, const char* classes, double seconds,
                        const char* ran = nullptr) {
     results.push_back(
-        {.id = {"softmax", variant, device, {{"rows", "1"}, {"classes", classes}}, 1, "steady"},
+        {.id =
+             {"softmax", variant, device, {{"rows", "1"}, {"classes", classes}}, 1, Phase::steady},
          .rounds = {{1, seconds}}});
     if (ran != nullptr) results.back().notes["ran"] = ran;
   };
@@ -208,7 +209,7 @@ TEST(Crossover, GivesEachRangesWinnerAndAutosPoorChoices) {
   std::vector<const CaseResult*> pointers;
   pointers.reserve(results.size());
   for (const CaseResult& result : results) pointers.push_back(&result);
-  EXPECT_EQ(crossover_text(pointers),
+  EXPECT_EQ(workload_summaries().at("softmax")(pointers, false),
             "Fastest by classes on cpu and dpu, rows 1, 1 thread:\n  4: tuned\n  5 to 21: "
             "hardware\n  1000: c\n"
             "  At 1000 classes, auto on dpu:0 picks hardware, which is slower: 4.5 times the time "

@@ -128,7 +128,7 @@ class Stack : public InFolder {
                              std::size_t frame = 0) {
     try {
       arrays::check_stack({file, channel, frame});
-    } catch (const std::invalid_argument& error) {
+    } catch (const UsageError& error) {
       return error.what();
     }
     return "accepted";
@@ -245,7 +245,7 @@ TEST_F(Stack, NpyInEitherOrderOfAxesAndOfBytes) {
 }
 
 TEST_F(Stack, APictureGivesItsChannelsAsRedGreenBlue) {
-  if (!has_module("images")) GTEST_SKIP() << "no OpenCV in this build";
+  if (!has_module("images")) GTEST_SKIP() << "this build has no OpenCV";
   png_image image{.version = PNG_IMAGE_VERSION, .width = 2, .height = 1, .format = PNG_FORMAT_RGB};
   const std::vector<std::uint8_t> pixels{1, 2, 3, 4, 5, 6};
   ASSERT_NE(png_image_write_to_file(&image, path("a.png").c_str(), 0, pixels.data(), 0, nullptr),

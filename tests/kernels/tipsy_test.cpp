@@ -1,8 +1,7 @@
-#include "kernels/nbody/tipsy.hpp"
-
 #include <cmath>
 #include <cstring>
 
+#include "kernels/nbody/inputs.hpp"
 #include "tests/helpers/program.hpp"
 
 namespace kerngauge::test {
@@ -67,7 +66,7 @@ class Tipsy : public InFolder {
 
   void expect_first_body(const char* name, std::size_t bodies, std::array<double, 3> published) {
     const fs::path file = public_file(name);
-    if (file.empty()) GTEST_SKIP() << name << " is not in KERNGAUGE_TEST_DATA";
+    if (file.empty()) GTEST_SKIP() << no_public_files;
     for (const std::vector<double>& each : accelerations(file, bodies)) {
       for (std::size_t axis = 0; axis < 3; ++axis)
         EXPECT_NEAR(each[axis], published.at(axis), 2e-5);
@@ -108,6 +107,12 @@ TEST_F(Tipsy, DoublePrecisionHoldsDistancesWhoseSquaresOverflowAFloat) {
   EXPECT_EQ(outcome.status, 0) << outcome;
 }
 
+TEST_F(Tipsy, TheSamplesDropInTakesEveryBodyOfABigEndianFile) {
+  const std::string file = write("big", Snapshot{.big_endian = true}.bytes());
+  EXPECT_THAT(kerngauge("nbody -cpu -compare -benchmark -tipsy=" + file).out,
+              AllOf(HasSubstr("  OK\n"), HasSubstr("4 bodies, total time")));
+}
+
 TEST_F(Tipsy, BonsaiGalaxy) {
   expect_first_body("tipsy/model3_child_compact.tipsy", 22000,
                     {-2.18922273, 6.09276929, 4.87844915});
@@ -121,8 +126,7 @@ TEST_F(Tipsy, AFileCutAnywhereIsRefused) {
   for (const bool big_endian : {false, true}) {
     const std::string whole = Snapshot{big_endian}.bytes();
     for (std::size_t size = 0; size < whole.size(); ++size) {
-      EXPECT_THROW(nbody::inspect_tipsy(write("cut", whole.substr(0, size))), std::invalid_argument)
-          << size;
+      EXPECT_THROW(nbody::inspect_tipsy(write("cut", whole.substr(0, size))), UsageError) << size;
     }
   }
 }

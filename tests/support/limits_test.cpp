@@ -34,10 +34,8 @@ TEST_F(Limits, OfAResultFile) {
     return compared(write("run.json", R"({"context": )" + text + R"(, "benchmarks": []})"));
   };
   EXPECT_TRUE(refused(with_context(repeated("[", 1000000)), "Nested more than 64 deep"));
-  EXPECT_TRUE(refused(with_context(fmt::format("[{}0]", repeated("0,", most_json_values))),
-                      "More than 8000000 values"));
-  EXPECT_TRUE(refused(with_context(fmt::format("[{}0]", repeated("0,", most_context_values))),
-                      "more values in its context"));
+  EXPECT_TRUE(
+      refused(with_context(fmt::format("[{}0]", repeated("0,", 1000000))), "holds no benchmarks"));
   EXPECT_TRUE(
       refused(compared(write("name.json",
                              made_run({{std::string(most_name_bytes + 1, 'x'), 1}}).compact())),

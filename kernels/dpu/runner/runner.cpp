@@ -8,8 +8,8 @@
 #include "kernels/dpu/runner/program.hpp"
 #include "kernels/dpu/runner/tensors.hpp"
 #include "models/reference.hpp"
-#include "models/runnable.hpp"
 #include "models/xir/subgraph.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::dpu {
 namespace {
@@ -18,8 +18,7 @@ models::Network runnable_network(const xir::Subgraph& subgraph) {
   models::Network network = models::read_subgraph(subgraph);
   for (const std::string& obstacle :
        {models::why_foreign(subgraph), models::why_not_runnable(network)}) {
-    if (!obstacle.empty())
-      throw std::invalid_argument("the host cannot run this subgraph: " + obstacle);
+    if (!obstacle.empty()) throw UsageError("the host cannot run this subgraph: " + obstacle);
   }
   return network;
 }

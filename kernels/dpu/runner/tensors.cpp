@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <vart/experimental/runner_helper.hpp>
 
+#include "support/errors.hpp"
+
 namespace kerngauge::dpu {
 namespace {
 
@@ -31,7 +33,7 @@ class Buffer final : public vart::CpuFlatTensorBuffer {
  private:
   std::int8_t* within(std::size_t frame, std::size_t size, std::size_t offset) {
     if (frame > 0 || offset + size > values.size()) {
-      throw std::invalid_argument("a copy does not fit the tensor " + tensor_->get_name());
+      throw UsageError("a copy does not fit the tensor " + tensor_->get_name());
     }
     return values.data() + offset;
   }
@@ -77,12 +79,11 @@ std::size_t Tensors::index_of(const xir::Tensor& theirs) const {
       return ours->get_name().find(name) != std::string::npos;
     });
   }
-  if (found == tensors_.end()) throw std::invalid_argument("the subgraph has no tensor " + name);
+  if (found == tensors_.end()) throw UsageError("the subgraph has no tensor " + name);
   const std::size_t frames = static_cast<std::size_t>(theirs.get_shape().at(0));
   if (theirs.get_data_type().bit_width != (is_float(theirs) ? 32 : 8) ||
       count_of(theirs) != frames * count_of(**found)) {
-    throw std::invalid_argument("the buffer for " + name +
-                                " has another size, or is not int8 or float");
+    throw UsageError("the buffer for " + name + " has another size, or is not int8 or float");
   }
   return static_cast<std::size_t>(found - tensors_.begin());
 }

@@ -20,7 +20,7 @@ class Tensors {
   /// The frames that the caller's buffers hold, which is their first size.
   [[nodiscard]] int frames(const std::vector<vart::TensorBuffer*>& given) const;
   /// Buffers are matched by their tensors' names, and may be int8 or float. A buffer that does not
-  /// fit is a std::invalid_argument.
+  /// fit is a UsageError.
   void take(const std::vector<vart::TensorBuffer*>& given, int frame) const;
   void give(const std::vector<vart::TensorBuffer*>& given, int frame) const;
 

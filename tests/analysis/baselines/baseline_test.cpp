@@ -1,7 +1,7 @@
 // `baseline`, and `run --against`.
 #include "analysis/baselines/testbeds.hpp"
+#include "analysis/gate/causes.hpp"
 #include "analysis/gate/compare_runs.hpp"
-#include "analysis/gate/machine_speed.hpp"
 #include "analysis/results/reader.hpp"
 #include "tests/helpers/made_runs.hpp"
 

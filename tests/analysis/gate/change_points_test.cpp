@@ -44,11 +44,26 @@ TEST(ChangePoints, NoiseOfAnyLengthSeldomHasOne) {
   }
 }
 
+TEST(ChangePoints, AStepOfManyNoisyCasesIsOneEvent) {
+  Draws draws(5);
+  std::vector<std::vector<ChangePoint>> points(40);
+  for (std::vector<ChangePoint>& each : points) {
+    History times(100);
+    for (std::size_t run = 0; run < times.size(); ++run)
+      times[run] = draws.factor(0.06) * (run >= 60 ? 1.2 : 1);
+    each = change_points(times, threshold);
+  }
+  const Event largest = std::ranges::max(group_into_events(points), {},
+                                         [](const Event& each) { return each.ratios.size(); });
+  EXPECT_EQ(largest.run, 60);
+  EXPECT_GE(largest.ratios.size(), 36);
+}
+
 class KokkosChangePoints : public testing::Test {
  protected:
   void SetUp() override {
     const fs::path path = public_file("results/kokkos_ci_history.csv.gz");
-    if (path.empty()) GTEST_SKIP() << "no public files";
+    if (path.empty()) GTEST_SKIP() << no_public_files;
     for (const RunResult& run : read_history(path)) {
       benchmarks.resize(run.cases.size());
       for (std::size_t i = 0; i < run.cases.size(); ++i)

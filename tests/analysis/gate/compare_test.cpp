@@ -2,7 +2,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "analysis/results/environment.hpp"
+#include "analysis/results/context.hpp"
 #include "tests/helpers/made_runs.hpp"
 
 namespace kerngauge::test {

@@ -75,7 +75,7 @@ TEST(Fleet, TellsWhatANodeHasThatItsPeersHaveNot) {
   Fleet fleet;
   for (std::size_t node = 0; node < 6; ++node) {
     add(fleet, node_run(draws, node, node == 2 ? 1.3 : 1));
-    Json& context = fleet.rbegin()->second.back().context;
+    RunContext& context = fleet.rbegin()->second.back().context;
     context.set("driver", node == 2 || node == 5 ? "575" : "580");
     if (node == 5) context.set("num_cpus", 2);
   }

@@ -1,6 +1,7 @@
 // The gate on the public histories of hosted runners. docs/gate-accuracy.md gives what these print.
 #include "analysis/gate/compare_runs.hpp"
 #include "tests/helpers/history_file.hpp"
+#include "tests/helpers/made_runs.hpp"
 
 namespace kerngauge::test {
 namespace {
@@ -76,10 +77,28 @@ std::vector<RunResult> history_named(const std::string& name) {
   return file.empty() ? std::vector<RunResult>() : read_history(file);
 }
 
+TEST(HostedHistory, OneRunOfAMadeUpRunnerThatDriftsAndStalls) {
+  Draws draws(1);
+  std::vector<RunResult> runs(200);
+  for (RunResult& run : runs) {
+    const double machine = draws.factor(0.05);
+    for (int i = 0; i < 16; ++i) {
+      const std::string name = fmt::format("k{}", i);
+      const double stall = draws.uniform() < 0.005 ? 1.3 : 1;
+      run.cases.push_back(
+          {.name = name, .full_name = name, .rounds = {{1, machine * stall * draws.factor(0.03)}}});
+    }
+  }
+  const Shares shares = judge_all(runs, 1, 2);
+  EXPECT_LE(shares.not_green, 5);
+  EXPECT_LE(shares.false_alarms, 2);
+  EXPECT_GE(shares.slowdowns_not_green, 90);
+}
+
 TEST(HostedHistory, OneRunOfSourcemeta) {
   for (const char* name : {"sourcemeta_windows", "sourcemeta_macos"}) {
     const std::vector<RunResult> runs = history_named(name);
-    if (runs.empty()) GTEST_SKIP() << name << " is not in KERNGAUGE_TEST_DATA";
+    if (runs.empty()) GTEST_SKIP() << no_public_files;
     const Shares shares = judge_all(runs, 1, 2);
     EXPECT_LE(shares.not_green, 5) << name;
     EXPECT_LE(shares.false_alarms, 2) << name;
@@ -90,7 +109,7 @@ TEST(HostedHistory, OneRunOfSourcemeta) {
 
 TEST(HostedHistory, OneRunOfKokkos) {
   const std::vector<RunResult> runs = history_named("kokkos_ci");
-  if (runs.empty()) GTEST_SKIP() << "kokkos_ci is not in KERNGAUGE_TEST_DATA";
+  if (runs.empty()) GTEST_SKIP() << no_public_files;
   const Shares shares = judge_all(runs, 1, 2);
   EXPECT_LE(shares.false_alarms, 2);
   EXPECT_GE(shares.slowdowns_not_green, 90);
@@ -98,7 +117,7 @@ TEST(HostedHistory, OneRunOfKokkos) {
 
 TEST(HostedHistory, TwoRunsOfKokkos) {
   const std::vector<RunResult> runs = history_named("kokkos_ci");
-  if (runs.empty()) GTEST_SKIP() << "kokkos_ci is not in KERNGAUGE_TEST_DATA";
+  if (runs.empty()) GTEST_SKIP() << no_public_files;
   const Shares shares = judge_all(runs, 2, 1.5);
   EXPECT_LE(shares.not_green, 5);
   EXPECT_LE(shares.false_alarms, 2);

@@ -92,9 +92,9 @@ TEST_F(PolicyFile, EachFaultIsNamed) {
       {R"({"match": "k", "match": "m"})", "stands twice"},
       {R"({"match": "k", "base": "3f2a91c"})", R"(goes with "accept")"},
       {R"({"match": "("})", "not a regular expression"},
-      {R"({"match": "k"},)", "no comma before"},
-      {R"(/* ours */)", "no comments"},
-      {R"({"match": "\d"})", "must be doubled"},
+      {R"({"match": "k"},)", "not JSON"},
+      {R"(/* ours */)", "not JSON"},
+      {R"({"match": "\d"})", "Invalid escape"},
       {R"({"match": "k", "accept": "5%", "base": "main"})", "digits of a commit"}};
   for (const auto& [rules, cause] : causes)
     EXPECT_TRUE(refused(compare({{"k", 1}}, {{"k", 1}}, rules), cause));

@@ -1,5 +1,4 @@
-#include "analysis/print/break_even.hpp"
-
+#include "analysis/print/summary.hpp"
 #include "tests/helpers/program.hpp"
 
 namespace kerngauge::test {
@@ -12,8 +11,9 @@ class BreakEven : public testing::Test {
            const std::vector<double>& seconds, const char* size = "1") {
     const Words phases{"first", "steady", device == "cpu" ? "roundtrip" : "upload", "download"};
     for (std::size_t i = 0; i < seconds.size(); ++i) {
-      results_.push_back({.id = {"w", variant, device, {{"size", size}}, threads, phases[i]},
-                          .rounds = {{1, seconds[i]}}});
+      results_.push_back(
+          {.id = {"w", variant, device, {{"size", size}}, threads, phase_named(phases[i])},
+           .rounds = {{1, seconds[i]}}});
     }
   }
 

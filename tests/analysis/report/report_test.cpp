@@ -227,9 +227,19 @@ TEST_F(Report, ClearStepsAtDifferentRunsAreTwoEvents) {
   }
 }
 
+TEST_F(Report, TakesOldAndOddFilesOfOtherPrograms) {
+  for (const char* name :
+       {"aggregates_only", "duplicate_names", "no_run_type", "error_in_base", "nan_cv_counter"}) {
+    open(fmt::format("tests/data/cases/{}/base.json", name));
+    EXPECT_THAT(texts("main").at(0),
+                AllOf(HasSubstr("Cases"), Not(ContainsRegex("NaN|undefined|Infinity"))))
+        << name;
+  }
+}
+
 TEST_F(Report, TakesEveryRealFileThatCompareTakes) {
   const fs::path folder = public_file("results");
-  if (folder.empty()) GTEST_SKIP() << "no public files";
+  if (folder.empty()) GTEST_SKIP() << no_public_files;
   int opened = 0;
   for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
     if (file.extension() != ".json" ||

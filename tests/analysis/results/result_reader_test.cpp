@@ -1,5 +1,5 @@
 // Reading everyone's result files.
-#include "analysis/results/environment.hpp"
+#include "analysis/results/context.hpp"
 #include "analysis/results/reader.hpp"
 #include "analysis/results/writer.hpp"
 #include "tests/helpers/made_runs.hpp"
@@ -14,7 +14,7 @@ RunResult with_rows(const std::string& rows, const std::string& context = "{}") 
 std::string refusal(const std::string& bytes) {
   try {
     parse_run(bytes, "file");
-  } catch (const std::invalid_argument& fault) {
+  } catch (const UsageError& fault) {
     return fault.what();
   }
   return "it was read";
@@ -59,10 +59,8 @@ TEST(ResultReader, EachRefusalNamesItsCause) {
   };
   EXPECT_THAT(refusal(row(R"("real_time": 12,048, "cpu_time": 1)")),
               AllOf(HasSubstr("line 2, column 31"), HasSubstr("locale")));
-  EXPECT_THAT(refusal(row(R"("x": nan)")), HasSubstr("lower case"));
-  EXPECT_THAT(refusal(row(R"("x": -inf)")), HasSubstr("lower case"));
-  EXPECT_THAT(refusal(row(R"("rms": 2%)")), HasSubstr("% sign"));
-  EXPECT_THAT(refusal(row(R"("x": "C:\Users")")), HasSubstr("backslash"));
+  for (const char* field : {R"("x": nan)", R"("rms": 2%)", R"("x": "C:\Users")"})
+    EXPECT_THAT(refusal(row(field)), ContainsRegex("line 2, column [0-9]+: not JSON"));
   EXPECT_THAT(refusal(row("\"x\": \"caf\xE9\"")), HasSubstr("not UTF-8"));
   EXPECT_THAT(refusal(row(R"("real_time": 1, "time_unit": "weeks")")), HasSubstr("'weeks'"));
   EXPECT_THAT(refusal(row(R"("real_time": 1)") + row(R"("real_time": 2)")),
@@ -128,7 +126,7 @@ TEST(ResultReader, OldSpellingsOfCacheSizesAreTheSameHardware) {
 
 TEST(ResultReader, PublicFilesAreReadOrRefusedWithTheCause) {
   const fs::path folder = public_file("results");
-  if (folder.empty()) GTEST_SKIP() << "results/ is not in KERNGAUGE_TEST_DATA";
+  if (folder.empty()) GTEST_SKIP() << no_public_files;
   const std::map<std::string, std::pair<int, std::string>> exceptions{
       {"cudnn_errors.json", {0, "on both sides, error: "}},
       {"cudnn_truncated.json", {2, "did not finish"}},
@@ -178,7 +176,7 @@ TEST(ResultReader, EveryFormatVersionOpensWhole) {
     EXPECT_EQ(run.cases[0].work.ceiling, "f32");
     EXPECT_NEAR(run.cases[0].rates().back(), 0.7054, 1e-4);
     EXPECT_THAT(run.cases[0].input_digest, testing::StartsWith("xxh3:"));
-    EXPECT_EQ(run.context["labels"]["purpose"].text(), "format sample");
+    EXPECT_EQ(run.context.labels["purpose"].text(), "format sample");
   }
   for (const int format : {1, 2}) {
     const Outcome outcome = kerngauge(

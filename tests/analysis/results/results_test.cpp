@@ -39,7 +39,7 @@ TEST_F(Results, RowsHoldTheCaseItsErrorItsRatesAndItsShare) {
 
 TEST_F(Results, TheTableGivesTimeSpreadRateShareAndSpeedUp) {
   const auto timed = [](const char* variant, std::vector<Round> rounds) {
-    return CaseResult{.id = {"nbody", variant, "cpu", {{"bodies", "1000"}}, 1, "steady"},
+    return CaseResult{.id = {"nbody", variant, "cpu", {{"bodies", "1000"}}, 1, Phase::steady},
                       .work = {1e6, "interactions", 2e7, 0, "f32"},
                       .rounds = std::move(rounds),
                       .ceiling_rate = 1e11,

@@ -1,15 +1,15 @@
-#include "analysis/print/frame_table.hpp"
-
+// Where the time of a frame goes.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <set>
 
+#include "analysis/results/result.hpp"
 #include "support/statistics.hpp"
 #include "support/table.hpp"
 
-namespace kerngauge {
+namespace kerngauge::dpu {
 namespace {
 
 struct Part {
@@ -49,8 +49,6 @@ std::string published_cell(const CaseResult& result, std::set<std::string>& foot
                      result.notes.at("published_fps_multi"), flattering ? " *" : "");
 }
 
-}  // namespace
-
 std::string frame_table(std::span<const CaseResult* const> results, bool colour) {
   std::vector<const CaseResult*> timed;
   std::ranges::copy_if(results, std::back_inserter(timed), has_latency);
@@ -72,7 +70,7 @@ std::string frame_table(std::span<const CaseResult* const> results, bool colour)
     std::vector<std::string> cells{id.axes.empty() ? id.variant : id.axes.front().second,
                                    id.device == "cpu" ? "cpu (host)" : id.device,
                                    std::to_string(id.threads),
-                                   id.phase,
+                                   phase_name(id.phase),
                                    fmt::format("{:.{}f}", 1 / seconds, seconds > 0.1 ? 2 : 1),
                                    fmt::format("{:.1f}", result->work.operations / seconds / 1e9)};
     for (const Part& part : frame_parts) cells.push_back(part_cell(*result, part));
@@ -84,4 +82,7 @@ std::string frame_table(std::span<const CaseResult* const> results, bool colour)
   return text + '\n';
 }
 
-}  // namespace kerngauge
+const bool summarised = workload_summaries().emplace("dpu", frame_table).second;
+
+}  // namespace
+}  // namespace kerngauge::dpu

@@ -1,10 +1,7 @@
 // What `run --soak` found.
 #pragma once
 
-#include <span>
-
 #include "analysis/results/result.hpp"
-#include "support/json.hpp"
 
 namespace kerngauge {
 
@@ -14,7 +11,15 @@ struct Soaked {
   std::string location;  ///< Devices with the same one have the same sensor.
 };
 
-std::string soak_text(std::span<const Soaked> loads, double seconds, bool colour);
+/// The second half of a soak's slices as one round, when the device has warmed up.
+Round settled(const CaseResult& result);
+
+struct TotalPower {
+  double watts = 0;
+  std::vector<std::string> unmeasured, sharing;  ///< Devices, and pairs of them on one sensor.
+};
+TotalPower total_power(std::span<const Soaked> loads);
+
 Json soak_json(std::span<const Soaked> loads, double seconds);
 
 }  // namespace kerngauge

@@ -1,13 +1,13 @@
-#include "analysis/print/crossover.hpp"
-
+// Which softmax wins over a sweep of the axis `classes`, and where `auto` picks a slower one.
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "analysis/results/result.hpp"
 #include "support/statistics.hpp"
-#include "support/table.hpp"
+#include "support/text.hpp"
 
-namespace kerngauge {
+namespace kerngauge::softmax {
 namespace {
 
 /// The cases that differ only in variant and classes.
@@ -30,7 +30,7 @@ std::vector<Sweep> sweeps_in(std::span<const CaseResult* const> results) {
   for (const CaseResult* result : results) {
     const CaseId& id = result->id;
     const auto classes = std::ranges::find(id.axes, "classes", &AxisValues::value_type::first);
-    if (classes == id.axes.end() || result->rounds.empty() || id.phase != "steady") continue;
+    if (classes == id.axes.end() || result->rounds.empty() || id.phase != Phase::steady) continue;
     std::string title =
         has_board && (id.device == "cpu" || on_board(id)) ? "cpu and dpu" : id.device;
     for (const auto& [axis, value] : id.axes) {
@@ -77,9 +77,7 @@ std::string sweep_text(const Sweep& sweep) {
   return text + poor_choices;
 }
 
-}  // namespace
-
-std::string crossover_text(std::span<const CaseResult* const> results) {
+std::string crossover_text(std::span<const CaseResult* const> results, bool /*colour*/) {
   std::string text;
   for (const Sweep& sweep : sweeps_in(results)) {
     const bool contested = std::ranges::any_of(
@@ -89,4 +87,7 @@ std::string crossover_text(std::span<const CaseResult* const> results) {
   return text.empty() ? text : text + '\n';
 }
 
-}  // namespace kerngauge
+const bool summarised = workload_summaries().emplace("softmax", crossover_text).second;
+
+}  // namespace
+}  // namespace kerngauge::softmax

@@ -1,18 +1,13 @@
-#include "analysis/print/soak_summary.hpp"
+#include "analysis/results/soak.hpp"
 
-#include <fmt/ranges.h>
-
-#include <set>
+#include <fmt/format.h>
 
 #include "support/files.hpp"
 #include "support/json_fields.hpp"
 #include "support/statistics.hpp"
-#include "support/table.hpp"
 
 namespace kerngauge {
-namespace {
 
-/// The second half of the time, when the device has warmed up.
 Round settled(const CaseResult& result) {
   Round total;
   std::map<std::string, std::vector<double>> columns;
@@ -29,13 +24,8 @@ Round settled(const CaseResult& result) {
   return total;
 }
 
-struct Total {
-  double watts = 0;
-  std::vector<std::string> unmeasured, sharing;
-};
-
-Total total_of(std::span<const Soaked> loads) {
-  Total total;
+TotalPower total_power(std::span<const Soaked> loads) {
+  TotalPower total;
   std::map<std::string, std::string> counted_locations;
   for (const Soaked& each : loads) {
     const std::string& device = each.result.id.device;
@@ -50,48 +40,6 @@ Total total_of(std::span<const Soaked> loads) {
     }
   }
   return total;
-}
-
-std::string cell(const Round& round, const char* counter, const char* unit) {
-  const auto found = round.counters.find(counter);
-  return found != round.counters.end() ? fmt::format("{:.0f} {}", found->second, unit) : "-";
-}
-
-}  // namespace
-
-std::string soak_text(std::span<const Soaked> loads, double seconds, bool colour) {
-  Table table({{fmt::format("soak of {:g} s, its second half", seconds)},
-               {"time", Align::right},
-               {"rate", Align::right},
-               {"of its speed alone", Align::right},
-               {"power", Align::right},
-               {"clock", Align::right},
-               {"heat", Align::right},
-               {""}});
-  for (const auto& [result, alone_seconds, location] : loads) {
-    if (result.rounds.empty()) {
-      table.add({result.id.name(), "FAILED: " + result.message}, Tone::bad);
-      continue;
-    }
-    const Round round = settled(result);
-    table.add(
-        {result.id.name(), format_seconds(round.seconds), result.work.rate_text(round.seconds, "s"),
-         fmt::format("{:.0f}%", 100 * alone_seconds / round.seconds), cell(round, "watts", "W"),
-         cell(round, "clock_mhz", "MHz"), cell(round, "temperature_c", "°C"),
-         fmt::format("{}", fmt::join(round.disturbances, ", "))},
-        round.disturbances.empty() ? Tone::plain : Tone::warning);
-  }
-  const Total total = total_of(loads);
-  std::string text = table.render(colour);
-  if (total.watts > 0) text += fmt::format("Total power: {:.0f} W\n", total.watts);
-  if (!total.unmeasured.empty()) {
-    text += fmt::format("No power reading for {}; see 'kerngauge doctor'.\n",
-                        fmt::join(total.unmeasured, ", "));
-  }
-  for (const std::string& pair : total.sharing) {
-    text += pair + " are the same hardware: they share its speed, and its power counts once.\n";
-  }
-  return text + '\n';
 }
 
 Json soak_json(std::span<const Soaked> loads, double seconds) {
@@ -116,7 +64,7 @@ Json soak_json(std::span<const Soaked> loads, double seconds) {
     row.set("slices", std::move(slices));
   }
   Json soak = Json::Object{{"seconds", seconds}, {"cases", std::move(cases)}};
-  if (const double watts = total_of(loads).watts; watts > 0) soak.set("total_watts", watts);
+  if (const double watts = total_power(loads).watts; watts > 0) soak.set("total_watts", watts);
   return soak;
 }
 

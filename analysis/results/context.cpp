@@ -1,4 +1,4 @@
-#include "analysis/results/environment.hpp"
+#include "analysis/results/context.hpp"
 
 #include <fmt/ranges.h>
 
@@ -37,12 +37,8 @@ Fact software(const std::string& field, const Json& value) {
   return {.field = field, .value = as_text(value), .is_software = true};
 }
 
-/// All that another program's file tells of its hardware.
-std::vector<Fact> processor_facts(const Json& context) {
-  return {{"num_cpus", as_text(context["num_cpus"]), true}, {"caches", caches_of(context), true}};
-}
-
-void add_device_facts(std::vector<Fact>& facts, const Json& device) {
+std::vector<Fact> facts_of_device(const Json& device) {
+  std::vector<Fact> facts;
   const std::string name = device["name"].text();
   // On ROCm, files of format 1 may have only the instruction set, and have it as the model.
   const std::string instruction_set = device["facts"]["instruction_set"].text();
@@ -65,38 +61,12 @@ void add_device_facts(std::vector<Fact>& facts, const Json& device) {
     facts.push_back(
         {fmt::format("{} {}", name, fact), as_text(value), is_size, of_software.contains(fact)});
   }
+  return facts;
 }
 
-}  // namespace
-
-const Json& device_named(const Json& context, const std::string& name) {
-  static const Json none;
-  for (const Json& device : context["kerngauge"]["devices"].elements()) {
-    if (device["name"].text() == name) return device;
-  }
-  return none;
-}
-
-std::string commit_of(const Json& context) {
-  for (const Json* place : {&context["labels"], &context["kerngauge"], &context}) {
-    if (const std::string commit = (*place)["commit"].text(); !commit.empty()) return commit;
-  }
-  return "";
-}
-
-std::set<std::string> devices_in(const Json& context) {
-  std::set<std::string> names;
-  for (const Json& device : context["kerngauge"]["devices"].elements())
-    names.insert(device["name"].text());
-  return names;
-}
-
-std::vector<Fact> environment_of(const Json& context, const std::set<std::string>& devices) {
+std::vector<Fact> facts_of_build_and_system(const Json& context, const std::string& commit) {
   const Json& ours = context["kerngauge"];
-  std::vector<Fact> facts;
-  if (ours.is_null()) facts = processor_facts(context);
-  for (const std::string& name : devices) add_device_facts(facts, device_named(context, name));
-  facts.push_back(software("commit", commit_of(context)));
+  std::vector<Fact> facts{software("commit", commit)};
   for (const char* field : {"version", "build_type", "compiler", "flags", "flags_digest"}) {
     facts.push_back(software(field, ours[field]));
   }
@@ -117,18 +87,76 @@ std::vector<Fact> environment_of(const Json& context, const std::set<std::string
       if (!covered.contains(name)) facts.push_back({name, value.text()});
     }
   }
+  return facts;
+}
+
+}  // namespace
+
+RunContext::RunContext(Json given) : json(std::move(given)) {
+  const Json& ours = json["kerngauge"];
+  for (const auto& [text, key] : {std::pair(&date, "date"),
+                                  {&host, "host_name"},
+                                  {&executable, "executable"},
+                                  {&library_version, "library_version"},
+                                  {&library_build_type, "library_build_type"},
+                                  {&interleaving, interleaved_key},
+                                  {&unfinished, unfinished_key},
+                                  {&program_digest, program_digest_key}})
+    *text = json[key].text();
+  labels = json["labels"];
+  for (const Json* place : std::initializer_list<const Json*>{&labels, &ours, &json}) {
+    if (commit.empty()) commit = (*place)["commit"].text();
+  }
+  processor = {{"num_cpus", as_text(json["num_cpus"]), true}, {"caches", caches_of(json), true}};
+  other_facts = facts_of_build_and_system(json, commit);
+  is_ours = !ours.is_null();
+  build_type = ours["build_type"].text();
+  planned_cases = ours["cases"].get_or(0.0);
+  rounds = ours["rounds"].get_or(0.0);
+  min_time = ours["min_time"].get_or(0.0);
+  for (const Json& each : ours["devices"].elements()) {
+    devices.push_back({each["name"].text(), each["model"].text(), each["facts"]["driver"].text(),
+                       each["facts"]["cores"].text(), each["kind"].text() == "gpu",
+                       facts_of_device(each)});
+  }
+  for (const auto& [name, rate] : ours["ceilings"].members()) ceilings[name] = rate.get_or(0.0);
+  selection = ours["selection"];
+  shard = ours["shard"];
+  soak = ours["soak"];
+}
+
+void RunContext::set(std::string_view key, Json value) {
+  json.set(key, std::move(value));
+  *this = RunContext(std::move(json));
+}
+
+const RecordedDevice& RunContext::device(const std::string& name) const {
+  static const RecordedDevice none;
+  const auto found = std::ranges::find(devices, name, &RecordedDevice::name);
+  return found != devices.end() ? *found : none;
+}
+
+std::set<std::string> RunContext::device_names() const {
+  std::set<std::string> names;
+  for (const RecordedDevice& each : devices) names.insert(each.name);
+  return names;
+}
+
+std::vector<Fact> RunContext::environment(const std::set<std::string>& names) const {
+  std::vector<Fact> facts = is_ours ? std::vector<Fact>() : processor;
+  for (const std::string& name : names)
+    std::ranges::copy(device(name).facts, std::back_inserter(facts));
+  std::ranges::copy(other_facts, std::back_inserter(facts));
   std::erase_if(facts, [](const Fact& fact) { return fact.value.empty(); });
   return facts;
 }
 
-std::vector<Difference> differences(const Json& base, const Json& newer,
+std::vector<Difference> differences(const RunContext& base, const RunContext& newer,
                                     const std::set<std::string>& devices) {
-  std::vector<Fact> before = environment_of(base, devices), after = environment_of(newer, devices);
-  if (base["kerngauge"].is_null() != newer["kerngauge"].is_null()) {
-    const bool base_is_ours = newer["kerngauge"].is_null();
-    std::ranges::copy(processor_facts(base_is_ours ? base : newer),
-                      std::back_inserter(base_is_ours ? before : after));
-  }
+  std::vector<Fact> before = base.environment(devices), after = newer.environment(devices);
+  if (base.is_ours != newer.is_ours)
+    std::ranges::copy((base.is_ours ? base : newer).processor,
+                      std::back_inserter(base.is_ours ? before : after));
   std::multimap<std::string, std::string> now;  // A label may have a fact's name.
   for (const Fact& fact : after) now.emplace(fact.field, fact.value);
   std::vector<Difference> found;
@@ -143,19 +171,19 @@ std::vector<Difference> differences(const Json& base, const Json& newer,
   return found;
 }
 
-std::vector<std::vector<Difference>> departures(std::span<const Json* const> contexts) {
+std::vector<std::vector<Difference>> departures(std::span<const RunContext* const> contexts) {
   struct Kind {
     std::size_t members = 0;
     std::map<std::string, std::map<std::string, std::size_t>> holders;  // By field and value.
   };
   std::map<std::string, Kind> kinds;
   std::vector<std::pair<const Kind*, std::map<std::string, std::string>>> members;
-  for (const Json* context : contexts) {
-    const std::set<std::string> devices = devices_in(*context);
+  for (const RunContext* context : contexts) {
+    const std::set<std::string> devices = context->device_names();
     Kind& kind = kinds[hardware_of(*context, devices)];
     ++kind.members;
     auto& facts = members.emplace_back(&kind, std::map<std::string, std::string>{}).second;
-    for (const Fact& fact : environment_of(*context, devices)) {
+    for (const Fact& fact : context->environment(devices)) {
       if (facts.emplace(fact.field, fact.value).second) ++kind.holders[fact.field][fact.value];
     }
   }
@@ -176,15 +204,16 @@ std::vector<std::vector<Difference>> departures(std::span<const Json* const> con
   return found;
 }
 
-std::string hardware_of(const Json& context, const std::set<std::string>& devices) {
+std::string hardware_of(const RunContext& context, const std::set<std::string>& devices) {
   std::string text;
-  for (const Fact& fact : environment_of(context, devices)) {
+  for (const Fact& fact : context.environment(devices)) {
     if (fact.is_hardware) text += fact.value + '\n';
   }
   return text;
 }
 
-bool same_hardware(const Json& base, const Json& newer, const std::set<std::string>& devices) {
+bool same_hardware(const RunContext& base, const RunContext& newer,
+                   const std::set<std::string>& devices) {
   return std::ranges::none_of(differences(base, newer, devices), &Difference::is_hardware);
 }
 

@@ -1,0 +1,84 @@
+// Where and how a run was made, and what differs between two runs in that.
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+
+#include "support/json.hpp"
+
+namespace kerngauge {
+
+/// In the `context` of both files that `ab` writes, with one value. Their repetitions are pairs.
+inline constexpr const char* interleaved_key = "interleaved";
+/// In those files too: why `ab` did not get as far as a pass needs, if it did not.
+inline constexpr const char* unfinished_key = "unfinished";
+/// And a digest of the side's program, for `accept` rules where it names no commit.
+inline constexpr const char* program_digest_key = "program_digest";
+
+struct Difference {
+  std::string field, base, newer;
+  bool is_hardware = false;
+  bool is_software = false;  ///< The build, a library or a driver. What is neither is a setting.
+
+  bool operator==(const Difference&) const = default;
+};
+
+struct Fact {
+  std::string field, value;
+  bool is_hardware = false, is_software = false;
+};
+
+struct RecordedDevice {
+  std::string name, model, driver, cores;
+  bool is_gpu = false;
+  std::vector<Fact> facts;
+};
+
+/// The `context` of a result file, read once. What a file does not record is empty.
+struct RunContext {
+  RunContext() = default;
+  RunContext(Json given);
+  RunContext(Json::Object given) : RunContext(Json(std::move(given))) {}
+
+  /// Changes a member of the JSON, and reads it again.
+  void set(std::string_view key, Json value);
+  /// An empty record if the run had no such device.
+  [[nodiscard]] const RecordedDevice& device(const std::string& name) const;
+  [[nodiscard]] std::set<std::string> device_names() const;
+  /// All that is recorded of the machine and the build. Of the devices, only those named count.
+  [[nodiscard]] std::vector<Fact> environment(const std::set<std::string>& names) const;
+
+  Json json;  ///< As it is written, with whatever else another program put there.
+  std::string date, host, executable, library_version, library_build_type;
+  std::string commit;  ///< From a label, kerngauge's own build, or --benchmark_context=commit=...
+  std::string interleaving, unfinished, program_digest;  ///< See the keys above.
+  std::vector<Fact> processor;    ///< All that another program's file tells of its hardware.
+  std::vector<Fact> other_facts;  ///< Of the build, the system and the labels.
+
+  bool is_ours = false;  ///< Whether kerngauge made the run. The rest is empty unless it did.
+  std::string build_type;
+  double planned_cases = 0, rounds = 0, min_time = 0;
+  std::vector<RecordedDevice> devices;
+  std::map<std::string, double> ceilings;  ///< The rate of each `peak` case.
+  Json labels, selection, shard, soak;
+};
+
+/// What differs between two runs. Of kerngauge's devices, only those named count. A field that one
+/// side does not record is no difference.
+std::vector<Difference> differences(const RunContext& base, const RunContext& newer,
+                                    const std::set<std::string>& devices);
+
+/// So many nodes must have the same hardware, for each to be held against the others.
+inline constexpr std::size_t fewest_alike = 3;
+
+/// For each `context`, where it departs from most of those that have its hardware; or, if those are
+/// too few, from the most common hardware. Their value is the base.
+std::vector<std::vector<Difference>> departures(std::span<const RunContext* const> contexts);
+
+/// One text for all that counts as hardware.
+std::string hardware_of(const RunContext& context, const std::set<std::string>& devices);
+bool same_hardware(const RunContext& base, const RunContext& newer,
+                   const std::set<std::string>& devices);
+
+}  // namespace kerngauge

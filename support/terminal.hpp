@@ -1,0 +1,41 @@
+// Standard output is for results, and standard error for everything else.
+#pragma once
+
+#include <chrono>
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace kerngauge {
+
+/// Whether it is a terminal that can redraw a line.
+bool is_terminal(std::FILE* stream);
+/// The same, unless NO_COLOR is set.
+bool takes_colour(std::FILE* stream);
+
+/// Throws if it cannot be written, so that a full disk is not taken for success.
+void print_result(std::string_view text);
+void print_warnings(const std::vector<std::string>& warnings);
+
+/// A bar with the time left, on standard error if that is a terminal.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  /// Wipes the line.
+  ~ProgressBar();
+
+  /// Time left that is negative is not known yet.
+  void draw(double seconds_left, const std::string& activity);
+  [[nodiscard]] double elapsed() const;
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::size_t drawn_ = 0;
+};
+
+}  // namespace kerngauge

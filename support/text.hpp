@@ -1,0 +1,40 @@
+// Text: its encoding, its parts, and numbers with units.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kerngauge {
+
+/// The bytes of a text file as UTF-8, without a byte-order mark. UTF-16 and UTF-32 are converted;
+/// if they are broken, that is a UsageError that names the `source`. Other bytes stay as they are.
+std::string decoded_text(std::string bytes, const std::string& source);
+/// How many of the first bytes are valid UTF-8.
+std::size_t valid_utf8_length(std::string_view text);
+inline bool is_utf8(std::string_view text) { return valid_utf8_length(text) == text.size(); }
+
+/// The parts between the separators, empty ones too.
+std::vector<std::string> split(std::string_view text, char separator);
+/// The lines or words between any of the separators, without empty ones.
+std::vector<std::string> tokens(std::string_view text, std::string_view separators);
+/// The words in lines of up to 100 columns. They start with `indent`, and the first with half of
+/// it.
+std::string wrapped(std::string_view paragraph, const std::string& indent = "");
+
+/// Replaces control characters, so that text from a file cannot drive the terminal, and what XML
+/// does not allow: broken UTF-8, U+FFFE and U+FFFF.
+std::string printable(std::string_view text);
+
+std::string lower_case(std::string text);
+std::string upper_case(std::string text);
+
+/// Three significant digits or more: "12.3 ms", "2.13 T", "1.50 GiB".
+std::string format_seconds(double seconds);
+std::string format_joules(double joules);
+std::string format_metric(double value);
+std::string format_bytes(double bytes);
+/// "1 case", "3 cases".
+std::string counted(std::size_t count, std::string_view noun);
+
+}  // namespace kerngauge
