@@ -18,7 +18,7 @@ Multiply<T> problem_at(const Point& at) {
   return {width, height, static_cast<unsigned>(repeats), source_at(at)};
 }
 
-/// Of one multiply, also where a launch makes many.
+/// The cost of one multiply, even where a launch makes many.
 template <class T>
 Cost cost(const Multiply<T>& problem) {
   const auto pixels = static_cast<double>(problem.outputs());
@@ -31,7 +31,7 @@ Cost cost(const Multiply<T>& problem) {
           .largest_buffer = pixels * sizeof(T)};
 }
 
-/// The slices of a stack lie one below the other.
+/// The axes that an input fixes. A stack counts as one image, its slices one below the other.
 Point inspect(const InputPath& file) {
   return stack_point(file, [](const arrays::StackLayout& layout) -> AxisValues {
     return {{"width", std::to_string(layout.width)},
@@ -92,7 +92,7 @@ Workload<Fused<T>> fused() {
   many.axes.insert(many.axes.begin() + 3, {.name = "repeats", .quick = {20}, .published = {1000}});
   many.cost = [](const Fused<T>& problem) {
     Cost one = cost(problem);
-    one.ceiling = "";  // Neither memory nor any of the peaks' instructions bounds it.
+    one.ceiling = "";  // Neither memory nor any peak's instructions bound the fused kernel.
     return one;
   };
   many.sample = [](const Fused<T>& problem) {

@@ -26,7 +26,7 @@ Cost cost(const NBody<T>& problem) {
           .largest_buffer = std::max(4 * column, partial_sums)};
 }
 
-/// Every body up to 5792 of them, and never fewer than 1024.
+/// The outputs to check: those of every body up to 5792 bodies, and of at least 1024 beyond that.
 template <class T>
 std::vector<std::size_t> sample(const NBody<T>& problem) {
   constexpr std::size_t interactions = std::size_t{1} << 25U;

@@ -59,7 +59,7 @@ std::string sweep_text(const Sweep& sweep) {
     ranges.back().last = classes;
     for (const CaseResult* each : members) {
       if (!is_automatic(each) || code_of(each) == code_of(best)) continue;
-      // Only if the rounds of the two do not overlap.
+      // A choice counts as slower only if its rounds and the best one's do not overlap.
       if (std::ranges::min(each->times()) <= std::ranges::max(best->times())) continue;
       poor_choices +=
           printable(fmt::format(

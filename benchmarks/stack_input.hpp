@@ -35,7 +35,7 @@ inline Point stack_point(const InputPath& file,
   return point;
 }
 
-/// For a problem with a `source`.
+/// The files, notes and calibration of the stack in a problem's `source`.
 template <class P>
 InputFacts stack_facts(const P& problem) {
   auto [layout, files, calibration, notes] = arrays::inspect_stack(problem.source);

@@ -1,4 +1,3 @@
-// The verbs and their options.
 #include "cli/arguments.hpp"
 
 #include "cli/shared_options.hpp"
@@ -44,7 +43,7 @@ class Program {
     return names;
   }
 
-  /// False if it only printed help.
+  /// Returns false if the arguments only asked for help or the version, which is then printed.
   static bool parse(CLI::App& app, const Arguments& arguments) {
     try {
       app.parse(Arguments(arguments.rbegin(), arguments.rend()));

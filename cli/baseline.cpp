@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The one named, the only one, or this machine's.
+/// The testbed that --testbed names, or else the only one, or else this machine's.
 fs::path choose_testbed(const BaselineOptions& options) {
   const std::vector<fs::path> all = testbeds_in(options.baselines);
   if (options.testbed.empty() && all.size() == 1) return all.front();
@@ -50,7 +50,7 @@ std::vector<History> expected_cases(const StoredBase& base, const fs::path& test
   return histories;
 }
 
-/// A refusal goes to standard error.
+/// Prints what a change did, and gives its status. A refusal goes to standard error.
 ExitStatus tell(const TestbedChange& change) {
   print_warnings(change.warnings);
   std::string text;

@@ -16,7 +16,7 @@
 namespace kerngauge::cli {
 namespace {
 
-/// Writes the outputs that are, or are not, standard output.
+/// Writes either the outputs that go to standard output, or those that go to files.
 void write_outputs(const Comparison& comparison, const GateArguments& arguments,
                    bool to_standard_output) {
   const auto is_due = [&](const std::string& file) {

@@ -17,7 +17,7 @@ std::filesystem::path find_base(const std::string& base, const GateArguments& ar
 /// --policy, a base may bring its own.
 GateOptions prepare_gate(const GateArguments& arguments, const std::filesystem::path& base = {});
 
-/// For a run that has no testbed: only its failures count. `file` holds it, unless it is empty.
+/// The outcome for a run with no testbed: only failures count. `file` has the run, unless empty.
 Comparison without_baseline(const RunResult& run, const std::string& file, const GateOptions& gate,
                             const GateArguments& arguments);
 

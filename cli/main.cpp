@@ -32,7 +32,7 @@ ExitStatus without_verb(const Arguments& arguments) {
   const std::vector<std::string> verbs = verb_names();
   BenchmarkOptions options;
   Arguments ours;
-  bool is_value = false;  // As in "--device dpu".
+  bool is_value = false;  // Whether the argument is an option's value, as in "--device dpu".
   for (const std::string& argument : arguments) {
     if (!is_value && std::ranges::count(verbs, argument) > 0) {
       throw UsageError(fmt::format("the verb '{}' must come first", argument));
@@ -69,7 +69,7 @@ ExitStatus dispatch(Arguments arguments) {
   const std::string first = arguments.front();
   if (first == "help") return run_verb({"--help"});
   if (first == "--help" || first == "-h" || first == "--version") return run_verb(arguments);
-  // CLI11 would take the next argument for the value.
+  // After a bare "--option=", CLI11 would take the next argument for the value.
   const auto bare = std::ranges::find_if(arguments, Pattern(R"(^(?!--benchmark_)-[-\w]+=$)"));
   if (bare != arguments.end()) throw UsageError(*bare + " has no value");
   if (first.starts_with('-')) return without_verb(arguments);
@@ -86,8 +86,8 @@ ExitStatus complain(const std::exception& error, ExitStatus status) {
   return status;
 }
 
-/// The next file to be opened would take a closed stream's number, and get what is meant for that.
-/// Its stand-in fails every use, as the closed one would.
+/// Opens a stand-in for each closed standard stream, or the next file opened would take its number
+/// and get its text. The stand-in fails every use, as the closed stream would.
 void hold_closed_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
@@ -125,7 +125,7 @@ int main(int argc, char** argv) {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   // A closed pipe then fails a write, and leaves time for the files. SIG_IGN would be inherited.
   static_cast<void>(std::signal(SIGPIPE, [](int /*signal*/) {}));
-  // If whatever started us ignores this, no child's status could be read.
+  // If whatever started us ignores SIGCHLD, no child's status could be read.
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   return static_cast<int>(kerngauge::cli::guarded({argv + 1, argv + argc}));
 }

@@ -22,7 +22,7 @@ inline CLI::Validator between(double least, double most) {
           ""};
 }
 
-/// An unset variable leaves an empty word, or none, so that the next option would be the value.
+/// Refuses an empty value or an option as the value, which an unset shell variable would leave.
 inline CLI::Option* add_path(CLI::App& command, const char* name, std::string& path,
                              const char* help, const char* type = "FILE") {
   return command.add_option(name, path, help)->type_name(type)->check([](const std::string& text) {
@@ -30,7 +30,7 @@ inline CLI::Option* add_path(CLI::App& command, const char* name, std::string& p
   });
 }
 
-/// Each use takes one word, so that a REGEX may follow.
+/// Each use of the option takes one word, so that a REGEX may follow.
 inline CLI::Option* add_repeatable(CLI::App& command, const char* name, Arguments& values,
                                    const char* type, const char* help) {
   return command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
@@ -119,7 +119,7 @@ inline void add_criteria(CLI::App& command, GateArguments& gate) {
   add_path(command, "--policy", gate.policy, "Thresholds, and changes that are intended");
 }
 
-/// Gives the group of these options.
+/// Adds the gate's options, and returns their group.
 inline CLI::App* add_gate(CLI::App& verb, GateArguments& gate) {
   CLI::App& command = *verb.add_option_group("Gate");
   add_criteria(command, gate);

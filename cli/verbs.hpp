@@ -132,7 +132,7 @@ ExitStatus estimate(const EstimateOptions& options);
 struct BenchmarkOptions {
   Selection selection;
   Arguments labels;
-  Arguments flags;  ///< Google Benchmark's own.
+  Arguments flags;  ///< Google Benchmark's own flags.
 };
 ExitStatus benchmark_program(const BenchmarkOptions& options);
 

@@ -30,7 +30,7 @@ Claims& claims() {
   return all;
 }
 
-/// Nothing unless it is a regular file.
+/// The file's device and inode, or nothing unless it is a regular file.
 std::optional<Identity> identity_of(const fs::path& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;

@@ -6,12 +6,12 @@
 
 namespace kerngauge {
 
-/// `read_file` calls this. What is read in another way, or by a worker, needs a call of its own.
+/// Registers an input. `read_file` calls this, but not for what workers or other readers read.
 void claim_input(const std::filesystem::path& path);
 
-/// Before the work starts. It also fails if the file cannot be written, or is another output too.
-/// An empty path is no output.
-/// With a `format`, such as "json", it also refuses a name that promises another one.
+/// Registers an output, before the work starts. Also fails if the file cannot be written, or is
+/// another output too. An empty path is no output. With a `format`, such as "json", this also
+/// refuses a file name that promises another format.
 void claim_output(const std::filesystem::path& path, const std::string& format = "");
 
 }  // namespace kerngauge

@@ -60,7 +60,7 @@ class Replacement {
     if (fs::is_directory(target_) || !path.has_filename()) fail("write", path, EISDIR);
     if (fs::exists(target_) && access(target_.c_str(), W_OK) != 0) fail("write", path);
     draft_ = target_.parent_path() / fmt::format(".kerngauge-{}.tmp", getpid());
-    fs::remove(draft_, error);  // Left by a killed process of the same id.
+    fs::remove(draft_, error);  // A killed process of the same id may have left one.
     file_.reset(std::fopen(draft_.c_str(), "wbxe"));
     if (!file_) fail("write", path);
   }

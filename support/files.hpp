@@ -21,7 +21,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t most_bytes 
 std::string file_digest(const std::filesystem::path& path);
 std::string text_digest(std::string_view text);
 
-/// A pipe, a device, or whatever a descriptor leads to. It is added to, not replaced.
+/// Whether the path is a pipe, a device or a descriptor. Those are appended to, not replaced.
 bool is_stream(const std::filesystem::path& path);
 
 /// Replaces the file in one step, so that no reader ever sees half of it. "-" is standard output.
@@ -30,13 +30,13 @@ void write_file(const std::filesystem::path& path, std::string_view content);
 /// The text with ~ for the home folder in its paths, since results are shared.
 std::string without_home(std::string text);
 
-/// False if either is not there.
+/// Whether both paths lead to one file. False if either does not exist.
 bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other);
 
-/// With its parents, unless it is there.
+/// Makes the folder and its parents, unless they exist.
 void make_folder(const std::filesystem::path& path);
 
-/// Makes others who lock the same folder wait, and leaves nothing in it.
+/// Makes others who lock the same folder wait. The lock leaves no file in the folder.
 class FolderLock {
  public:
   explicit FolderLock(const std::filesystem::path& folder);
@@ -48,7 +48,7 @@ class FolderLock {
   int descriptor_;
 };
 
-/// To standard error. A closed or full stream loses the text, and must not end the program.
+/// Prints to standard error. A closed or full stream loses the text, but must not end the program.
 void print_note(std::string_view text);
 
 /// Fails as `write_file` would, so that a long run does not end with nowhere to go.

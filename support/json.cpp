@@ -88,7 +88,7 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   std::deque<Json> values_;  // A vector would hold millions twice as it grows.
   std::size_t depth_ = 0;
   const Json::RowTaker& take_row_;
-  bool in_list_ = false;  // That is a member of the document.
+  bool in_list_ = false;  // Whether a list that is a member of the document is open.
   rapidjson::SizeType taken_ = 0;
 };
 

@@ -37,14 +37,14 @@ class Json {
   Json(Array value) : value_(std::move(value)) {}
   Json(Object value) : value_(std::move(value)) {}
 
-  /// Also takes the bare NaN and Infinity that Google Benchmark writes. Strings keep their bytes.
+  /// The bare NaN and Infinity that Google Benchmark writes are taken. Strings keep their bytes.
   static Json parse(std::string_view text);
-  /// Sees each element of the document's list "benchmarks" as it is read. One that it takes, by
-  /// giving true, is not kept, so a large file is never whole in memory.
+  /// Sees each element of the document's list "benchmarks" as it is read. An element for which it
+  /// returns true is not kept, so a large file is never whole in memory.
   using RowTaker = std::function<bool(const Json&)>;
-  /// The same for a value that more text may follow. It is taken off the front of `text`.
+  /// Like `parse`, for a value that more text may follow. Takes the value off the front of `text`.
   static Json parse_front(std::string_view& text, const RowTaker& take_row = {});
-  /// One line. Numbers that are not finite become null.
+  /// The value as one line of JSON. Numbers that are not finite become null.
   [[nodiscard]] std::string compact() const;
   [[nodiscard]] std::string pretty() const;
 

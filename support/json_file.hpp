@@ -1,4 +1,4 @@
-// JSON files as people really have them. Faults are UsageError, with line and column.
+// JSON files as people really have them. A fault is a UsageError, with line and column.
 #pragma once
 
 #include "support/json.hpp"
@@ -7,7 +7,7 @@ namespace kerngauge {
 
 struct JsonFile {
   Json value;
-  bool had_other_text = false;  ///< What a program printed before or after its results.
+  bool had_other_text = false;  ///< Whether a program printed more around its results.
 };
 
 /// `source` names the bytes in messages. With `among_other_text`, Google Benchmark's document is

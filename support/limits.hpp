@@ -1,4 +1,4 @@
-// The most that kerngauge takes. docs/limits.md gives them to users.
+// The limits on what kerngauge accepts. docs/limits.md gives them to users.
 #pragma once
 
 #include <cstddef>

@@ -23,7 +23,7 @@ std::string pcre2_message(int error) {
   return reinterpret_cast<const char*>(text.data());
 }
 
-/// Ends an expression that backtracks without end, within milliseconds.
+/// Limits that stop, within milliseconds, an expression that backtracks without end.
 pcre2_match_context* match_limits() {
   static pcre2_match_context* const limits = [] {
     pcre2_match_context* const context = pcre2_match_context_create(nullptr);
@@ -77,7 +77,7 @@ std::string Pattern::replace(const std::string& name, const std::string& text) c
 std::string literal_pattern(std::string_view text) {
   std::string expression;
   for (const char c : text) {
-    // A lone ] is literal in both, and POSIX does not allow a backslash before it or before }.
+    // A lone ] is literal in each syntax, and POSIX allows no backslash before it or before }.
     if (std::string_view("\\^$.|?*+()[{").find(c) != std::string_view::npos) expression += '\\';
     expression += c == '}' ? std::string("[}]") : std::string(1, c);
   }

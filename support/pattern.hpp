@@ -7,7 +7,7 @@
 
 namespace kerngauge {
 
-/// Perl's syntax, matching anywhere in a name. The empty pattern matches every name.
+/// A pattern has Perl's syntax and matches anywhere in a name. The empty one matches every name.
 class Pattern {
  public:
   Pattern() : Pattern("") {}

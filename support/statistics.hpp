@@ -14,28 +14,28 @@ struct Interval {
 
 double mean(Samples values);
 double median(Samples values);
-/// With n - 1 below the line. 0 for one value.
+/// The sample standard deviation, which divides by n - 1. It is 0 for one value.
 double standard_deviation(Samples values);
 
-/// Estimates the same although up to half of the values are wild (Rousseeuw and Croux's Qn).
+/// Estimates the standard deviation even if half the values are wild (Rousseeuw and Croux's Qn).
 double robust_deviation(Samples values);
-/// What Student's t exceeds with that chance.
+/// The value that Student's t exceeds with that chance.
 double t_limit(double degrees_of_freedom, double chance);
 
 /// Each end of these intervals is wrong with at most the chance `level`. They are empty where
 /// the samples are too few for that.
 
-/// For the median, from the sign test.
+/// The median's interval, from the sign test.
 std::optional<Interval> median_interval(Samples values, double level);
 
-/// For how far `after` lies above `before`, from the Mann-Whitney test (Hodges and Lehmann).
+/// The interval of how far `after` lies above `before` (Mann-Whitney test, Hodges and Lehmann).
 std::optional<Interval> shift_interval(Samples before, Samples after, double level);
 
 struct Moments {
   double centre = 0, deviation = 0, count = 0;
 };
 
-/// For the difference between two means, from Welch's test.
+/// The interval of the difference between two means, from Welch's test.
 std::optional<Interval> difference_interval(const Moments& before, const Moments& after,
                                             double level);
 

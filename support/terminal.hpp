@@ -11,12 +11,12 @@
 
 namespace kerngauge {
 
-/// Whether it is a terminal that can redraw a line.
+/// Whether the stream is a terminal that can redraw a line.
 bool is_terminal(std::FILE* stream);
-/// The same, unless NO_COLOR is set.
+/// Whether the stream is such a terminal, and NO_COLOR is not set.
 bool takes_colour(std::FILE* stream);
 
-/// Throws if it cannot be written, so that a full disk is not taken for success.
+/// Prints to standard output. Throws if that fails, so that a full disk is not taken for success.
 void print_result(std::string_view text);
 void print_warnings(const std::vector<std::string>& warnings);
 
@@ -26,10 +26,10 @@ class ProgressBar {
   ProgressBar() = default;
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  /// Wipes the line.
+  /// Wipes the bar's line.
   ~ProgressBar();
 
-  /// Time left that is negative is not known yet.
+  /// A negative `seconds_left` means that the time left is not known yet.
   void draw(double seconds_left, const std::string& activity);
   [[nodiscard]] double elapsed() const;
 

@@ -18,8 +18,8 @@ inline bool is_utf8(std::string_view text) { return valid_utf8_length(text) == t
 std::vector<std::string> split(std::string_view text, char separator);
 /// The lines or words between any of the separators, without empty ones.
 std::vector<std::string> tokens(std::string_view text, std::string_view separators);
-/// The words in lines of up to 100 columns. They start with `indent`, and the first with half of
-/// it.
+/// The words in lines of up to 100 columns. Each line starts with `indent`, but the first with only
+/// half of it.
 std::string wrapped(std::string_view paragraph, const std::string& indent = "");
 
 /// Replaces control characters, so that text from a file cannot drive the terminal, and what XML
@@ -29,12 +29,12 @@ std::string printable(std::string_view text);
 std::string lower_case(std::string text);
 std::string upper_case(std::string text);
 
-/// Three significant digits or more: "12.3 ms", "2.13 T", "1.50 GiB".
+/// These format with three significant digits or more: "12.3 ms", "2.13 T", "1.50 GiB".
 std::string format_seconds(double seconds);
 std::string format_joules(double joules);
 std::string format_metric(double value);
 std::string format_bytes(double bytes);
-/// "1 case", "3 cases".
+/// The count with its noun: "1 case", "3 cases".
 std::string counted(std::size_t count, std::string_view noun);
 
 }  // namespace kerngauge

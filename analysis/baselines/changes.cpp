@@ -34,14 +34,14 @@ class Save {
     if (const fs::path policy = policy_of(testbed_, request.root); !policy.empty())
       gate_.policy = Policy::read(policy);
     base_ = read_testbed(testbed_);
-    std::vector<std::string> left_out;  // `compare` says so.
+    std::vector<std::string> left_out;  // Not shown here, since `compare` warns of them.
     histories_ = histories_of(base_.view(), gate_.policy, left_out);
     for (const RunResult& old : base_.runs) number_ = std::max(number_, number_of(old.source) + 1);
     for (const History& each : histories_) {
       ledger_.push_back(entry_for(each));
       std::erase_if(ledger_.back().noise, [&](RunNumber number) {
         return std::ranges::count(each.noise, number, &CaseInRun::number) ==
-               0;  // Its file has gone.
+               0;  // That run's file has gone.
       });
       number_ = std::max(number_, ledger_.back().since + 1);
     }
@@ -118,7 +118,7 @@ class Save {
                     may_be_a_skip ? "; if that is how it skips the case, add --allow-errors" : ""));
   }
 
-  /// Leaves in the run what is to be saved of it.
+  /// Removes from the run the cases and rounds that are not to be saved.
   void choose_cases() {
     const auto has_reset = [&](const CaseResult& each) { return is_reset(each.name); };
     if (request_.reset && std::ranges::none_of(run_.cases, has_reset))
@@ -202,7 +202,7 @@ class Save {
     refusals_.push_back(std::move(cause));
   }
 
-  /// False if the case stays out of the testbed.
+  /// Enters the case in the ledger. False if it stays out of the testbed.
   bool enter(const CaseResult& result, const History* history, const CaseVerdict& verdict,
              bool some_hardware_differs) {
     LedgerEntry& entry = history != nullptr
@@ -237,7 +237,7 @@ class Save {
     return verdict.judgement.verdict == Verdict::slower || verdict.is_suspect();
   }
 
-  /// Whether it is slower than ordinary runs are, whatever rule or kept noise lets it pass.
+  /// Whether the case is slower than in ordinary runs, whatever rule or kept noise lets it pass.
   [[nodiscard]] bool is_too_slow(const CaseResult& result, const History& history,
                                  const CaseVerdict& verdict, const LedgerEntry& entry) const {
     if (!entry.settled && verdict.judgement.ratio <= suspect_ratio) return false;
@@ -250,8 +250,8 @@ class Save {
            far_beyond(ordinary, newer, criteria);
   }
 
-  /// Without --noise, a case that passes all the same stays out, since it would widen the gate. An
-  /// `accept` rule is no leave to save: the save would make it lapse, with the old level left.
+  /// Whether a slow case is saved, as only --noise allows: it would widen the gate. An `accept`
+  /// rule is no leave to save, since the save would make the rule lapse and leave the old level.
   bool keeps_as_noise(const CaseVerdict& verdict, LedgerEntry& entry) {
     const std::string finding =
         fmt::format("{} takes {:.2f} times its accepted level of {}", verdict.name,
@@ -319,7 +319,7 @@ class Save {
   GateOptions gate_;
   StoredBase base_;
   std::vector<History> histories_;
-  Ledger ledger_;  // As it will be. It starts with an entry for each of the histories.
+  Ledger ledger_;  // The ledger after the save. It starts with an entry for each history.
   std::vector<const History*> chosen_histories_;  // For each case of the run. Null for a new one.
   RunNumber number_ = 1;
   std::vector<std::string> refusals_;

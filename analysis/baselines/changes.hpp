@@ -11,7 +11,7 @@ struct SaveRequest {
   std::filesystem::path root;
   std::string testbed;  ///< If empty, it is found from the hardware.
   std::optional<Pattern> reset;
-  std::size_t keep = 10;  ///< Runs of each case.
+  std::size_t keep = 10;  ///< How many runs of each case to keep.
   bool noise = false, allow_errors = false, allow_debug_library = false;
 };
 
@@ -24,7 +24,7 @@ struct TestbedChange {
 /// A run with a failed case is a std::runtime_error, and any other fault a UsageError.
 TestbedChange save_baseline(const RunResult& run, const SaveRequest& request);
 
-/// The matching cases are no longer expected.
+/// Makes the testbed no longer expect the matching cases.
 TestbedChange drop_cases(const std::filesystem::path& testbed, const Pattern& pattern);
 
 }  // namespace kerngauge

@@ -5,14 +5,14 @@
 
 namespace kerngauge {
 
-/// A failed case of ours is a std::runtime_error. A debug build, a shard or an unfinished run is a
-/// UsageError.
+/// Throws std::runtime_error for a failed case of ours, and UsageError for a debug build, a shard
+/// or an unfinished run.
 void require_fit(const RunResult& run);
 
-/// That may leave it none.
+/// Removes the disturbed rounds, which may leave the result with none.
 void leave_out_disturbed_rounds(CaseResult& result);
 
-/// The saved run that already has these times, or null. It would pass for a second run that agrees.
+/// The saved run that already has these times, or null. A copy would pass for a run that agrees.
 const RunResult* twin_of(const CaseResult& result, const RunContext& context,
                          const History& history);
 

@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::size_t runs_that_confirm = 3;
 
-/// Whether the last `count` of these, which are logarithms over the level, are below `bar` by more
-/// than luck explains.
+/// Whether the last `count` runs are below `bar` by more than luck explains. The values are
+/// logarithms of their times over the level.
 bool confirm(Samples all, std::size_t count, double bar) {
   const Samples last = all.last(count), earlier = all.first(all.size() - count);
   const double slowest = std::ranges::max(last);
@@ -56,7 +56,7 @@ std::optional<LedgerEntry> faster_level(const History& history, double threshold
     const auto [oldest, newest] = std::ranges::minmax(last, {}, &CaseInRun::number);
     LedgerEntry entry{.name = history.entry->name, .since = oldest.number};
     for (const CaseInRun& each : last) add_to_level(entry, each.result->centre(), each.number);
-    entry.settled = newest.number;  // It is no reset, so no slower run may join it.
+    entry.settled = newest.number;  // This is no reset, so no slower run may join the level.
     return entry;
   }
   return std::nullopt;
@@ -65,7 +65,7 @@ std::optional<LedgerEntry> faster_level(const History& history, double threshold
 std::set<const RunResult*> runs_in_use(std::span<const History> histories, RunNumber newest,
                                        std::size_t keep) {
   std::set<const RunResult*> used;
-  // Gives the number of the oldest one kept.
+  // Marks the last `keep` runs as used, and gives the number of the oldest one kept.
   const auto use_last = [&](std::vector<CaseInRun> runs, RunNumber from) {
     std::erase_if(runs, [&](const CaseInRun& each) { return each.number < from; });
     std::ranges::sort(runs, std::greater(), &CaseInRun::number);

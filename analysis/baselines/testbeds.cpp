@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// "intel-xeon-gold-6338" of "Intel(R) Xeon(R) Gold 6338 CPU @ 2.00GHz".
+/// Turns "Intel(R) Xeon(R) Gold 6338 CPU @ 2.00GHz" into "intel-xeon-gold-6338".
 std::string slug(std::string text) {
   static const std::set<std::string> filler{"r", "tm", "cpu", "processor"};
   text = lower_case(text.substr(0, text.find('@')));
@@ -31,7 +31,7 @@ std::string slug(std::string text) {
 /// How well a testbed suits a run.
 struct Fit {
   bool has_hardware = false;
-  std::size_t cases = 0;      ///< Of the run's.
+  std::size_t cases = 0;      ///< How many of the run's cases the testbed has.
   bool is_same_kind = false;  ///< Whether its runs would have given it the run's default name.
   std::string fault;          ///< Why none of its runs could be read.
 };
@@ -63,7 +63,7 @@ Fit fit_of(const fs::path& testbed, const RunResult& run) {
 
 bool is_readable(const fs::path& folder) { return access(folder.c_str(), R_OK | X_OK) == 0; }
 
-/// Whether `baseline save` has written into it.
+/// Whether `baseline save` has written into the folder.
 bool is_testbed(const fs::path& folder) {
   std::error_code unreadable;
   return fs::exists(folder / ledger_file, unreadable) ||
@@ -118,8 +118,8 @@ FoundTestbed find_testbed(const fs::path& root, const RunResult& run) {
           fmt::format("{} may be this machine's testbed, but {}", testbed.string(), fit.fault);
     }
     if (testbed == own) found.namesake = own;
-    // Its own testbed is the baseline even if every case has changed, so that they count as
-    // missing.
+    // The machine's own testbed is the baseline even if every case has changed, so that the old
+    // cases count as missing.
     const std::pair score{fit.cases, testbed == own};
     if (fit.has_hardware && (fit.cases > 0 || fit.is_same_kind) && score > best) {
       found.folder = testbed;

@@ -8,16 +8,16 @@
 
 namespace kerngauge {
 
-/// From the hardware in a result's `context`: "amd-epyc-2c_nvidia-h100".
+/// A testbed name from the hardware in a result's `context`: "amd-epyc-2c_nvidia-h100".
 std::string default_testbed(const RunContext& context);
 
 /// The folders under `root` that hold runs, or cannot be looked into, by name.
 std::vector<std::filesystem::path> testbeds_in(const std::filesystem::path& root);
 
 struct FoundTestbed {
-  std::filesystem::path folder;    ///< Empty if this hardware has none.
-  std::filesystem::path namesake;  ///< Otherwise, one that has its default name and other hardware.
-  /// Why some testbed that may be this machine's could not be read. Empty if one was found.
+  std::filesystem::path folder;    ///< Empty if this hardware has no testbed.
+  std::filesystem::path namesake;  ///< If so, a testbed with its default name but other hardware.
+  /// Why a testbed that may be this machine's could not be read. Empty if `folder` was found.
   std::string doubt;
 };
 
@@ -25,7 +25,7 @@ struct FoundTestbed {
 /// default name. The run needs no times. Damage in another machine's testbed does not matter.
 FoundTestbed find_testbed(const std::filesystem::path& root, const RunResult& run);
 
-/// The default name under `root`, or with a number after it if other hardware has that one.
+/// A new testbed's folder: the default name, with a number after it if other hardware has that.
 std::filesystem::path new_testbed(const std::filesystem::path& root, const RunContext& context);
 
 /// The policy that belongs to a base: its folder's policy.json, or the one beside a testbed. `root`

@@ -20,7 +20,7 @@ const char* real_clock(const CaseResult& result) {
   return result.full_name.find("/manual_time") != std::string::npos ? "manual" : "wall";
 }
 
-/// It shows the times that make it one, which an `accept` rule must then cover.
+/// Marks a case as a suspect, with the times that make it one, which an `accept` rule must cover.
 void make_suspect(CaseVerdict& verdict, Levels levels) {
   verdict.doubt = Doubt::suspect;
   if (verdict.judgement.verdict == Verdict::slower) return;
@@ -44,7 +44,7 @@ void allow_for_machine(CaseVerdict& verdict, const Pairing& pairing, double thre
   judged.verdict = Verdict::inconclusive;
 }
 
-/// 0 if the base has no CPU time.
+/// The new side's CPU time over the base's, or 0 if the base has none.
 double cpu_ratio(const CaseResult& base, const CaseResult& newer) {
   const double before = base.centre(&Round::cpu_seconds);
   return before > 0 ? newer.centre(&Round::cpu_seconds) / before : 0;
@@ -83,7 +83,7 @@ void check_thread_scaling(CaseVerdict& verdict, const CaseInRun& base, const Cas
       ratio);
 }
 
-/// Such a case has not changed: it needs what this machine lacks, say.
+/// Whether both sides fail in the same way, as when the case needs what this machine lacks.
 bool fails_alike(const CaseResult& base, const CaseResult& newer) {
   if (base.status == Status::skipped && newer.status == Status::skipped) return true;
   const bool is_the_programs_doing = newer.status == Status::error ||

@@ -6,15 +6,15 @@
 
 namespace kerngauge {
 
-/// For two runs whose rounds are pairs.
+/// The verdict for two runs whose rounds are pairs.
 CaseVerdict paired_verdict(const Pairing& pairing, const Criteria& criteria);
 
-/// For runs that were taken apart. With `machine_excuses`, a change that the case's control loop
-/// shares is not put down to the code.
+/// The verdict for runs that were made separately. With `machine_excuses`, a change that the case's
+/// control loop shares is not put down to the code.
 CaseVerdict stored_verdict(const Pairing& pairing, const Reference& base, const Criteria& criteria,
                            bool machine_excuses);
 
-/// For a case that the base, the new side or both have no time for.
+/// The verdict for a case that the base, the new side or both have no time for.
 CaseVerdict untimed_verdict(const Pairing& pairing);
 
 std::vector<const CaseResult*> new_results(const Pairing& pairing);

@@ -11,7 +11,7 @@ namespace kerngauge {
 inline constexpr const char* sampling_note = "sampling";
 inline constexpr const char* failures_note = "failures";
 
-/// Adds those notes to the detail of a timed case, and the likely causes unless it is the same.
+/// Adds those notes to a timed case's detail, and the likely causes unless its verdict is `same`.
 void add_likely_causes(CaseVerdict& verdict, const CaseResult& base, const CaseResult& newer);
 
 /// Tells a changed machine from changed code. The `peak` cases run in the same rounds as the

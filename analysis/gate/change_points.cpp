@@ -51,7 +51,7 @@ Split best_split(Samples values) {
   return best;
 }
 
-/// Also looks in overlapping parts, since steps up and down hide each other in the whole.
+/// The best split of the whole or of overlapping parts, since steps up and down hide each other.
 Split best_split_of_windows(Samples values) {
   Split best = best_split(values);
   for (std::size_t size = values.size() / 2; size >= shortest_window; size /= 2) {
@@ -108,7 +108,7 @@ bool is_sharp(Samples stretch, std::size_t at, const Interval& levels) {
 }
 
 struct Step {
-  std::size_t index;  ///< Of its case.
+  std::size_t index;  ///< The index of the step's case.
   ChangePoint point;
 };
 

@@ -8,22 +8,22 @@
 namespace kerngauge {
 
 struct ChangePoint {
-  std::size_t run;        ///< The first at the new level.
-  double ratio;           ///< Of the new level to the old.
+  std::size_t run;        ///< The first run at the new level.
+  double ratio;           ///< The new level over the old.
   bool is_sharp = false;  ///< Whether the runs around it leave no doubt of its place.
 };
 
-/// Takes a time for each run, or 0 where there is none. Steps under `threshold` are not given.
+/// The steps beyond `threshold` in `times`, which has a time for each run, or 0 for none.
 std::vector<ChangePoint> change_points(Samples times, double threshold);
 
 /// Change points of several cases that go the same way, and lie so close that they may have one
 /// cause.
 struct Event {
   std::size_t run;
-  std::vector<std::pair<std::size_t, double>> ratios;  ///< With each case's index.
+  std::vector<std::pair<std::size_t, double>> ratios;  ///< Each case's index and ratio.
 };
 
-/// Takes each case's change points. The events come in the order of their runs.
+/// Groups the change points, given case by case, into events in the order of their runs.
 std::vector<Event> group_into_events(const std::vector<std::vector<ChangePoint>>& cases);
 
 }  // namespace kerngauge

@@ -47,7 +47,7 @@ void narrow(std::vector<Pairing>& pairings, const Scope& scope) {
                 [](const Pairing& each) { return each.base == nullptr && each.newer.empty(); });
 }
 
-/// Between each new run and the base's runs that are the newest for some case.
+/// What differs between each new run and the base's runs that are the newest for some case.
 std::vector<Difference> differences_of(std::span<const Pairing> pairings, const RunResult& newest,
                                        std::span<const RunResult> newer) {
   std::map<const RunResult*, std::set<std::string>, std::greater<>> devices;
@@ -87,7 +87,7 @@ void add_untimed_cases(Comparison& comparison, std::span<const Pairing> pairings
     if (each.timed()) continue;
     CaseVerdict verdict = untimed_verdict(each);
     if (verdict.judgement.verdict == Verdict::added && !comparison.options.allow_no_baseline) {
-      // Its cases are not new: the base could not see them.
+      // The cases of a device that the base lacks are not new: the base could not see them.
       if (const std::string& device = each.newer.back().result->id.device;
           !devices.contains(device)) {
         verdict.doubt = Doubt::unmeasured;

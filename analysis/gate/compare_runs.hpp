@@ -12,7 +12,7 @@ struct Scope {
   Pattern selected;
   /// Whether the new side must have a selected case that the base expects, given its newest run.
   std::function<bool(const CaseInRun&)> expected = [](const CaseInRun&) { return true; };
-  /// Of a fleet, which share the risk of an alarm. A slower machine is then no excuse.
+  /// The fleet's size. Its nodes share the risk of an alarm, and a slow machine is no excuse.
   std::size_t nodes = 0;
   /// Whether a case that failed counts although it is not selected, as a run's ceilings are not.
   bool keeps_failures = false;

@@ -14,7 +14,7 @@ std::string reason_of(const Rule& rule, const char* otherwise) {
   return rule.reason.empty() ? otherwise : rule.reason;
 }
 
-/// Tells this base from any other, where it names no commit.
+/// A digest that tells this base from any other, for when it names no commit.
 std::string digest_of(const RunResult& base) {
   if (!base.context.program_digest.empty()) return base.context.program_digest;
   std::string times = base.context.date;

@@ -8,7 +8,7 @@
 namespace kerngauge {
 namespace {
 
-constexpr double fleet_risk = 0.0125;  // Of naming a sound node, by its cases or as a whole.
+constexpr double fleet_risk = 0.0125;  // The chance of blaming a sound node, by case or as a whole.
 constexpr double risk_of_missing_a_node = 0.025;
 constexpr std::size_t enough_peers = 8;  // For their spread to say more than a node's own rounds.
 constexpr std::size_t enough_cases = 3;  // For their median to stand for a node.
@@ -83,7 +83,7 @@ void settle(Comparison& comparison) {
   comparison.put_worst_first();
 }
 
-/// Those that the policy has a rule for are judged only by that rule.
+/// The logarithms of the ratios of the cases with no policy rule. A rule alone judges the others.
 std::vector<double> unruled_shifts(const Comparison& comparison) {
   std::vector<double> shifts;
   for (const CaseVerdict& each : comparison.cases) {
@@ -94,7 +94,7 @@ std::vector<double> unruled_shifts(const Comparison& comparison) {
   return shifts;
 }
 
-/// Among a few nodes nothing shows how far whole runs drift, so this is a suspect and no proof.
+/// Whether most cases are much slower. A few nodes cannot show drift, so this is only a suspicion.
 bool is_slower_throughout(Samples shifts, double threshold) {
   const auto slower =
       std::ranges::count_if(shifts, [&](double shift) { return shift > std::log1p(threshold); });
@@ -150,7 +150,7 @@ void put_worst_first(std::vector<HostVerdict>& hosts) {
   });
 }
 
-/// For the nodes' common shift: from a sign test or, where they are too few for that, a t test.
+/// The interval of the nodes' common shift: from a sign test or, with too few nodes, a t test.
 std::optional<Interval> common_shift(Samples shifts, double level) {
   if (const auto by_signs = median_interval(shifts, level); by_signs || shifts.size() < 3)
     return by_signs;
@@ -159,7 +159,7 @@ std::optional<Interval> common_shift(Samples shifts, double level) {
   return Interval{mean(shifts) - margin, mean(shifts) + margin};
 }
 
-/// Each node is one pair. Where that settles nothing, the median node speaks for all.
+/// A case's verdict with each node as one pair. If that settles nothing, the median node decides.
 CaseVerdict fleet_verdict(std::vector<CaseVerdict*> column, const Criteria& criteria) {
   std::ranges::sort(column, {}, [](const CaseVerdict* each) { return each->judgement.ratio; });
   CaseVerdict verdict = *column[(column.size() - 1) / 2];
@@ -254,8 +254,8 @@ void judge_group(const PeerGroup& group, std::size_t tests, const GateOptions& o
   }
 }
 
-/// A node that has lost a device has none of that device's cases. `holders` counts each case's
-/// nodes.
+/// Adds as missing the cases that most nodes have and this one lacks, as when it has lost a device.
+/// `holders` counts each case's nodes.
 void add_lacking_cases(Node& node, const RunResult& run,
                        const std::map<std::string, std::size_t>& holders, std::size_t nodes) {
   std::set<std::string> own;
@@ -280,7 +280,7 @@ Fleet::const_iterator find_node(const std::string& name, const Fleet& fleet) {
   return std::distance(first, end) == 1 ? first : fleet.end();
 }
 
-/// Null unless each of the two names leads to the other.
+/// The node's runs in the other fleet, or null unless each of the two names leads to the other.
 const std::vector<RunResult>* runs_of_twin(const std::string& name, const Fleet& own,
                                            const Fleet& other) {
   const auto twin = find_node(name, other);
@@ -348,7 +348,7 @@ std::vector<HostVerdict> compare_with_peers(const Fleet& fleet, const GateOption
   std::map<std::string, std::size_t> holders;
   for (const auto& [name, runs] : fleet) {
     Node& node = nodes.emplace_back(Node{name, Comparison(options, runs.back())});
-    node.comparison.options.allow_no_baseline = true;  // It may have no peers.
+    node.comparison.options.allow_no_baseline = true;  // The node may have no peers.
     std::map<std::string, std::string> hardware;
     for (const CaseResult& each : runs.back().cases) {
       if (each.status == Status::skipped) continue;

@@ -10,7 +10,7 @@ namespace kerngauge {
 /// Each host's runs, oldest first.
 using Fleet = std::map<std::string, std::vector<RunResult>>;
 
-/// Takes the runs oldest first. One with no host name is a UsageError.
+/// Groups runs, given oldest first, by host. A run with no host name is a UsageError.
 Fleet by_host(std::vector<RunResult> runs);
 
 /// Pairs each node with itself, so that how nodes differ from each other does not matter.

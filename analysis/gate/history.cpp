@@ -9,7 +9,7 @@
 namespace kerngauge {
 namespace {
 
-/// Takes the runs newest first.
+/// Builds the histories from runs that are added newest first.
 class HistoryBuilder {
  public:
   HistoryBuilder(const Base& base, const Policy& policy) : base_(base), policy_(policy) {
@@ -20,7 +20,7 @@ class HistoryBuilder {
     }
   }
 
-  /// False if some of its cases are left out for their hardware.
+  /// Returns false if some of the run's cases are left out for their hardware.
   bool add(const RunResult& run) {
     const std::vector<CaseName> names = names_of(run.cases);
     const auto heirs = index_.heirs_of(names, policy_);
@@ -47,7 +47,7 @@ class HistoryBuilder {
     });
     for (History& each : histories_) {
       std::ranges::reverse(each.timed);
-      // A base that never got a processor is no measure where there is any other.
+      // A run that was interrupted in every round counts only if the case has no better run.
       const auto interrupted = [](const CaseInRun& seen) {
         return seen.result->always_interrupted();
       };
@@ -87,7 +87,7 @@ class HistoryBuilder {
   const Policy& policy_;
   CaseIndex index_;
   std::vector<History> histories_;
-  std::map<std::pair<const RunResult*, std::string>, bool> same_hardware_;  // As the current run.
+  std::map<std::pair<const RunResult*, std::string>, bool> same_hardware_;  // Cleared for each run.
 };
 
 }  // namespace

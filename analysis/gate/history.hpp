@@ -30,13 +30,13 @@ struct History {
   CaseName name;
   const LedgerEntry* entry = nullptr;
   bool expected = false;
-  CaseInRun newest;  ///< Timed or not. Null if the ledger has the case and no run has.
-  /// The oldest first. All have the input and the hardware of the last.
+  CaseInRun newest;  ///< The case in its newest run, timed or not. Null if only the ledger has it.
+  /// The runs that timed the case, oldest first. All have the input and the hardware of the last.
   std::vector<CaseInRun> timed;
-  std::vector<CaseInRun> noise;  ///< Those kept with --noise, which are not among `timed`.
+  std::vector<CaseInRun> noise;  ///< The runs kept with --noise, which are not among `timed`.
 };
 
-/// Those of the ledger come first, in its order. It warns of runs that have other hardware.
+/// Each case's history, the ledger's first and in its order. Warns of runs with other hardware.
 std::vector<History> histories_of(const Base& base, const Policy& policy,
                                   std::vector<std::string>& warnings);
 

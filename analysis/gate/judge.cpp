@@ -10,7 +10,7 @@ namespace {
 
 // Everything here is in logarithms of times, so that a difference is a ratio.
 
-constexpr double suite_risk = 0.025;  // Of a false alarm, where nothing drifts.
+constexpr double suite_risk = 0.025;  // The chance of a false alarm, where nothing drifts.
 constexpr double clearly = 0.25;      // The least by which a time lies clearly beyond another.
 
 /// What one run holds of a case.
@@ -44,7 +44,7 @@ Repetitions pooled(NewRuns newer) {
   return all;
 }
 
-/// In order: a time for each of several runs, or else the repetitions of the one.
+/// The new side's samples, sorted: a time for each of several runs, or one run's repetitions.
 Logs samples_of(NewRuns newer) {
   if (newer.size() == 1) return Repetitions(*newer.front()).logs;
   Logs logs;
@@ -104,7 +104,7 @@ Judgement judge_by_history(const Reference& base, NewRuns newer, const Criteria&
                 std::log1p(criteria.threshold), criteria);
 }
 
-/// For the shift between two runs. Empty if the samples are too few for a test at that level.
+/// The interval of the shift between two runs. Empty if the samples are too few for that level.
 std::optional<Interval> tested_interval(const Repetitions& before, const Repetitions& after,
                                         double level) {
   if (before.moments().count < 2 || after.moments().count < 2) return std::nullopt;

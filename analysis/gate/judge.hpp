@@ -8,7 +8,7 @@
 
 namespace kerngauge {
 
-/// The worst first.
+/// The verdicts on a case, the worst first.
 enum class Verdict : std::uint8_t {
   error,
   missing,
@@ -38,8 +38,8 @@ struct Judgement {
   Verdict verdict = Verdict::inconclusive;
   Evidence evidence = Evidence::none;
   double ratio = 0;     ///< New time over base time. 0 unless both sides were timed.
-  Interval interval{};  ///< Of the ratio.
-  double visible = 0;   ///< The smallest slowdown that this much noise would have let it call one.
+  Interval interval{};  ///< The interval of the ratio.
+  double visible = 0;   ///< The smallest slowdown that this much noise would have let the gate see.
 };
 
 inline constexpr double default_single_threshold = 4;
@@ -54,8 +54,8 @@ struct Criteria {
   MachineNoise noise;
 };
 
-/// From logarithms of the ratio. A change counts if its interval clears `bar`, and it is itself
-/// beyond the threshold.
+/// Judges a shift and its interval, both logarithms of the ratio. A change counts if its interval
+/// clears `bar`, and the change itself is beyond the threshold.
 Judgement decide(Evidence evidence, double shift, Interval interval, double bar,
                  const Criteria& criteria);
 

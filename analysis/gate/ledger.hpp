@@ -15,7 +15,7 @@ inline constexpr std::size_t runs_of_a_level = 5;
 /// Runs are known by the numbers of their files. A file that kerngauge did not name has 0.
 using RunNumber = unsigned long;
 
-/// 7 of "0007-2026-01-31.json".
+/// The run's number in a file's name: 7 of "0007-2026-01-31.json".
 RunNumber number_of(const std::filesystem::path& file);
 
 struct LedgerEntry {
@@ -29,7 +29,7 @@ struct LedgerEntry {
 
 using Ledger = std::vector<LedgerEntry>;
 
-/// Nothing for a file, a plain folder, or a testbed in format 1. Faults are UsageError.
+/// The testbed's ledger; none for a file, a plain folder or format 1. A fault is a UsageError.
 std::optional<Ledger> read_ledger(const std::filesystem::path& testbed);
 void write_ledger(const std::filesystem::path& testbed, const Ledger& ledger);
 

@@ -14,7 +14,7 @@ bool runs_the_same_code(const RunContext& base, const RunContext& newer,
   });
 }
 
-/// The case's own ceiling. A ceiling cannot vouch for itself, so it has its neighbours.
+/// A case's control is its own ceiling. A ceiling cannot vouch for itself, so it gets the others.
 std::vector<std::string> controls_of(const CaseResult& subject, const RunContext& context) {
   const CaseId& id = subject.id;
   const std::string own = ceiling_id(id.device, subject.work.ceiling, id.threads).name();

@@ -8,8 +8,8 @@
 namespace kerngauge {
 namespace {
 
-/// Disturbed samples must not raise its top. Nor may a cost that only some samples met, since the
-/// verdict is on their median.
+/// The range of the short samples. Disturbed samples must not raise its top. Nor may a cost that
+/// only some samples met, since the verdict is on their median.
 Interval range_of(const CaseResult& samples) {
   constexpr double highest = 1.35;
   std::vector<double> times = samples.times();

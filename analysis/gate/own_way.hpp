@@ -12,7 +12,7 @@ struct Departure {
   double base = 0, newer = 0;
 };
 
-/// Of one side. 0 if `own` has no time, or one within the range.
+/// One side's departure, or 0 if `own` has no time or one within the samples' range.
 double departure_of(const CaseResult& samples, const CaseResult& own);
 
 /// In logarithms, how far the short samples lie apart, but for a disturbed one in twelve.

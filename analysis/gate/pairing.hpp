@@ -6,9 +6,9 @@
 namespace kerngauge {
 
 struct Pairing {
-  std::string name;  ///< The new side's, if it has the case.
+  std::string name;  ///< The new side's name for the case, if it has the case.
   const History* base = nullptr;
-  std::vector<CaseInRun> newer;  ///< The oldest first.
+  std::vector<CaseInRun> newer;  ///< The case in each new run, the oldest first.
 
   /// The first of the new side's results that failed or was skipped. Null if there is none.
   [[nodiscard]] const CaseResult* new_failure() const;

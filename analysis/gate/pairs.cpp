@@ -40,7 +40,7 @@ PairedJudgement judge_on(double Round::* clock, const CaseResult& base, const Ca
   Judgement judgement =
       decide(Evidence::pairs, median(shifts), {strict.low, plain.high}, 0, criteria);
   if (std::isinf(strict.low)) judgement.interval.low = std::exp(plain.low);
-  // It would have gone on measuring, had the case been slower by the threshold.
+  // Sampling would have gone on, had the case been slower by the threshold.
   if (judgement.verdict > Verdict::inconclusive) judgement.visible = criteria.threshold;
 
   std::vector<std::size_t> order(count);
@@ -53,7 +53,7 @@ PairedJudgement judge_on(double Round::* clock, const CaseResult& base, const Ca
   return {judgement, clock == &Round::cpu_seconds, of_median_pair(base), of_median_pair(newer)};
 }
 
-/// Of the wall times, without so many of the slowest.
+/// The mean of the wall times, without so many of the slowest.
 double mean_without(std::size_t slowest, const CaseResult& side) {
   std::vector<double> times;
   times.reserve(side.rounds.size());

@@ -9,18 +9,18 @@ namespace kerngauge {
 
 /// The counts of pairs at which a case is judged. Looking only there keeps the risk of an alarm.
 inline constexpr std::array<std::size_t, 7> pairs_at_looks{12, 20, 40, 80, 160, 320, 640};
-/// Where a case is given up, unless a budget has time left.
+/// The count of pairs at which an undecided case is given up, unless a budget has time left.
 inline constexpr std::size_t usual_pair_limit = 80;
 
 struct PairedJudgement {
   Judgement judgement;
   bool by_cpu_time = false;
-  double base_seconds = 0, new_seconds = 0;  ///< Of the median pair, on the clock that was judged.
-  /// Whether it is far slower on average, though not in the median. The times are then the means.
+  double base_seconds = 0, new_seconds = 0;  ///< The median pair's times, on the clock judged.
+  /// Whether the case is far slower on average, but not in the median. The times are then means.
   bool is_slow_at_times = false;
 };
 
-/// Both have as many rounds, and at least one.
+/// Both results must have the same number of rounds, and at least one.
 PairedJudgement judge_pairs(const CaseResult& base, const CaseResult& newer,
                             const Criteria& criteria);
 

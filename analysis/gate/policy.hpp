@@ -22,8 +22,8 @@ struct Rule {
 
 /// What the "base" of an `accept` rule can name.
 struct BaseIdentity {
-  std::string commit;  ///< Empty if it is not known.
-  std::string digest;  ///< Of the base's results or program: "xxh3:9f86d081884c7d65".
+  std::string commit;  ///< Empty if the base's commit is not known.
+  std::string digest;  ///< A digest of the base's results or program: "xxh3:9f86d081884c7d65".
 
   /// The commit if it is one, or else the digest. A rule with this lapses when the base changes.
   [[nodiscard]] std::string for_rule() const;
@@ -31,10 +31,10 @@ struct BaseIdentity {
 
 class Policy {
  public:
-  /// Faults are UsageError, and name the file and the rule.
+  /// A fault is a UsageError that names the file and the rule.
   static Policy read(const std::filesystem::path& path);
 
-  /// Without the `accept` rules that were written for another base.
+  /// This policy without the `accept` rules that were written for another base.
   [[nodiscard]] Policy for_base(const BaseIdentity& base, std::vector<std::string>& warnings) const;
   void warn_of_unused_rules(std::span<const std::string> names,
                             std::vector<std::string>& warnings) const;
@@ -53,7 +53,7 @@ class Policy {
   std::vector<Rule> rules_;
 };
 
-/// "5%" is 0.05. Throws UsageError, naming `what`.
+/// Parses "5%" as 0.05. Throws UsageError, naming `what`.
 double parse_percent(const std::string& what, const std::string& text);
 
 }  // namespace kerngauge

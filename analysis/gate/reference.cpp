@@ -25,7 +25,7 @@ Logs in_order(Samples values) {
   return logs;
 }
 
-/// The lower one, so that one of two cases cannot blind the other. 0 if there are none.
+/// The lower median, so that one noisy case of two cannot blind the other. 0 if there are none.
 double lower_median(Samples values) {
   return values.empty() ? 0 : in_order(values)[(values.size() - 1) / 2];
 }
@@ -102,7 +102,7 @@ ByRun shifts_of_runs(std::span<const Reference> references) {
   return shifts;
 }
 
-/// The value with so many above it, or 0.
+/// The largest value after skipping so many, or 0 if none is left.
 double largest_but(std::size_t skipped, const ByRun& values) {
   Logs all;
   std::ranges::copy(std::views::values(values), std::back_inserter(all));

@@ -14,7 +14,7 @@ inline constexpr std::size_t long_history = 20;
 struct Reference {
   struct Point {
     CaseInRun seen;
-    double deviation;  ///< From the level, as far as it counts as noise.
+    double deviation;  ///< The run's distance from the level, as far as it counts as noise.
   };
 
   double level = 0;
@@ -30,16 +30,16 @@ struct Reference {
 
 /// The history must have a timed run.
 Reference reference_of(const History& history);
-/// For runs that have no order, such as those of a node's peers.
+/// The reference of runs that have no order, such as those of a node's peers.
 Reference reference_of(std::span<const CaseInRun> runs);
 
-/// The median of its accepted times; or with no ledger, of its runs since their last step.
+/// A case's level: the median of its accepted times or, with no ledger, of runs since a step.
 double level_seconds(const History& history);
 
 /// What the cases of a base show together. One case's runs can agree by luck, but not all.
 struct MachineNoise {
-  double reach = 0;      ///< Of the typical case, `above`.
-  double deviation = 0;  ///< Of the typical case, the standard deviation.
+  double reach = 0;      ///< The typical case's `Reference::above`.
+  double deviation = 0;  ///< The typical case's standard deviation.
   double fluke = 0;      ///< How far single samples often jump, where they do.
   double run_shift = 0;  ///< How much slower the whole new run is, if whole runs have varied so.
   std::size_t cases = 1;

@@ -26,7 +26,7 @@ struct PhaseTimes {
 
 using ProblemTimes = std::vector<PhaseTimes>;
 
-/// Only cases with the same axes do the same work. The order is that of the results.
+/// Groups the results in order by their axes: only cases with the same axes do the same work.
 std::vector<ProblemTimes> by_problem(std::span<const CaseResult* const> results) {
   std::vector<ProblemTimes> problems;
   for (const CaseResult* result : results) {
@@ -78,7 +78,7 @@ std::string against(const PhaseTimes& device, const PhaseTimes& processor) {
 }
 
 std::string problem_text(ProblemTimes members) {
-  // The fastest of each device, and the processor first.
+  // Keep the fastest case of each device, with the processor first.
   std::ranges::stable_sort(members, {}, [](const PhaseTimes& each) {
     return std::tuple(!each.on_processor(), each.id.device, each.steady());
   });
@@ -109,7 +109,7 @@ std::string problem_text(ProblemTimes members) {
 std::string break_even_text(std::span<const CaseResult* const> results) {
   std::string text;
   for (const ProblemTimes& members : by_problem(results)) {
-    // Ceilings and networks have neither phase.
+    // Ceilings and networks have neither `upload` nor `roundtrip`.
     const bool has_transfers = std::ranges::any_of(members, [](const PhaseTimes& each) {
       return each.seconds.contains(Phase::upload) || each.seconds.contains(Phase::roundtrip);
     });

@@ -21,7 +21,7 @@ std::vector<std::string> power_cells(const CaseResult& result) {
           format_joules(joules), result.work.rate_text(joules, "J")};
 }
 
-/// "2 of 3 rounds: throttled by heat"
+/// A note for each kind of disturbance, such as "2 of 3 rounds: throttled by heat".
 std::vector<std::string> disturbance_notes(const CaseResult& result) {
   std::map<std::string, int> counts;
   for (const Round& round : result.rounds) {

@@ -11,7 +11,7 @@ std::string timing_tables(std::span<const CaseResult> results, bool colour);
 /// Each case's status, with its measured error beside the tolerance.
 std::string verification_table(std::span<const CaseResult> results, bool colour);
 
-/// Why each case that is not `ok` is not, and how many are.
+/// The reason for each case that is not `ok`, and the counts of verified and failed cases.
 std::string closing_lines(std::span<const CaseResult> results, bool colour);
 
 /// Each device's speed and power in the second half of a soak of so many seconds.

@@ -11,7 +11,7 @@ std::string verdict_text(const Comparison& comparison, bool colour);
 std::string verdict_markdown(const Comparison& comparison);
 std::string verdict_junit(const Comparison& comparison);
 Json verdict_document(const Comparison& comparison);
-/// One of its "hosts".
+/// One element of the document's "hosts".
 Json host_json(const HostVerdict& host);
 
 }  // namespace kerngauge

@@ -66,7 +66,7 @@ std::size_t count_of_suspects(const Comparison& comparison) {
       [](const CaseVerdict& each) { return each.is_suspect() && each.excused.empty(); }));
 }
 
-/// "11 same, 1 slower but excused, 2 undecided (1 suspect)"
+/// A count such as "11 same, 1 slower but excused, 2 undecided (1 suspect)".
 std::string count_of_cases(const Comparison& comparison) {
   std::map<std::pair<Verdict, bool>, int> counts;
   for (const CaseVerdict& each : comparison.cases) {
@@ -83,7 +83,7 @@ std::string count_of_cases(const Comparison& comparison) {
                      suspects > 0 ? fmt::format(" ({})", counted(suspects, "suspect")) : "");
 }
 
-/// "5%", "5% to 12%" or "nothing"
+/// The smallest slowdowns that the cases could have shown: "5%", "5% to 12%" or "nothing".
 std::string range_of_visible(const Comparison& comparison) {
   const std::vector<double> visible = visible_in(comparison.cases);
   if (visible.empty()) return "nothing";
@@ -281,7 +281,7 @@ std::string excusing_rule(const CaseVerdict& verdict, const Comparison& comparis
   if (judged.verdict == Verdict::missing) {
     rule.set("removed", true);
   } else {
-    // With room for the next run's noise.
+    // The accepted ratio leaves room for the next run's noise.
     const double ratio = std::clamp(judged.interval.high, judged.ratio * 1.03, judged.ratio * 1.25);
     rule.set("accept", fmt::format("{:.0f}%", 5 * std::ceil(20 * (ratio - 1))));
     rule.set("base", comparison.base_identity.for_rule());

@@ -59,7 +59,7 @@ Json fleet_view(const Fleet* base, const Fleet& fleet, const GateOptions& gate) 
   if (base != nullptr) {
     Comparison comparison = compare_fleets(*base, fleet, gate);
     Json document = judged(comparison);
-    document.set("hosts", {});  // They follow, shortened.
+    document.set("hosts", {});  // The hosts follow below, shortened.
     hosts = std::move(comparison.hosts);
     view.set("comparison", std::move(document));
   } else {

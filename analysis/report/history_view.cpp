@@ -39,13 +39,13 @@ std::vector<Series> series_of(std::span<const RunResult* const> runs) {
 /// The runs in a row in which a case had no time for one reason.
 struct Lapse {
   std::size_t first;
-  std::string text;  ///< "failed since run 20"
+  std::string text;  ///< Such as "failed since run 20".
 
   auto operator<=>(const Lapse&) const = default;
 };
 
-/// Failures at any time, and whatever else lasts to the newest run. Suites may take turns in one
-/// folder, so other gaps are no news.
+/// A case's failures at any time, and any other lapse that lasts to the newest run. Suites may take
+/// turns in one folder, so other gaps are no news.
 std::vector<Lapse> lapses_of(const std::vector<std::string_view>& lacks) {
   std::vector<Lapse> lapses;
   for (std::size_t first = 0, end = 0; first < lacks.size(); first = end) {
@@ -95,7 +95,7 @@ Json history_view(std::span<const RunResult* const> runs, double threshold) {
   for (auto& [name, times, lacks] : series_of(runs)) {
     const std::vector<Lapse> lapses = lapses_of(lacks);
     for (const Lapse& lapse : lapses) {
-      // What never ran has not stopped.
+      // A case that had not yet run has not stopped running.
       if (lapse.first > 0 || lacks.front() == "failed")
         lapsed[lapse].emplace_back(Json::Object{{"index", cases.size()}, {"ratio", 1}});
     }

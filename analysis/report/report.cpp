@@ -16,7 +16,7 @@ using Runs = std::vector<const RunResult*>;
 constexpr std::size_t most_columns = 11;  // More runs than that are a history.
 constexpr std::size_t shortest_history = 3, smallest_fleet = 3;
 
-/// Without its folders, which may hold a user's name, unless those tell two groups apart.
+/// Drops the folders, which may hold a user's name, from each name unless they tell two apart.
 void shorten_names(std::vector<RunGroup>& groups) {
   const auto last_part = [](const fs::path& path) {
     const fs::path whole = fs::absolute(path).lexically_normal();
@@ -32,7 +32,7 @@ void shorten_names(std::vector<RunGroup>& groups) {
   }
 }
 
-/// Several nodes, once each, with one build on one day.
+/// Whether the runs are of several nodes, once each, with one build on one day.
 bool look_like_a_fleet(const Runs& runs) {
   constexpr std::time_t day = 86400;
   std::set<std::string> hosts, commits;
@@ -97,7 +97,7 @@ std::vector<RunGroup> split_small_folder(std::vector<RunGroup> groups) {
   return each;
 }
 
-/// Nothing in it can end the script element that it stands in.
+/// The data as JSON in which nothing can end the script element that it stands in.
 std::string as_script_text(const Json& data) {
   std::string text;
   for (const char c : data.compact()) {

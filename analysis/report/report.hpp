@@ -9,7 +9,7 @@ namespace kerngauge {
 struct RunGroup {
   std::string name;
   std::vector<RunResult> runs;
-  std::optional<Ledger> ledger;  ///< If it is a testbed.
+  std::optional<Ledger> ledger;  ///< Set if the folder is a testbed.
 };
 
 struct PageOptions {
@@ -20,7 +20,7 @@ struct PageOptions {
 
 std::string report_page(std::vector<RunGroup> groups, const PageOptions& options);
 
-/// With its style and scripts, and DATA_GOES_HERE.
+/// The page with its style and scripts, and DATA_GOES_HERE in place of its data.
 std::string_view page_template();
 
 }  // namespace kerngauge

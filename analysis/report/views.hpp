@@ -9,14 +9,14 @@ namespace kerngauge {
 Json run_view(const RunResult& run, const std::string& label);
 /// The first group is the base.
 Json compare_view(std::span<const RunGroup> environments, const GateOptions& gate);
-/// Takes the runs oldest first.
+/// The runs must come oldest first.
 Json history_view(std::span<const RunResult* const> runs, double threshold);
 /// Each node against its peers or, with a `base`, against itself.
 Json fleet_view(const Fleet* base, const Fleet& fleet, const GateOptions& gate);
 
-/// Five significant digits, which keeps the page small.
+/// Rounds to five significant digits, which keeps the page small.
 double rounded(double value);
-/// Of all the repetitions, an even choice of at most 100.
+/// At most 100 of the repetitions, evenly spaced.
 Json sample_list(Samples seconds);
 
 }  // namespace kerngauge

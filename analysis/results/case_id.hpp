@@ -11,14 +11,14 @@ namespace kerngauge {
 
 /// What a case times. Another program's case has `none`.
 enum class Phase : std::uint8_t { first, steady, cold, upload, download, roundtrip, none };
-/// JSON has these words, and not the numbers.
+/// The phases' names, which JSON has in place of their numbers.
 constexpr auto value_names(Phase /*any*/) {
   return std::array{"first", "steady", "cold", "upload", "download", "roundtrip", ""};
 }
 inline std::string phase_name(Phase phase) {
   return value_names(phase).at(static_cast<std::size_t>(phase));
 }
-/// `none` for a word that names no phase.
+/// The phase of that name, or `none` for a word that names no phase.
 Phase phase_named(const std::string& name);
 inline bool is_transfer(Phase phase) { return phase >= Phase::upload && phase <= Phase::roundtrip; }
 
@@ -28,7 +28,7 @@ struct CaseId {
   unsigned threads = 1;
   Phase phase = Phase::none;
 
-  /// workload/variant/device/axis:value/.../threads:N/phase
+  /// The case's name: workload/variant/device/axis:value/.../threads:N/phase
   [[nodiscard]] std::string name() const;
   bool operator==(const CaseId&) const = default;
 
@@ -42,7 +42,7 @@ struct CaseId {
   }
 };
 
-/// Nothing if it is not the name of one of kerngauge's cases.
+/// The parts of a name, or nothing if it is not the name of one of kerngauge's cases.
 std::optional<CaseId> parse_case_name(const std::string& name);
 
 /// The `peak` case that measures a ceiling.

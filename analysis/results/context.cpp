@@ -16,7 +16,7 @@ std::string as_text(const Json& value) {
 std::string caches_of(const Json& context) {
   const Json::Array& caches = context["caches"].elements();
   if (caches.empty()) return "";
-  // Up to 1.5.0, sizes were written 1000 times too large, and on Linux a K counted as 1000.
+  // Up to Google Benchmark 1.5.0, sizes were 1000 times too large, and on Linux a K was 1000.
   const double first = caches.front()["size"].get_or(0.0);
   double kibibyte = 1024;
   if (first > 1e6) kibibyte = std::fmod(first, 1e6) == 0 ? 1e6 : 1024e3;
@@ -44,7 +44,7 @@ std::vector<Fact> facts_of_device(const Json& device) {
   const std::string instruction_set = device["facts"]["instruction_set"].text();
   facts.push_back({name, instruction_set.empty() ? model_of(device) : instruction_set, true});
   if (!instruction_set.empty()) facts.push_back({name + " product", model_of(device), true});
-  // To the gibibyte, since what a kernel or a driver keeps for itself varies.
+  // Memory is rounded to the gibibyte, since what a kernel or a driver keeps for itself varies.
   if (const double gibibytes = std::round(device["memory_bytes"].get_or(0.0) / 0x1p30);
       gibibytes > 0) {
     facts.push_back({name + " memory", fmt::format("{} GiB", gibibytes)});

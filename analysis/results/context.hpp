@@ -9,11 +9,11 @@
 
 namespace kerngauge {
 
-/// In the `context` of both files that `ab` writes, with one value. Their repetitions are pairs.
+/// A `context` key with one value in both files that `ab` writes. Their repetitions are pairs.
 inline constexpr const char* interleaved_key = "interleaved";
-/// In those files too: why `ab` did not get as far as a pass needs, if it did not.
+/// A `context` key for why `ab` did not get as far as a pass needs, if it did not.
 inline constexpr const char* unfinished_key = "unfinished";
-/// And a digest of the side's program, for `accept` rules where it names no commit.
+/// A `context` key for a digest of the side's program, for `accept` rules if it names no commit.
 inline constexpr const char* program_digest_key = "program_digest";
 
 struct Difference {
@@ -43,18 +43,18 @@ struct RunContext {
 
   /// Changes a member of the JSON, and reads it again.
   void set(std::string_view key, Json value);
-  /// An empty record if the run had no such device.
+  /// The device's record, or an empty one if the run had no such device.
   [[nodiscard]] const RecordedDevice& device(const std::string& name) const;
   [[nodiscard]] std::set<std::string> device_names() const;
   /// All that is recorded of the machine and the build. Of the devices, only those named count.
   [[nodiscard]] std::vector<Fact> environment(const std::set<std::string>& names) const;
 
-  Json json;  ///< As it is written, with whatever else another program put there.
+  Json json;  ///< The context as it is written, with whatever else another program put there.
   std::string date, host, executable, library_version, library_build_type;
   std::string commit;  ///< From a label, kerngauge's own build, or --benchmark_context=commit=...
   std::string interleaving, unfinished, program_digest;  ///< See the keys above.
   std::vector<Fact> processor;    ///< All that another program's file tells of its hardware.
-  std::vector<Fact> other_facts;  ///< Of the build, the system and the labels.
+  std::vector<Fact> other_facts;  ///< The facts of the build, the system and the labels.
 
   bool is_ours = false;  ///< Whether kerngauge made the run. The rest is empty unless it did.
   std::string build_type;
@@ -72,8 +72,8 @@ std::vector<Difference> differences(const RunContext& base, const RunContext& ne
 /// So many nodes must have the same hardware, for each to be held against the others.
 inline constexpr std::size_t fewest_alike = 3;
 
-/// For each `context`, where it departs from most of those that have its hardware; or, if those are
-/// too few, from the most common hardware. Their value is the base.
+/// For each `context`, how it differs from most of those that have its hardware or, if those are
+/// too few, the most common hardware. The majority's value is each difference's `base`.
 std::vector<std::vector<Difference>> departures(std::span<const RunContext* const> contexts);
 
 /// One text for all that counts as hardware.

@@ -26,7 +26,7 @@ std::string text_cell(std::string_view raw) {
 
 std::string number_cell(double value) { return value > 0 ? fmt::format("{:.9g}", value) : ""; }
 
-/// Empty for aggregates.
+/// The fastest and the slowest time, or nothing if the case has only aggregates or no rounds.
 std::optional<Interval> extremes_of(const CaseResult& stored) {
   if (stored.aggregates || stored.rounds.empty()) return std::nullopt;
   const auto [least, most] = std::ranges::minmax(stored.times());

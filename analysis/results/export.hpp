@@ -7,7 +7,6 @@
 
 namespace kerngauge {
 
-/// A row for each case of each run.
 std::string export_csv(std::span<const RunResult> runs);
 
 /// Bencher Metric Format. It cannot hold a failed case, which gets a warning, or a name twice,

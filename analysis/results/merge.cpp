@@ -65,7 +65,7 @@ void require_each_once(const std::vector<RunResult>& files) {
   }
 }
 
-/// Empty if none of its cases failed.
+/// A line on the shard's failures, or empty if none of its cases failed.
 std::string failure_of(const RunResult& file) {
   std::vector<CaseResult> failed = file.cases;
   std::erase_if(failed, [](const CaseResult& each) { return !each.failed(); });

@@ -130,14 +130,14 @@ class Gatherer {
  public:
   explicit Gatherer(std::string source) : source_(std::move(source)) {}
 
-  /// False for the rows of old files, which only the rows after them explain.
+  /// Takes a row as it is read. Refuses the rows of old files, which only later rows explain.
   bool take(const Json& row) {
     if (row["run_type"].is_null()) return false;
     add(row);
     return true;
   }
 
-  /// Takes the rows that are left.
+  /// Adds the rows that `take` refused, and gives the cases.
   std::vector<CaseResult> finish(const Json& document, const RunContext& context) {
     for (const Json& row : document["benchmarks"].elements()) {
       const std::string name = row["name"].text();
@@ -284,7 +284,7 @@ class Gatherer {
     return std::move(result);
   }
 
-  /// For a case in one of kerngauge's own files.
+  /// Fills in the id and the work of a case from one of kerngauge's own files.
   static void adopt(CaseResult& result) {
     result.id = parse_case_name(without_suffixes(result.full_name)).value_or(CaseId{});
     result.library_threads = 1;
@@ -330,7 +330,7 @@ RunResult completed_run(Gatherer& gatherer, const Json& document, const std::str
 }  // namespace
 
 std::string without_suffixes(std::string_view full_name) {
-  // They stand at the end, but for /threads:N, which is part of what the case is.
+  // The suffixes stand at the end, beside /threads:N, which is part of the case's name and stays.
   constexpr std::array flags{"/manual_time", "/real_time", "/process_time"};
   constexpr std::array settings{"/iterations:", "/repeats:", "/min_time:", "/min_warmup_time:"};
   std::string_view threads;

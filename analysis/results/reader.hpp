@@ -8,24 +8,24 @@
 
 namespace kerngauge {
 
-/// Faults are UsageError, and name the source.
+/// A fault is a UsageError that names the source.
 RunResult interpret_run(const Json& document, const std::string& source);
 RunResult parse_run(std::string bytes, const std::string& source);
 
-/// A folder's .json files but policy.json, by name. None if it is no folder; one that cannot be
-/// read is a UsageError.
+/// A folder's .json files except policy.json, sorted by name. None if the path is no folder; a
+/// folder that cannot be read is a UsageError.
 std::vector<std::filesystem::path> run_files_in(const std::filesystem::path& folder);
 
-/// The file itself, or those of a folder, of which there must be one.
+/// The path itself if it is a file, or else the folder's run files, of which there must be some.
 std::vector<std::filesystem::path> run_files_at(const std::filesystem::path& path);
 
-/// A file, or a folder with one run in each file. The oldest run comes first.
+/// Reads a file, or a folder with one run in each file. The oldest run comes first.
 std::vector<RunResult> read_runs(const std::filesystem::path& path);
 
 /// One run from each of these files, and from each file of these folders, in their order.
 std::vector<RunResult> read_all_runs(const std::vector<std::string>& paths);
 
-/// Takes off /manual_time, /iterations:5 and the like.
+/// The name without /manual_time, /iterations:5 and the like.
 std::string without_suffixes(std::string_view full_name);
 
 /// Gives each case its `name`, from its `full_name`. Cases that differ only in their suffixes keep

@@ -20,9 +20,9 @@ enum class Status : std::uint8_t {
   error,
   crashed,
   timeout,
-  skipped,    ///< Another program chose not to run it.
+  skipped,    ///< Another program chose not to run the case.
   untimed,    ///< Another program gave a time that is not a positive number.
-  unreached,  ///< The budget of `ab` ended before its turn.
+  unreached,  ///< The budget of `ab` ended before the case's turn.
 };
 inline constexpr std::array status_names{"ok",      "unavailable", "wrong",   "error",    "crashed",
                                          "timeout", "skipped",     "untimed", "unreached"};
@@ -41,10 +41,10 @@ inline constexpr const char* power_limit_mark = "throttled by the power limit";
 struct Round {
   double iterations = 0, seconds = 0, cpu_seconds = 0;
   Counters counters;
-  /// What may have spoiled it, such as the marks above.
+  /// What may have spoiled the round, such as the marks above.
   std::vector<std::string> disturbances;
 
-  /// Whether it was stopped or starved.
+  /// Whether the process was stopped, or its threads were starved, during the round.
   [[nodiscard]] bool interrupted() const;
 
   static void fields(auto& self, auto visit) {
@@ -61,11 +61,11 @@ struct Work {
   double items = 0;
   std::string unit;
   double operations = 0, bytes = 0;
-  std::string ceiling;  ///< The `peak` case that bounds it.
+  std::string ceiling;  ///< The `peak` case that bounds this work.
 
   /// Bytes or operations: whichever the ceiling counts.
   [[nodiscard]] double load() const;
-  /// For one operation that takes `amount` of `per`: "2.13 G voxels/s", "5.20 GB/J".
+  /// The rate if one operation takes `amount` of the unit `per`: "2.13 G voxels/s", "5.20 GB/J".
   [[nodiscard]] std::string rate_text(double amount, const char* per) const;
 
   static void fields(auto& self, auto visit) {
@@ -109,19 +109,19 @@ struct CaseResult {
   std::vector<Round> rounds;
   std::optional<Aggregates> aggregates;  ///< If there are any, the only round is the median.
   unsigned library_threads = 1;          ///< The n of Google Benchmark's Threads(n).
-  /// Makes a rate among its counters that of all threads together, as in Google Benchmark 1.9.5.
+  /// The factor that makes a counter's rate that of all threads, as in Google Benchmark 1.9.5.
   double rate_scale = 1;
   /// Whether `cpu_seconds` misses work that a device or other threads did. `ab` finds that out.
   bool wall_only = false;
   std::map<std::string, std::string> notes;
   Kernels kernels;
-  /// A load long enough for the sensor, with the counter "watts". No iterations if there was none.
+  /// A load long enough for the power sensor, with the counter "watts". 0 iterations if none ran.
   Round sustained;
   double ceiling_rate = 0;  ///< Load per second. 0 where it was not measured.
   std::string plainest;     ///< The variant that this one's speed-up is counted from.
   std::string input_digest;
-  /// Whether its worker got a signal that people and schedulers send, which is no fault of the
-  /// case.
+  /// Whether the case's worker got a signal that people and schedulers send, which is no fault of
+  /// the case.
   bool ended_from_outside = false;
 
   [[nodiscard]] bool is_ours() const { return !id.workload.empty(); }
@@ -131,20 +131,20 @@ struct CaseResult {
   }
   /// The status's name, or "unverified".
   [[nodiscard]] std::string outcome() const;
-  /// "crashed: the worker was ended by signal 11". Empty if it did not fail.
+  /// The failure as text, such as "crashed: the worker ...", or empty if the case did not fail.
   [[nodiscard]] std::string failure() const;
 
-  /// Of the rounds that were not interrupted, or of all if every one was.
+  /// The times of the rounds that were not interrupted, or of all rounds if every one was.
   [[nodiscard]] std::vector<double> times(double Round::* clock = &Round::seconds) const;
   /// The median of `times`. There must be a round.
   [[nodiscard]] double centre(double Round::* clock = &Round::seconds) const;
   [[nodiscard]] bool always_interrupted() const;
-  /// In the order of `rate_names`, for a round that takes so long. 0 where the work has none.
+  /// The rates of a round that takes so long, in the order of `rate_names`. 0 where there is none.
   [[nodiscard]] Rates rates_of_work(double seconds) const;
-  /// The medians, in the order of `rate_names`. 0 where it has none.
+  /// The median rates, in the order of `rate_names`. 0 where the case has none.
   [[nodiscard]] Rates rates() const;
 
-  /// Both are 0 where power was not measured. The joules are for one operation.
+  /// The power, and the energy of one operation. Both are 0 where power was not measured.
   [[nodiscard]] double watts() const;
   [[nodiscard]] double joules() const { return watts() * sustained.seconds; }
 
@@ -176,15 +176,15 @@ struct RunResult {
   RunContext context;
   std::vector<CaseResult> cases;
   std::vector<std::string> warnings;
-  std::time_t moment = 0;  ///< 0 if its date cannot be read.
+  std::time_t moment = 0;  ///< 0 if the run's date cannot be read.
 };
 
-/// A run that verified nothing has not succeeded either.
+/// A run's exit status. A run that verified nothing has not succeeded either.
 ExitStatus status_of(std::span<const CaseResult> results);
 
 /// Text that a workload prints below its table of times, from its own results.
 using WorkloadSummary = std::string (*)(std::span<const CaseResult* const> results, bool colour);
-/// By the workload's name. A file in benchmarks/ adds its own.
+/// The summaries by workload name. A file in benchmarks/ adds its own.
 std::map<std::string, WorkloadSummary>& workload_summaries();
 
 }  // namespace kerngauge

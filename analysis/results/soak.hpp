@@ -7,8 +7,8 @@ namespace kerngauge {
 
 struct Soaked {
   CaseResult result;     ///< With a round for each slice of the time.
-  double alone_seconds;  ///< Of one operation in the run's short rounds.
-  std::string location;  ///< Devices with the same one have the same sensor.
+  double alone_seconds;  ///< The time of one operation in the run's short rounds.
+  std::string location;  ///< Devices with the same location have the same sensor.
 };
 
 /// The second half of a soak's slices as one round, when the device has warmed up.

@@ -42,7 +42,7 @@ Json power_of(const CaseResult& result) {
   return power;
 }
 
-/// The rows of one case.
+/// Writes the rows of one case.
 class Rows {
  public:
   Rows(const CaseResult& result, std::size_t family, bool divides_by_threads)
@@ -50,7 +50,7 @@ class Rows {
         family_(family),
         nanoseconds_(divides_by_threads ? 1e9 / result.library_threads : 1e9) {}
 
-  /// All that the reader needs.
+  /// The rows of what was measured, which are all that the reader needs.
   [[nodiscard]] Json::Array measured() const {
     Json::Array rows;
     for (const Round& round : result_.rounds) {
@@ -68,7 +68,7 @@ class Rows {
     return rows;
   }
 
-  /// What the library would add to the repetitions.
+  /// The aggregate rows that the library would add to the repetitions.
   [[nodiscard]] Json::Array summarised() const {
     if (result_.rounds.size() < 2) return {};
     const bool takes_all = result_.always_interrupted();
@@ -149,7 +149,7 @@ class Rows {
 
   const CaseResult& result_;
   std::size_t family_;
-  double nanoseconds_;  // In a second of real time, as the run's library counts it.
+  double nanoseconds_;  // How many make a second of real time, as the run's library counts it.
 };
 
 void for_each_case(const RunResult& run, const std::function<void(const Rows&)>& write) {
@@ -176,7 +176,7 @@ Json rounded(Json value) {
   return number != nullptr ? Json(rounded_for_baseline(*number)) : std::move(value);
 }
 
-/// Without the fields that the name, or the case's first row, already gives.
+/// The row without the fields that its name, or the case's first row, already gives.
 Json lean(Json row, bool is_first) {
   static const std::set<std::string_view> implied{"per_family_instance_index", "run_name",
                                                   "repetition_index", "case", "aggregate_unit"};

@@ -19,7 +19,7 @@
 namespace kerngauge::cli {
 namespace {
 
-/// The last one counts, as it does for the library.
+/// The value of --benchmark_out. The last one counts, as it does for the library.
 std::string output_path(const Arguments& flags) {
   constexpr std::string_view start = "--benchmark_out=";
   std::string path;
@@ -79,7 +79,7 @@ ExitStatus benchmark_program(const BenchmarkOptions& options) {
   CaseCache cache(options.selection.sources);
   const std::vector<CaseResult> results = run_as_benchmark_program(
       cache, listing.cases, out == "-", [&] { wait_for_hardware(hardware_under(listing.cases)); });
-  if (results.empty()) return ExitStatus::done;  // It only listed them.
+  if (results.empty()) return ExitStatus::done;  // The library only listed the cases.
   if (!out.empty()) {
     const std::string text = read_file(draft.path());
     const bool is_json = text.starts_with('{');

@@ -42,7 +42,7 @@ Device choose_device(const std::string& name) {
   }
 }
 
-/// A file, an installed model, or a network of the zoo.
+/// The point for a model that is a file, an installed model, or a network of the zoo.
 Point choose_model(const std::string& given) {
   const bool needs_files =
       models::find_published(given) != nullptr && models::find_in_zoo(given) == nullptr;
@@ -105,7 +105,7 @@ void run_on(Workload<P> workload, const Device& device, const DpuOptions& option
   const std::string text = run_isolated([&] { return measure(problem, variant, device, options); });
   const std::size_t blank = text.find("\n\n");
   print_note(text.substr(blank + 2));
-  // A file is read without the notes beside it.
+  // A report file is read without the notes on standard error, so it must name the host itself.
   const bool needs_label = device.name == "cpu" && options.report != "-";
   write_file(options.report, text.substr(0, blank + 1) + (needs_label ? "DEVICE=host\n" : ""));
 }

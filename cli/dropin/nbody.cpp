@@ -51,7 +51,7 @@ std::vector<Device> choose_devices(const NBodyOptions& options) {
   return chosen;
 }
 
-/// The sample's defaults.
+/// The CUDA sample's default number of bodies.
 std::size_t default_bodies(const NBodyOptions& options, const std::vector<Device>& devices) {
   if (options.cpu || options.compare) return 4096;
   const std::size_t block = options.block_size > 0 ? options.block_size : 256;

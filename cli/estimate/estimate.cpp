@@ -14,7 +14,7 @@
 namespace kerngauge::cli {
 namespace {
 
-/// Each keeps its layers, so more would take gigabytes.
+/// Each combination's estimate keeps its layers, so more would take gigabytes.
 constexpr double most_combinations = 25000;
 
 Settings settings_of(const EstimateOptions& options) {
@@ -69,7 +69,7 @@ Answer answer_for(const models::Subject& subject, models::Processor processor,
   return answer;
 }
 
-/// Each is empty unless it is wanted.
+/// The output as JSON and as text. Each is empty unless it is wanted.
 struct Forms {
   std::string json, text;
 };
@@ -95,7 +95,7 @@ Forms answer_from_a_child(const EstimateOptions& options, models::Processor proc
     const std::size_t end = both.find('\0');
     return {both.substr(0, end), both.substr(end + 1)};
   } catch (const Aborted&) {
-    subject_of(options);  // Names the file's fault.
+    subject_of(options);  // Throws with the file's fault, if it has one.
     throw;
   }
 }

@@ -12,7 +12,7 @@ struct Answer {
   const models::Subject* subject;
   models::Processor processor;
   std::vector<models::Estimate> estimates;  ///< At least one.
-  std::vector<bool> on_front;               ///< Empty unless they are shown side by side.
+  std::vector<bool> on_front;               ///< Which are on the Pareto front. Only for a sweep.
   std::optional<double> target_fps;
   std::size_t tried = 0;
 
@@ -27,7 +27,7 @@ std::string answer_json(const Answer& answer);
 std::string validation_text(const models::Validation& validation, bool colour);
 std::string validation_json(const models::Validation& validation);
 
-/// MathWorks' figures beside ours.
+/// A table of MathWorks' published figures beside our estimates.
 std::string public_points_text(bool colour);
 
 }  // namespace kerngauge::cli

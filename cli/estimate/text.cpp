@@ -15,7 +15,7 @@ using models::Processor;
 using models::resource_kinds;
 using models::ResourceKind;
 
-/// Three digits, which is already more than an estimate has.
+/// Frames a second to three digits, which is already more than an estimate has.
 std::string rate(double fps) {
   const int decimals = 2 - static_cast<int>(std::floor(std::log10(fps)));
   return fmt::format("{:.{}f}", fps, std::clamp(decimals, 0, 9));
@@ -76,7 +76,7 @@ std::string resource_table(const Estimate& estimate, bool colour) {
          '\n';
 }
 
-/// The places, among the settings, of those that differ between the estimates or do not.
+/// The indices of the settings that differ between the estimates or, without `vary`, that do not.
 std::vector<std::size_t> settings_that(bool vary, const std::vector<Estimate>& estimates) {
   std::vector<std::size_t> places;
   const models::Choices& first = estimates.front().settings;

@@ -7,11 +7,11 @@
 namespace kerngauge {
 
 struct Length {
-  double value = 0;  ///< 0 if it is not known.
+  double value = 0;  ///< 0 if the length is not known.
   std::string unit;  ///< As ImageJ spells it, such as "um". It may be empty.
 };
 
-/// Along x, y and z.
+/// A voxel's length along x, y and z.
 using Calibration = std::array<Length, 3>;
 
 }  // namespace kerngauge

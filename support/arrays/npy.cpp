@@ -19,7 +19,7 @@ namespace {
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::string_view blanks = " \t\r\n";
 
-/// The header is a Python dictionary. This gives it from the key's value on, or nothing.
+/// The header, a Python dictionary, from the key's value on. Empty if it lacks the key.
 std::string_view from_value_of(std::string_view header, std::string_view key) {
   for (const char quote : {'\'', '"'}) {
     const std::size_t colon = header.find(':', header.find(fmt::format("{0}{1}{0}", quote, key)));
@@ -158,7 +158,7 @@ void NpyFile::parse_header(const std::string& header) {
       !parse_tuple(from_value_of(header, "shape"), shape_)) {
     refuse(path_, "its .npy header is damaged");
   }
-  // Such as '<f4': the byte order, the kind, and the bytes.
+  // A type code such as '<f4' has the byte order, the kind, and the size in bytes.
   const std::string code(type.starts_with('[') ? "records"
                                                : type.substr(0, type.find(type.front(), 1) + 1));
   if (!Pattern("^.[<>|=](b1|[iu][1248]|f[248]).$")(code)) {
@@ -176,7 +176,7 @@ void NpyFile::read(NumberType as, std::span<std::byte> values) const {
   bytes.next(data_start_);
   Transposer transposer(fortran_order_ && shape_.size() > 1 ? shape_ : std::vector{elements_},
                         as.size());
-  // In pieces, so that the array is never held twice.
+  // The array is read in pieces, so that it is never held twice.
   constexpr std::size_t in_piece = 1U << 16U;
   for (std::size_t done = 0; done < elements_; done += in_piece) {
     const std::size_t count = std::min(in_piece, elements_ - done);

@@ -12,14 +12,14 @@ namespace kerngauge::arrays {
 /// Every failure is a UsageError that names the file.
 class NpyFile {
  public:
-  /// Reads the header, and holds the file's size against it.
+  /// Reads the header, and checks that the file is long enough for the array that it describes.
   explicit NpyFile(std::filesystem::path path);
 
   [[nodiscard]] NumberType type() const { return type_; }
   [[nodiscard]] const std::vector<std::size_t>& shape() const { return shape_; }
   [[nodiscard]] std::size_t elements() const { return elements_; }
-  /// All elements, in C order and converted to `as`. With no room for them, it only looks for
-  /// damage.
+  /// Reads all elements, in C order and converted to `as`. If `values` is empty, this only checks
+  /// the file for damage.
   void read(NumberType as, std::span<std::byte> values) const;
 
  private:

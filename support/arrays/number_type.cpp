@@ -18,7 +18,7 @@ double value_of_half(std::uint16_t bits) {
   return bits >> 15 == 0 ? size : -size;
 }
 
-/// Calls `visit` with a 0 of the C++ type that holds such a number. A half is its 16 bits.
+/// Calls `visit` with a 0 of the C++ type that holds such a number. A half is held as its 16 bits.
 void with_native_type(NumberType type, const auto& visit) {
   const std::size_t size = type.size();
   if (type.kind == 'f' && size > 2) return size == 4 ? visit(0.0F) : visit(0.0);

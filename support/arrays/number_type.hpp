@@ -20,7 +20,7 @@ struct NumberType {
   }
   bool operator==(const NumberType&) const = default;
 
-  /// As the axis `dtype` spells it: "u8", "f32".
+  /// The type's name as the axis `dtype` spells it: "u8", "f32".
   [[nodiscard]] std::string name() const {
     return kind == 'b' ? "bool" : kind + std::to_string(bits);
   }

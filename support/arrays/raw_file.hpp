@@ -14,7 +14,7 @@ namespace kerngauge::arrays {
 void require_bytes(const std::filesystem::path& path, std::size_t size, double end,
                    const std::string& what);
 
-/// The unsigned number in up to eight bytes.
+/// The unsigned number that `digits`, up to eight bytes, encode.
 std::size_t number_in(std::string digits, bool big_endian);
 
 class RawFile {
@@ -27,9 +27,9 @@ class RawFile {
     require_bytes(path_, size_, static_cast<double>(start) + length, what);
   }
   void read(std::size_t start, std::span<std::byte> bytes);
-  /// Shorter if the file ends first.
+  /// The `length` bytes from `start`, or fewer if the file ends first.
   std::string text(std::size_t start, std::size_t length);
-  /// An unsigned number of up to eight bytes.
+  /// Reads an unsigned number of up to eight bytes.
   std::size_t number(std::size_t start, std::size_t bytes, bool big_endian);
 
  private:

@@ -12,7 +12,7 @@
 namespace kerngauge::arrays {
 namespace {
 
-/// It has no "images=", which would make ImageJ take the pixels of all pages for one block.
+/// The description omits "images=", which would make ImageJ take all pages' pixels for one block.
 std::string imagej_description(std::size_t slices, const Calibration& calibration) {
   const auto& [x, y, z] = calibration;
   std::string text = fmt::format("ImageJ=1.11a\nslices={}\nloop=false\n", slices);

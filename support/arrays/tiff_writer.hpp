@@ -12,7 +12,7 @@ namespace kerngauge::arrays {
 /// Whether the name ends in .tif or .tiff.
 bool has_tiff_name(const std::filesystem::path& path);
 
-/// The bytes of the file. The last two axes of `shape` are y and x, and all others are slices.
+/// A TIFF file's bytes. The last two axes of `shape` are y and x, and all others are slices.
 std::string tiff_file(NumberType type, std::vector<std::size_t> shape, std::string_view values,
                       const Calibration& calibration);
 

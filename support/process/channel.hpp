@@ -9,7 +9,7 @@ namespace kerngauge {
 
 class Channel {
  public:
-  /// Where a worker finds its end. Its standard output is left to drivers and variants.
+  /// A worker's end of the socket. Its standard output is left to drivers and variants.
   static constexpr int worker_descriptor = 3;
 
   explicit Channel(int descriptor) : descriptor_(descriptor) {}
@@ -17,11 +17,11 @@ class Channel {
   Channel& operator=(const Channel&) = delete;
   ~Channel();
 
-  /// False if the other side has gone.
+  /// Returns false if the other side has gone.
   [[nodiscard]] bool send(const Json& message) const;
   /// Waits for a whole message. Nothing if the other side has finished or gone.
   [[nodiscard]] std::optional<Json> receive() const;
-  /// Whether `receive` has something to go on within that time.
+  /// Whether a message or a hang-up arrives for `receive` within that time.
   [[nodiscard]] bool wait(double seconds) const;
   /// Tells the other side that nothing more will be sent.
   void finish_sending() const;

@@ -29,7 +29,7 @@ int open_lock(const std::filesystem::path& file) {
 }  // namespace
 
 void wait_for_hardware(const std::set<std::string>& names) {
-  // Not TMPDIR, which differs between users and between jobs.
+  // The folder is not TMPDIR, which differs between users and between jobs.
   const char* const given = std::getenv(folder_variable);
   const std::filesystem::path folder = given != nullptr && *given != '\0' ? given : "/tmp";
   if (folder == "off") return;

@@ -6,7 +6,7 @@
 
 namespace kerngauge {
 
-/// Waits for each, with a message, and holds them until this process ends, however it does.
+/// Waits, with a message, for each named device, and holds its lock until this process ends.
 void wait_for_hardware(const std::set<std::string>& names);
 
 }  // namespace kerngauge

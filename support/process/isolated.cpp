@@ -65,7 +65,7 @@ std::string fatal_message(const MemoryFile& log) {
 std::string run_isolated(const std::function<std::string()>& work) {
   const MemoryFile answer;
   const MemoryFile log;
-  static_cast<void>(std::fflush(nullptr));  // Or a child that calls exit() would print it again.
+  static_cast<void>(std::fflush(nullptr));  // Or a child's exit() would print our buffers again.
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "fork");
   if (child == 0) be_the_child(work, answer, log);

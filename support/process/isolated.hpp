@@ -8,7 +8,7 @@
 
 namespace kerngauge {
 
-/// Its message is what the library logged as fatal, or else the signal.
+/// The isolated work aborted. The message is what the library logged as fatal, or else the signal.
 struct Aborted : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -17,7 +17,7 @@ struct Aborted : std::runtime_error {
 /// throws is thrown here, and what it prints on standard error is dropped. Throws Aborted.
 std::string run_isolated(const std::function<std::string()>& work);
 
-/// Whether this process is such a copy.
+/// Whether this process is a copy that `run_isolated` forked.
 bool is_isolated();
 
 }  // namespace kerngauge

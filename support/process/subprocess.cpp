@@ -43,8 +43,8 @@ void kill_groups(const Groups& groups) {
   _exit(EXIT_SUCCESS);
 }
 
-/// A group of its own does not get the terminal's Ctrl-C, and no handler of ours sees a SIGKILL. So
-/// another process ends the group when this one goes.
+/// A child in its own group does not get the terminal's Ctrl-C, and no handler of ours sees a
+/// SIGKILL. So a guardian process ends the group when this process goes.
 void watch_over(const Groups& groups) {
   static const int guardian = [] {
     std::array ends{-1, -1};
@@ -155,7 +155,7 @@ std::optional<Subprocess::Ending> Subprocess::wait(double seconds) {
       break;
     } else if (pollfd line{.fd = life_line_};
                poll(&line, 1, 1 + static_cast<int>(std::min(left, 0.05) * 1000)) > 0) {
-      // It is on its way out, or has closed what it inherited.
+      // The child is on its way out, or has closed the pipe that it inherited.
       std::this_thread::sleep_for(std::chrono::microseconds(300));
     }
   }

@@ -15,34 +15,34 @@ using Command = std::vector<std::string>;
 class Subprocess {
  public:
   struct Setting {
-    std::map<int, int> descriptors;  ///< Each of the child's, with the one of ours that it gets.
-    std::string variable;            ///< NAME=VALUE, to add to its environment.
-    /// Ending it then ends its children too. Only one such child may live at a time.
+    std::map<int, int> descriptors;  ///< Maps each descriptor of the child's to one of ours.
+    std::string variable;            ///< NAME=VALUE, to add to the child's environment.
+    /// Whether ending the child ends its children too. Only one such child may live at a time.
     bool own_group = false;
   };
   struct Ending {
     bool clean;
-    int signal;               ///< The one that ended it, or 0.
-    std::string description;  ///< "exited with status 1"
+    int signal;               ///< The signal that ended the child, or 0.
+    std::string description;  ///< Such as "exited with status 1".
     double cpu_seconds;
-    bool was_stopped = false;  ///< By SIGSTOP or the like, at some time.
+    bool was_stopped = false;  ///< Whether SIGSTOP or the like ever paused the child.
   };
 
   /// Throws UsageError if the program cannot be started. No shell runs.
   Subprocess(Command command, const Setting& setting);
   Subprocess(const Subprocess&) = delete;
   Subprocess& operator=(const Subprocess&) = delete;
-  /// Kills it, if it is still running.
+  /// Kills the child, if it is still running.
   ~Subprocess();
 
-  /// Nothing if it is still running after that time.
+  /// How the child ended, or nothing if it is still running after that time.
   std::optional<Ending> wait(double seconds);
-  /// How many threads it has now.
+  /// How many threads the child has now.
   [[nodiscard]] std::size_t threads() const;
 
  private:
   pid_t id_ = 0;
-  pid_t group_;         // 0 if it is in ours.
+  pid_t group_;         // The child's process group, or 0 if it is in ours.
   int life_line_ = -1;  // A pipe that the child holds open, so that waiting needs no polling.
   bool was_stopped_ = false;
   std::optional<Ending> ending_;
