@@ -7,6 +7,7 @@
 #include <xir/graph/graph.hpp>
 
 #include "models/network.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::models {
 

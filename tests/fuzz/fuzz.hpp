@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "support/errors.hpp"
 #include "support/process/memory_file.hpp"
 
 namespace kerngauge {
@@ -29,7 +30,7 @@ inline std::string as_file(std::string_view bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
     kerngauge::fuzz({reinterpret_cast<const char*>(data), size});
-  } catch (const UsageError&) {
+  } catch (const kerngauge::UsageError&) {
     return 0;  // A refusal is the right answer to most inputs.
   }
   return 0;
