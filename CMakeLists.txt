@@ -35,9 +35,10 @@ pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # The library holds the registries, so the program, the modules and plugins all share them.
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS analysis/*.cpp fixtures/*.cpp support/*.cpp)
+file(GLOB_RECURSE analysis_sources CONFIGURE_DEPENDS analysis/*.cpp)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS fixtures/*.cpp support/*.cpp)
 file(GLOB device_sources CONFIGURE_DEPENDS devices/*.cpp devices/sensors/*.cpp)
-add_library(kerngauge_library SHARED ${library_sources} ${device_sources})
+add_library(kerngauge_library SHARED ${analysis_sources} ${library_sources} ${device_sources})
 set_target_properties(kerngauge_library PROPERTIES OUTPUT_NAME kerngauge EXPORT_NAME library)
 add_library(kerngauge::library ALIAS kerngauge_library)
 target_compile_features(kerngauge_library PUBLIC cxx_std_20)
@@ -75,7 +76,7 @@ add_executable(kerngauge ${program_sources})
 add_executable(kerngauge::kerngauge ALIAS kerngauge)
 target_link_libraries(kerngauge PRIVATE kerngauge_kernels CLI11::CLI11)
 
-kerngauge_set_untimed(kerngauge_library)
+kerngauge_set_untimed(kerngauge_library ${analysis_sources})
 kerngauge_set_untimed(kerngauge)
 # Reading is most of the time that a long history takes.
 set_source_files_properties(support/json.cpp analysis/results/reader.cpp PROPERTIES

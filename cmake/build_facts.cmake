@@ -20,4 +20,5 @@ add_custom_target(kerngauge_commit
     "-DCOMMIT=${KERNGAUGE_COMMIT}" -P "${CMAKE_CURRENT_LIST_DIR}/commit.cmake"
   BYPRODUCTS "${commit_source}" COMMENT "Looking up the commit" VERBATIM)
 target_sources(kerngauge_library PRIVATE "${commit_source}")
+set_property(SOURCE "${commit_source}" PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(kerngauge_library kerngauge_commit)

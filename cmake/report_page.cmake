@@ -17,3 +17,4 @@ file(CONFIGURE OUTPUT "${page_source}" @ONLY CONTENT [[
 std::string_view kerngauge::page_template() { return R"page(@page@)page"; }
 ]])
 target_sources(kerngauge_library PRIVATE "${page_source}")
+set_property(SOURCE "${page_source}" PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

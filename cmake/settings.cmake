@@ -51,28 +51,24 @@ foreach(language CXX CUDA)
   endif()
 endforeach()
 
-# Most of a file's time goes into the standard library's templates. This compiles a target's files
-# of each top-level folder as one, but for those with options of their own. It is not for timed
-# kernels, whose placement moves their times. -DCMAKE_UNITY_BUILD=OFF compiles each file alone.
+# Most of a file's time goes into the standard library's templates. This compiles a target's C++
+# files as one, but for those with options of their own. Files given as further arguments make a
+# second unit, for a second core. It is not for timed kernels, whose placement moves their times.
+# -DCMAKE_UNITY_BUILD=OFF compiles each file alone.
 function(kerngauge_compile_together target)
   if(DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_UNITY_BUILD)
     return()
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source)
-    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE relative)
-    if(relative MATCHES "^([a-z]+)/.*\\.cpp$")
-      set_property(SOURCE "${source}" PROPERTY UNITY_GROUP ${CMAKE_MATCH_1})
-    endif()
-  endforeach()
+  set_property(SOURCE ${sources} PROPERTY UNITY_GROUP first)
+  set_property(SOURCE ${ARGN} PROPERTY UNITY_GROUP second)
 endfunction()
 
 # For code that is never timed: it also optimises less.
 function(kerngauge_set_untimed target)
   target_compile_options(${target} PRIVATE "$<${optimised}:-O1>")
-  kerngauge_compile_together(${target})
+  kerngauge_compile_together(${target} ${ARGN})
 endfunction()
 
 # Reads the common headers once, for a target whose files are compiled one by one.

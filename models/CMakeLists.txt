@@ -2,6 +2,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp estimator/*.cpp zoo/*.cpp)
 add_library(kerngauge_models STATIC ${sources})
 target_link_libraries(kerngauge_models PUBLIC kerngauge_library PRIVATE Eigen3::Eigen)
+# The fits are small, and vector code is slow to compile.
+target_compile_definitions(kerngauge_models PRIVATE EIGEN_DONT_VECTORIZE)
 
 # Only the arithmetic takes any time to run.
 kerngauge_set_untimed(kerngauge_models)

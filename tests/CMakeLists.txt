@@ -29,10 +29,8 @@ target_link_libraries(kerngauge_tests PRIVATE kerngauge_kernels PNG::PNG TIFF::T
 target_compile_options(kerngauge_tests PRIVATE -O0)
 target_compile_definitions(kerngauge_tests PRIVATE KERNGAUGE_CMAKE="${CMAKE_COMMAND}"
   KERNGAUGE_CXX="${CMAKE_CXX_COMPILER}" KERNGAUGE_SANITIZERS="${KERNGAUGE_SANITIZERS}")
-kerngauge_compile_together(kerngauge_tests)
-# In two halves, for two cores.
 file(GLOB_RECURSE analysis_tests CONFIGURE_DEPENDS analysis/*.cpp support/*.cpp)
-set_property(SOURCE ${analysis_tests} PROPERTY UNITY_GROUP analysis)
+kerngauge_compile_together(kerngauge_tests ${analysis_tests})
 set(test_programs kerngauge_tests)
 add_dependencies(kerngauge_tests
   kerngauge broken_variants extra_work obvious_code pretend_device pretend_nvml scripted_program example_suite example_plugin)
@@ -41,6 +39,7 @@ if(TARGET kerngauge_opencl)
   add_library(pretend_opencl SHARED plugins/pretend_opencl.cpp)
   target_compile_definitions(pretend_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
   target_link_libraries(pretend_opencl PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+  target_link_options(pretend_opencl PRIVATE LINKER:--no-as-needed)  # It calls OpenCL only through dlsym.
   add_dependencies(kerngauge_tests pretend_opencl)
 endif()
 
@@ -63,10 +62,13 @@ if(TARGET kerngauge_dpu)
   list(APPEND test_programs kerngauge_dpu_tests)
 endif()
 
-# The tests read files of the source tree by relative paths.
+# The tests read files of the source tree by relative paths. The longest start first, so that
+# none is left to run alone at the end.
+set(discovery WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+set(longest "Package.TheExample*:Promise.*:*HostedHistory*")
+gtest_discover_tests(kerngauge_tests ${discovery} TEST_FILTER "${longest}" PROPERTIES COST 100)
 foreach(program IN LISTS test_programs)
-  gtest_discover_tests(${program}
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${program} ${discovery} TEST_FILTER "-${longest}")
 endforeach()
 
 add_custom_target(tests DEPENDS ${test_programs})

@@ -49,8 +49,15 @@ TEST_F(EstimateFile, AGraphThatIsNotCompiledHasTheLayersOfItsCompiledTwin) {
   const Json after = estimated(save("compiled.xmodel", *graph));
   dpu_part(*graph).set_attr<std::string>("device", "CPU");
   const Json before = estimated(save("quantised.xmodel", *graph));
-  EXPECT_EQ(before["layers"].elements().at(0)["cycles"],
-            after["layers"].elements().at(0)["cycles"]);
+  const auto cycles_of_convolutions = [](const Json& answer) {
+    std::vector<double> cycles;
+    for (const Json& layer : answer["layers"].elements()) {
+      if (layer["op"].text() == "conv") cycles.push_back(number(layer["cycles"]));
+    }
+    return cycles;
+  };
+  EXPECT_EQ(cycles_of_convolutions(before).size(), 2);
+  EXPECT_EQ(cycles_of_convolutions(before), cycles_of_convolutions(after));
   EXPECT_NEAR(number(before["accelerator_ms"]) / number(after["accelerator_ms"]), 1, 0.05);
 }
 

@@ -128,7 +128,7 @@ TEST_F(Evidence, OneFailedRunDoesNotVoidAHistory) {
 TEST_F(Evidence, ARunIsNotItsOwnHistoryNorAnOutput) {
   const std::string base = runs("base", {1, 1, 1, 3}, 10);
   EXPECT_EQ(compare(base, base + "/03.json").status, 1);
-  EXPECT_TRUE(refused(compare(base, runs("new", {1}, 10), "--junit " + base + "/00.json"),
+  EXPECT_TRUE(refused(compare(base, runs("new", {1}, 10), "--json " + base + "/00.json"),
                       "cannot be an output"));
 }
 

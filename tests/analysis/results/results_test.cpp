@@ -90,7 +90,7 @@ TEST_F(Results, ALauncherStandsBeforeEachWorkerAndEachRoundHasANewOne) {
   const Outcome outcome = kerngauge(fmt::format(
       "run ^nbody {} --rounds 4 --min-time 1e-4 --launcher \"sh '{}'\"", small, launcher));
   EXPECT_EQ(outcome.status, 0) << outcome;
-  EXPECT_EQ(read_file(path("log")).size(), 1 + 4) << "a probe, and a worker for each round";
+  EXPECT_EQ(read_file(path("log")).size(), 1 + 4) << "a worker that lists, and one for each round";
 }
 
 TEST_F(Results, ProfileLaunchesOnlyWhatItIsAskedTo) {
