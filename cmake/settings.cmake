@@ -47,7 +47,7 @@ find_program(ccache ccache NO_CACHE)
 foreach(language CXX CUDA)
   if(ccache AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_${language}_COMPILER_LAUNCHER)
     set(CMAKE_${language}_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1
-      CCACHE_SLOPPINESS=pch_defines,time_macros "${ccache}")
+      CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros "${ccache}")
   endif()
 endforeach()
 

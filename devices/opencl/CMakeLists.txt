@@ -9,7 +9,7 @@ elseif(NOT OpenCL_FOUND OR NOT OPENCL_HPP_INCLUDE_DIR)
 endif()
 
 kerngauge_add_module(opencl)
-kerngauge_compile_together(kerngauge_opencl)  # Its C++ only enqueues.
+kerngauge_set_untimed(kerngauge_opencl)  # Its C++ only enqueues.
 target_link_libraries(kerngauge_opencl PUBLIC "$<BUILD_INTERFACE:OpenCL::OpenCL>")
 target_include_directories(kerngauge_opencl SYSTEM PUBLIC "$<BUILD_INTERFACE:${OPENCL_HPP_INCLUDE_DIR}>")
 target_compile_definitions(kerngauge_opencl PUBLIC
