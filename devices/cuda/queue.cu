@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 
 #include "devices/cuda/kernel_names.hpp"
@@ -145,15 +146,14 @@ std::string Queue::build_caveat() const {
   const int minor = attribute(cudaDevAttrComputeCapabilityMinor);
   // Within a major version, only 6.1 added instructions that matter here: the dot products.
   const int needed = major == 6 && minor > 0 ? 61 : 10 * major;
-  for (const auto& [kernel, how] : kernels_) {
-    const int built = how(kernel).attributes.ptxVersion;
-    if (built >= needed) continue;
-    const std::string own = std::to_string((10 * major) + minor);
-    return "its kernels were built for sm_" + std::to_string(built) +
-           ", and so cannot use all that this sm_" + own +
-           " has; build with -DCMAKE_CUDA_ARCHITECTURES=" + own;
-  }
-  return "";
+  int built = needed;
+  for (const auto& [kernel, how] : kernels_)
+    built = std::min(built, how(kernel).attributes.ptxVersion);
+  if (built == needed) return "";
+  const std::string own = std::to_string((10 * major) + minor);
+  return "its kernels were built for sm_" + std::to_string(built) +
+         ", and so cannot use all that this sm_" + own +
+         " has; build with -DCMAKE_CUDA_ARCHITECTURES=" + own;
 }
 
 }  // namespace kerngauge::cuda

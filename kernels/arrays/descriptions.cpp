@@ -99,8 +99,8 @@ class ImageJDescription {
     sizes[2].value =
         values_.contains("spacing") ? std::strtod(values_["spacing"].c_str(), nullptr) : 0;
     const std::string unit = values_.contains("unit") ? values_["unit"] : sizes[0].unit;
-    for (auto size = sizes.begin(); const char* key : {"unit", "yunit", "zunit"})
-      size++->unit = values_.contains(key) ? values_[key] : unit;
+    for (std::size_t axis = 0; const char* key : {"unit", "yunit", "zunit"})
+      sizes.at(axis++).unit = values_.contains(key) ? values_[key] : unit;
     return sizes;
   }
 
@@ -146,15 +146,33 @@ std::vector<std::pair<char, std::size_t>> page_axes(const TiffFile& file, const 
 
 /// Each call of tifffile that appends to a file describes only its own pages.
 PlaneMap appended_slices(TiffFile& file) {
+  const auto name_of = [](const Json& series) {
+    return series["Name"].text() + series["name"].text();
+  };
+  const std::string first_name = name_of(tifffile_description(file));
+  std::size_t series = 0;
   for (const std::size_t page : full_pages(file)) {
     file.turn_to(page);
-    const auto axes = page_axes(file, tifffile_description(file));
+    const Json description = tifffile_description(file);
+    if (description.is_null()) continue;
+    ++series;
+    if (name_of(description) != first_name) {
+      refuse(
+          file.path,
+          fmt::format("it holds several of tifffile's series, named '{}' and '{}'; save one alone",
+                      first_name, name_of(description)));
+    }
+    const auto axes = page_axes(file, description);
     if (axes.size() > 1 || (axes.size() == 1 && (axes[0].first == 'C' || axes[0].first == 'T')))
       refuse(file.path,
              "it holds several of tifffile's series, with channels or frames; save one alone");
   }
   file.turn_to(0);
-  return pages_as_slices(file);
+  PlaneMap map = pages_as_slices(file);
+  if (series > 1 && series < map.planes())
+    map.notes.push_back(
+        fmt::format("tifffile's {} series in it are joined into one stack", series));
+  return map;
 }
 
 PlaneMap of_tifffile(TiffFile& file, const Json& description) {

@@ -144,11 +144,11 @@ class OmeSet {
     const auto [known, is_new] = file_numbers_.try_emplace(file, map_.files.size());
     if (is_new) map_.files.push_back(file);
     std::size_t first = 0;
-    for (auto letter = order.rbegin(); letter != order.rend(); ++letter) {
-      const std::size_t along = map_.counts.at(std::string_view("CZT").find(*letter));
-      const std::size_t index = run.attribute(fmt::format("First{}", *letter).c_str()).as_ullong();
+    for (const char letter : std::string(order.rbegin(), order.rend())) {
+      const std::size_t along = map_.counts.at(std::string_view("CZT").find(letter));
+      const std::size_t index = run.attribute(fmt::format("First{}", letter).c_str()).as_ullong();
       if (index >= along)
-        refuse(path_, fmt::format("its OME description has a First{0} past its Size{0}", *letter));
+        refuse(path_, fmt::format("its OME description has a First{0} past its Size{0}", letter));
       first = (first * along) + index;
     }
     const pugi::xml_attribute page = run.attribute("IFD");

@@ -49,6 +49,14 @@ void copy_samples(const std::byte* row, std::size_t sample, std::size_t samples,
   }
 }
 
+std::string compression_name(std::uint16_t scheme) {
+  if (const TIFFCodec* const known = TIFFFindCODEC(scheme)) return known->name;
+  if ((scheme >= 33003 && scheme <= 33005) || scheme == 34712) return "JPEG 2000";
+  if (scheme == 22610 || scheme == 34934) return "JPEG XR";
+  if (scheme == 50002 || scheme == 52546) return "JPEG XL";
+  return scheme == 34933 ? "PNG" : fmt::format("number {}", scheme);
+}
+
 }  // namespace
 
 NumberType PageFormat::type() const {
@@ -196,6 +204,12 @@ void TiffFile::read(std::size_t page, std::uint16_t sample, std::span<std::byte>
   if (pages[page].plane_in_block > 0) {
     read_from_block(pages[page], sample, slice);
     return;
+  }
+  if (const auto scheme = field<std::uint16_t>(TIFFTAG_COMPRESSION);
+      TIFFIsCODECConfigured(scheme) == 0) {
+    refuse(path, fmt::format("its compression is {}, which this libtiff cannot decode; save it "
+                             "with Deflate, LZW or none",
+                             compression_name(scheme)));
   }
   ask_for_rgb();
   // It is read in pieces, which are tiles or single rows.

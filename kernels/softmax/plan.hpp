@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "kernels/softmax/softmax.hpp"
 
@@ -60,7 +61,7 @@ Plan plan_for(const Softmax<T>& problem, int largest_block,
   const std::size_t row_threads =
       std::max(divide_up(span, vectors), classes % length == 0 ? 1 : coalesced);
   const std::size_t pieces = divide_up(row_threads, static_cast<std::size_t>(largest_block));
-  const auto team = static_cast<int>(row_threads <= static_cast<std::size_t>(usual)
+  const auto team = static_cast<int>(std::cmp_less_equal(row_threads, usual)
                                          ? std::bit_ceil(row_threads)
                                          : round_up(divide_up(row_threads, pieces), 32));
   const int threads = std::max(team, usual), rows = threads / team;

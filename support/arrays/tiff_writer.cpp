@@ -12,10 +12,9 @@
 namespace kerngauge::arrays {
 namespace {
 
-/// The description omits "images=", which would make ImageJ take all pages' pixels for one block.
 std::string imagej_description(std::size_t slices, const Calibration& calibration) {
   const auto& [x, y, z] = calibration;
-  std::string text = fmt::format("ImageJ=1.11a\nslices={}\nloop=false\n", slices);
+  std::string text = fmt::format("ImageJ=1.11a\nimages={0}\nslices={0}\nloop=false\n", slices);
   if (!x.unit.empty()) text += fmt::format("unit={}\n", x.unit);
   if (y.value > 0 && y.unit != x.unit) text += fmt::format("yunit={}\n", y.unit);
   if (z.value > 0 && z.unit != x.unit) text += fmt::format("zunit={}\n", z.unit);
@@ -49,6 +48,8 @@ std::string tiff_file(NumberType type, std::vector<std::size_t> shape, std::stri
   TIFF* const tiff = handle.get();
   if (tiff == nullptr) throw std::runtime_error("libtiff cannot start a file");
   const int integer_format = type.kind == 'i' ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
+  // Readers of ImageJ's format take the pixels of all pages for one block, so the directories come
+  // first.
   for (std::size_t page = 0; page < pages; ++page) {
     TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(width));
     TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, static_cast<std::uint32_t>(height));
@@ -61,9 +62,15 @@ std::string tiff_file(NumberType type, std::vector<std::size_t> shape, std::stri
     set_resolution(tiff, calibration);
     if (page == 0)
       TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, imagej_description(pages, calibration).c_str());
-    std::string pixels(values.substr(page * page_bytes, page_bytes));
-    if (TIFFWriteRawStrip(tiff, 0, pixels.data(), std::ssize(pixels)) < 0 ||
+    if (TIFFDeferStrileArrayWriting(tiff) == 0 || TIFFWriteCheck(tiff, 0, "tiff_file") == 0 ||
         TIFFWriteDirectory(tiff) == 0)
+      throw std::runtime_error("libtiff cannot describe a page");
+  }
+  for (std::size_t page = 0; page < pages; ++page) {
+    std::string pixels(values.substr(page * page_bytes, page_bytes));
+    if ((page == 0 ? TIFFSetDirectory(tiff, 0) : TIFFReadDirectory(tiff)) == 0 ||
+        TIFFWriteRawStrip(tiff, 0, pixels.data(), std::ssize(pixels)) < 0 ||
+        TIFFForceStrileArrayWriting(tiff) == 0)
       throw std::runtime_error("libtiff cannot write a page");
   }
   return read_file(file.path(), std::string::npos);

@@ -32,7 +32,7 @@ struct Saving {
   bool tiles = false, planes = false;
   std::size_t pages = 3;
   U16 samples = 1, kind = SAMPLEFORMAT_UINT;
-  std::string description, name;
+  std::string description, name, last_description;
 };
 
 void write_pixels(TIFF* tiff, const Saving& how, std::size_t page, U16 plane) {
@@ -77,6 +77,8 @@ class Stack : public InFolder {
       if (how.tiles) TIFFSetField(out, TIFFTAG_TILEWIDTH, 16);
       if (page == 0 && !how.description.empty())
         TIFFSetField(out, TIFFTAG_IMAGEDESCRIPTION, how.description.c_str());
+      if (page + 1 == how.pages && !how.last_description.empty())
+        TIFFSetField(out, TIFFTAG_IMAGEDESCRIPTION, how.last_description.c_str());
       const U16 planes = how.planes ? how.samples : 1;
       for (U16 plane = 0; plane < planes; ++plane) write_pixels(out, how, page, plane);
       TIFFWriteDirectory(out);
@@ -122,6 +124,13 @@ class Stack : public InFolder {
     const arrays::StackLayout layout = arrays::inspect_stack(source).layout;
     const auto voxels = arrays::read_stack<T>(source, layout.slice() * layout.depth);
     return {voxels.begin(), voxels.end()};
+  }
+
+  static std::string notes(const std::string& file) {
+    return kerngauge(
+               "verify ^mean3d/tuned/cpu --threads 1 --set radius=0 --set shape=box --input " +
+               file)
+        .out;
   }
 
   static std::string refusal(const std::string& file, std::size_t channel = 0,
@@ -361,6 +370,38 @@ TEST_F(Stack, AFolderIsOneNumberedSequence) {
   EXPECT_THAT(refusal(path("unlike")), HasSubstr("differ from those of 1.npy"));
 }
 
+TEST_F(Stack, AFolderOfDepthsIsNotShuffledAndAGapIsNamed) {
+  const auto folder = [&](const std::string& name, const Words& files) {
+    for (U16 z = 0; const std::string& file : files)
+      write(fmt::format("{}/{}.npy", name, file), npy_of<U16>({1, 1}, {z++}));
+    return path(name);
+  };
+  EXPECT_THAT(refusal(folder("depths", {"z0.0", "z0.05", "z0.1", "z0.15"})),
+              HasSubstr("z0.1.npy comes before z0.05.npy if their numbers are counts"));
+  EXPECT_THAT(read(folder("padded", {"z0.00", "z0.05", "z0.10"})), ElementsAre(0, 1, 2));
+  EXPECT_THAT(read(folder("counts", {"run1.9", "run1.10", "run1.11"})), ElementsAre(0, 1, 2));
+  EXPECT_THAT(notes(path("padded")), Not(HasSubstr("missing")));
+  EXPECT_THAT(notes(folder("gap", {"z1", "z2", "z7", "z8"})),
+              HasSubstr("slices may be missing, since z7.npy follows z2.npy"));
+}
+
+TEST_F(Stack, AppendedSeriesAreJoinedUnlessTheirNamesDiffer) {
+  const std::string appended = tiff(
+      {.description = R"({"shape": [2, 18, 21]})", .last_description = R"({"shape": [18, 21]})"});
+  EXPECT_EQ(read(appended), pages_of({0, 1, 2}));
+  EXPECT_THAT(notes(appended), HasSubstr("tifffile's 2 series in it are joined"));
+  EXPECT_THAT(refusal(tiff({.description = R"({"shape": [2, 18, 21], "Name": "DAPI"})",
+                            .last_description = R"({"shape": [18, 21], "Name": "GFP"})"})),
+              HasSubstr("named 'DAPI' and 'GFP'"));
+}
+
+TEST_F(Stack, ACompressionThatLibtiffLacksIsNamed) {
+  std::string bytes = read_file(tiff({.compression = COMPRESSION_LZW, .pages = 1}));
+  const std::string tag = bytes_of<U16>({TIFFTAG_COMPRESSION, TIFF_SHORT, 1, 0});
+  bytes.replace(bytes.find(tag) + tag.size(), 2, bytes_of<U16>({COMPRESSION_JP2000}));
+  EXPECT_THAT(refusal(fresh(bytes)), HasSubstr("its compression is JPEG 2000"));
+}
+
 TEST_F(Stack, EveryNumericTypeIsConvertedWithANote) {
   EXPECT_THAT(read<float>(fresh(npy_of<std::int8_t>({2}, {-128, 127}))), ElementsAre(-128, 127));
   EXPECT_THAT(read<float>(fresh(npy_of<std::uint64_t>({1}, {1UL << 63U}))), ElementsAre(0x1p63F));
@@ -407,6 +448,8 @@ TEST_F(Stack, ADumpAsTiffIsTheFilteredStackWithItsCalibration) {
   ASSERT_EQ(filtered.size(), 3 * page_pixels);
   for (std::size_t i = 0; i < page_pixels; ++i)
     ASSERT_EQ(filtered[page_pixels + i], (voxel(0, 0, i) + voxel(1, 0, i) + voxel(2, 0, i)) / 3);
+  // ImageJ and tifffile read the pixels of all pages as one block.
+  EXPECT_TRUE(read_file(path("out.tif")).ends_with(bytes_of<U16>(filtered)));
   const auto [x, y, z] = arrays::inspect_stack({path("out.tif")}).calibration;
   EXPECT_EQ(fmt::format("{} {}, {} {}, {} {}", x.value, x.unit, y.value, y.unit, z.value, z.unit),
             "0.25 um, 0.5 um, 750 nm");
