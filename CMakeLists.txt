@@ -37,8 +37,9 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 # The library holds the registries, so the program, the modules and plugins all share them.
 file(GLOB_RECURSE analysis_sources CONFIGURE_DEPENDS analysis/*.cpp)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS fixtures/*.cpp support/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/fixtures/preload/[^/]*$")
 file(GLOB device_sources CONFIGURE_DEPENDS devices/*.cpp devices/sensors/*.cpp)
-add_library(kerngauge_library SHARED ${analysis_sources} ${library_sources} ${device_sources})
+add_library(kerngauge_library SHARED ${device_sources} ${analysis_sources} ${library_sources})
 set_target_properties(kerngauge_library PROPERTIES OUTPUT_NAME kerngauge EXPORT_NAME library)
 add_library(kerngauge::library ALIAS kerngauge_library)
 target_compile_features(kerngauge_library PUBLIC cxx_std_20)
@@ -76,16 +77,20 @@ add_executable(kerngauge ${program_sources})
 add_executable(kerngauge::kerngauge ALIAS kerngauge)
 target_link_libraries(kerngauge PRIVATE kerngauge_kernels CLI11::CLI11)
 
-kerngauge_set_untimed(kerngauge_library ${analysis_sources})
-kerngauge_set_untimed(kerngauge)
+# These mostly start processes, wait for them and print.
+file(GLOB_RECURSE waiting_sources cli/*.cpp analysis/baselines/*.cpp analysis/print/*.cpp
+  fixtures/ab/*.cpp fixtures/cases/*.cpp fixtures/instrument/*.cpp fixtures/program/*.cpp
+  fixtures/revisions/*.cpp fixtures/run/*.cpp fixtures/worker/*.cpp)
+kerngauge_set_untimed(kerngauge_library ${waiting_sources})
+kerngauge_set_untimed(kerngauge ${waiting_sources})
 # Reading is most of the time that a long history takes.
-set_source_files_properties(support/json.cpp analysis/results/reader.cpp PROPERTIES
-  COMPILE_OPTIONS "$<${optimised}:-O3>;-fno-semantic-interposition")
+set_source_files_properties(support/json.cpp analysis/results/reader.cpp PROPERTIES COMPILE_OPTIONS "$<${optimised}:-O2>")
 if(KERNGAUGE_SANITIZERS MATCHES undefined)  # RapidJSON 1.1 adds to a null pointer, and only compares it.
   set_property(SOURCE support/json.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 set_target_properties(kerngauge PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 
+add_subdirectory(fixtures/preload)
 add_subdirectory(devices/cpu)
 add_subdirectory(devices/opencl)
 add_subdirectory(devices/vart)

@@ -21,6 +21,7 @@ dependencies:
   - pugixml
   - rapidjson
   - tbb-devel
+  - valgrind
   - xxhash
   - zlib
   # Optional: OpenCL, with the processor as a device, and OpenCV.
@@ -31,6 +32,9 @@ dependencies:
   - pocl-cpu
   - libopencv
   # For the tests.
+  - curl
   - gmock
   - gtest
+  - jq
   - libxml2
+  - make

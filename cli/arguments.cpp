@@ -13,9 +13,9 @@ void keep_footers_as_written(Formatter& formatter) {
     formatter.enable_footer_formatting(false);
 }
 
-class Program {
+class Parser {
  public:
-  Program() {
+  Parser() {
     app_.set_version_flag("--version", "kerngauge " + build_facts().at("version"));
     app_.require_subcommand(1);
     keep_footers_as_written(*app_.get_formatter());
@@ -26,6 +26,7 @@ class Program {
     add_measuring_verbs();
     add_compare();
     add_ab();
+    add_revision_verbs();
     add_baseline();
     add_result_verbs();
     add_nbody();
@@ -103,6 +104,9 @@ class Program {
       auto [command, options] = add_verb(app_, "run", run, "Verify, then time",
                                          "run '^nbody' --set bodies=16384 --out result.json");
       add_selection(command, options.selection);
+      add_path(command, "--program", options.program,
+               "Measure this Google Benchmark program, and not kerngauge's cases", "\"COMMAND\"");
+      add_metrics(command, options.metrics);
       add_path(command, "--out", options.out, "Write the results as JSON; - is standard output");
       command.add_option("--rounds", options.rounds, "Default: 3 for quick, else 10")
           ->type_name("N")
@@ -118,6 +122,11 @@ class Program {
           ->type_name("SECONDS")
           ->check(between(1, 1e6));
       add_no_power(command, options.no_power);
+      command.add_flag_callback(
+          "--functions", [&chosen = options.functions] { chosen = true; },
+          "Keep each case's time by function. The default for a --program");
+      command.add_flag_callback(
+          "--no-functions", [&chosen = options.functions] { chosen = false; }, "Do not");
       add_against(command, options);
     }
     {
@@ -140,6 +149,7 @@ class Program {
     add_path(command, "NEW", options.newer, "A result file, or a folder of them")->required();
     command.add_option("--filter", options.filter, "Only cases whose names match")
         ->type_name("REGEX");
+    add_metrics(command, options.gate.metrics);
     add_by(command, options.by, "Pair each node of a fleet with itself");
     add_automatic_base(command, *add_gate(command, options.gate), options.gate);
   }
@@ -152,18 +162,34 @@ class Program {
     add_path(command, "--base", options.base, "Split into words; no shell runs", "\"COMMAND\"")
         ->required();
     add_path(command, "--new", options.newer, "The same", "\"COMMAND\"")->required();
-    add_selection(command, options.selection);
-    command
-        .add_option("--budget", options.budget,
-                    "For the whole. Without it, a case gets up to 80 pairs")
-        ->type_name("SECONDS")
-        ->check(between(0.001, 1e6));
-    add_min_time(command, options.min_time, "Of each sample. Default: 0.012");
-    add_timeout(command, options.timeout, "For one case in one sample, and for the listing");
-    add_path(command, "--out", options.out, "Write the samples there, as base.json and new.json",
+    add_two_sided(command, options);
+  }
+
+  static void add_recipe(CLI::App& command, RevisionOptions& options) {
+    add_path(command, "--run", options.run,
+             "The benchmark program. It starts in each side's root; no shell runs", "\"COMMAND\"")
+        ->required();
+    add_path(command, "--build", options.build,
+             "Given to sh in each side's root. Default: a CMake release build in {build}",
+             "\"COMMAND\"");
+    add_path(command, "--repository", options.repository, "Default: the one that you are in",
              "DIR");
-    add_no_power(command, options.no_power);
-    add_gate(command, options.gate);
+    add_baselines(command, options.gate.baselines);
+    add_two_sided(command, options);
+  }
+
+  void add_revision_verbs() {
+    auto [gating, gate_options] =
+        add_verb(app_, "gate", gate, "Build a revision and the working tree, and judge them",
+                 "gate origin/main --run {build}/benchmarks --metric time,instructions");
+    add_path(gating, "REV", gate_options.base, "The base", "")->required();
+    add_recipe(gating, gate_options);
+    auto [bisecting, options] =
+        add_verb(app_, "bisect", cli::bisect, "Find the commit that made a case slower",
+                 "bisect v1.2 HEAD '^parse' --build 'make bench' --run ./bench");
+    add_path(bisecting, "GOOD", options.base, "A revision that is fast", "")->required();
+    add_path(bisecting, "BAD", options.bad, "A later one that is slow", "")->required();
+    add_recipe(bisecting, options);
   }
 
   void add_result_verbs() {
@@ -174,6 +200,7 @@ class Program {
       add_path(command, "--out", options.out, "The page", "FILE.html")->required();
       command.add_option("--title", options.title, "Of the page")->type_name("TEXT");
       add_by(command, options.by, "The runs are a fleet's: name the nodes slower than their peers");
+      add_metrics(command, options.gate.metrics);
       add_criteria(command, options.gate);
     }
     {
@@ -201,7 +228,8 @@ class Program {
     auto [save, saving] = add_verb(baseline, "save", baseline_save,
                                    "Add a run to the histories of its cases, unless it is slower",
                                    "baseline save result.json --reset '^nbody/tiled/'");
-    add_path(save, "FILE", saving.file, "A result file")->required();
+    add_path(save, "FILE", saving.file, "A result file, or github-action-benchmark's data.js")
+        ->required();
     add_path(save, "--testbed", saving.testbed, "Default: found from the hardware", "NAME");
     save.add_option("--reset", saving.reset, "Start these cases anew at this run's level")
         ->type_name("REGEX");
@@ -316,22 +344,22 @@ class Program {
 
 }  // namespace
 
-std::vector<std::string> verb_names() { return Program().verb_names(); }
+std::vector<std::string> verb_names() { return Parser().verb_names(); }
 
-ExitStatus run_verb(const Arguments& arguments) { return Program().execute(arguments); }
+ExitStatus run_verb(const Arguments& arguments) { return Parser().execute(arguments); }
 
 bool parse_benchmark_options(const Arguments& arguments, BenchmarkOptions& options) {
   CLI::App app("Google Benchmark's flags, and these", "kerngauge");
   add_selection(app, options.selection, false);
   add_labels(app, options.labels);
-  return Program::parse(app, arguments);
+  return Parser::parse(app, arguments);
 }
 
 Arguments parse_plugins(const Arguments& arguments) {
   Arguments plugins;
   CLI::App app;
   add_plugins(app, plugins);
-  Program::parse(app, arguments);
+  Parser::parse(app, arguments);
   return plugins;
 }
 

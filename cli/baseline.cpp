@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "analysis/baselines/changes.hpp"
+#include "analysis/gate/metric_verdict.hpp"
 #include "analysis/gate/reference.hpp"
+#include "analysis/print/summary.hpp"
+#include "analysis/results/action_history.hpp"
 #include "analysis/results/context.hpp"
 #include "analysis/results/reader.hpp"
 #include "cli/verbs.hpp"
@@ -69,6 +72,8 @@ ExitStatus baseline_save(const BaselineOptions& options) {
                       .allow_errors = options.allow_errors,
                       .allow_debug_library = options.allow_debug_library};
   if (options.reset) request.reset = Pattern(*options.reset);
+  if (is_action_history(options.file))
+    return tell(import_history(read_action_history(options.file), request));
   return tell(save_baseline(parse_run(read_file(options.file), options.file), request));
 }
 
@@ -110,7 +115,10 @@ ExitStatus baseline_show(const BaselineOptions& options) {
                {"fastest", Align::right},
                {"slowest", Align::right},
                {"accepted", Align::right}});
+  std::vector<CaseResult> accepted_counts;
   for (const History& history : expected_cases(base, testbed)) {
+    if (const Counts* counts = counts_of(history); counts != nullptr && counts->iterations > 0)
+      accepted_counts.push_back({.name = history.name.name, .counts = *counts});
     if (history.timed.empty()) {
       const CaseResult* const newest = history.newest.result;
       table.add({history.name.name, "0", newest != nullptr ? newest->failure() : "no file has it"});
@@ -124,7 +132,10 @@ ExitStatus baseline_show(const BaselineOptions& options) {
                format_seconds(std::ranges::min(times)), format_seconds(std::ranges::max(times)),
                format_seconds(level_seconds(history))});
   }
-  print_result(table.render(takes_colour(stdout)));
+  const bool colour = takes_colour(stdout), has_times = !base.runs.back().context.only_counts;
+  if (has_times) print_result(table.render(colour));
+  if (!accepted_counts.empty())
+    print_result((has_times ? "\n" : "") + count_table(accepted_counts, colour));
   return ExitStatus::done;
 }
 

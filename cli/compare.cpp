@@ -1,6 +1,6 @@
 #include "analysis/gate/fleet.hpp"
 #include "analysis/results/reader.hpp"
-#include "cli/gate.hpp"
+#include "cli/verdicts.hpp"
 #include "support/files.hpp"
 
 namespace kerngauge::cli {
@@ -10,6 +10,8 @@ Comparison judge(const CompareOptions& options) {
   const bool is_automatic = options.base == automatic_base;
   if (options.gate.allow_no_baseline && !is_automatic)
     throw UsageError("--allow-no-baseline goes with the base 'auto'");
+  if (!options.by.empty() && !options.gate.metrics.empty() && options.gate.metrics != Metrics(1))
+    throw UsageError("--by host compares only the time, so it takes no other --metric");
   std::vector<RunResult> newer;
   if (is_automatic) newer = read_runs(options.newer);
   const auto path =

@@ -11,6 +11,7 @@ _kerngauge() {
     --phase) choices="first steady cold upload download roundtrip all" ;;
     --preset) choices="quick full published" ;;
     --format) choices="csv bencher" ;;
+    --metric) choices="time cpu_time instructions allocations" ;;
     --by) choices=host ;;
     --against) choices=auto ;;
     --board) choices="zcu102 zcu104 kv260 ultra96" ;;

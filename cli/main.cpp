@@ -8,7 +8,7 @@
 #include <iostream>
 
 #include "cli/arguments.hpp"
-#include "fixtures/ab/side.hpp"
+#include "fixtures/program/side.hpp"
 #include "fixtures/worker/client.hpp"
 #include "fixtures/worker/protocol.hpp"
 #include "support/pattern.hpp"

@@ -1,8 +1,8 @@
 #include "analysis/report/report.hpp"
 
 #include "analysis/results/reader.hpp"
-#include "cli/gate.hpp"
 #include "cli/verbs.hpp"
+#include "cli/verdicts.hpp"
 #include "support/file_roles.hpp"
 #include "support/files.hpp"
 #include "support/terminal.hpp"

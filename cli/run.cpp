@@ -2,7 +2,9 @@
 
 #include "analysis/gate/history.hpp"
 #include "analysis/print/summary.hpp"
-#include "cli/gate.hpp"
+#include "cli/verdicts.hpp"
+#include "fixtures/run/program_measurement.hpp"
+#include "fixtures/run/suite_measurement.hpp"
 #include "support/file_roles.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -22,7 +24,22 @@ std::string device_lines(const CaseList& listing) {
   return text + '\n';
 }
 
-void show(const Measurement& measurement, const RunOptions& options, bool output_is_taken) {
+/// The tables of what was asked for. `times` is left out of a run that only counts.
+std::string tables_of(std::span<const CaseResult> results, const std::string& times,
+                      const Metrics& metrics, bool colour) {
+  return (has_only_counts(metrics) ? "" : times) +
+         (has_counts(metrics) ? count_table(results, colour) + '\n' : "");
+}
+
+void show(const ProgramMeasurement& measurement, const RunOptions& options, bool output_is_taken) {
+  const std::vector<CaseResult> results = measurement.results();
+  const bool colour = takes_colour(output_is_taken ? stderr : stdout);
+  (output_is_taken ? print_note : print_result)(
+      tables_of(results, program_table(results, colour) + '\n', options.metrics, colour) +
+      "kerngauge does not check another program's outputs.\n");
+}
+
+void show(const SuiteMeasurement& measurement, const RunOptions& options, bool output_is_taken) {
   const std::vector<CaseResult> results = measurement.results();
   const bool colour = takes_colour(output_is_taken ? stderr : stdout);
   const std::string soak =
@@ -32,7 +49,9 @@ void show(const Measurement& measurement, const RunOptions& options, bool output
   if (output_is_taken) {
     print_note(closing);
   } else {
-    print_result(device_lines(measurement.listing()) + timing_tables(results, colour) + closing);
+    print_result(device_lines(measurement.listing()) +
+                 tables_of(results, timing_tables(results, colour), options.metrics, colour) +
+                 closing);
   }
 }
 
@@ -43,10 +62,9 @@ struct Baseline {
 
 /// Finds and reads the base of --against, so that a fault there shows before anything is measured.
 Baseline read_baseline(const RunOptions& options, const Measurement& measurement) {
-  RunResult planned{.context = measurement.context()};
-  for (const Case& each : measurement.listing().cases) planned.cases.push_back(each.blank_result());
-  const std::filesystem::path path = find_base(options.against, options.gate, planned);
+  const std::filesystem::path path = find_base(options.against, options.gate, measurement.run());
   GateOptions gate = prepare_gate(options.gate, path);
+  gate.metrics = options.metrics;
   if (options.against != automatic_base) gate.allow_no_baseline = false;
   return {path.empty() ? StoredBase() : read_base(path), gate};
 }
@@ -60,7 +78,7 @@ Comparison judge_against(const Baseline& baseline, Measurement& measurement,
 }
 
 /// The files come first, since `| head` may end the program; a full disk still leaves the table.
-void save_and_show(const Measurement& measurement, const std::optional<Comparison>& comparison,
+void save_and_show(const auto& measurement, const std::optional<Comparison>& comparison,
                    const RunOptions& options, bool output_is_taken) {
   try {
     if (options.out != "-") measurement.save();
@@ -73,28 +91,38 @@ void save_and_show(const Measurement& measurement, const std::optional<Compariso
   show(measurement, options, output_is_taken);
 }
 
-}  // namespace
-
-ExitStatus run(const RunOptions& options) {
+template <class Kind>
+ExitStatus run_as(const RunOptions& options) {
+  constexpr bool is_ours = std::is_same_v<Kind, SuiteMeasurement>;
   const bool output_is_taken = takes_standard_output(options.gate, options.out);
   claim_output(options.out, "json");
-  Measurement measurement(options);
-  std::optional<Baseline> baseline;
-  if (!options.against.empty()) baseline = read_baseline(options, measurement);
+  Kind measurement(options);
+  const Baseline baseline =
+      options.against.empty() ? Baseline() : read_baseline(options, measurement);
 
-  measurement.measure();
+  measurement.measure(baseline.stored.view(), baseline.gate.policy);
   // More shards than problems leave some with nothing to do.
-  const bool is_idle = measurement.listing().cases.empty();
+  const bool is_idle = measurement.results().empty();
   std::optional<Comparison> comparison;
-  if (baseline && !is_idle) comparison = judge_against(*baseline, measurement, options);
-  measurement.soak();
+  if (!options.against.empty() && !is_idle)
+    comparison = judge_against(baseline, measurement, options);
+  if constexpr (is_ours) measurement.soak();
 
   save_and_show(measurement, comparison, options, output_is_taken);
   const ExitStatus status = is_idle ? ExitStatus::done : status_of(measurement.results());
   if (!comparison) return status;
   if (!output_is_taken) print_result("\n");
   const ExitStatus verdict = print_verdict(*comparison, options.gate, output_is_taken);
-  return status != ExitStatus::done ? status : verdict;
+  // The verdict knows which of another program's errors are its way of skipping a case.
+  return is_ours && (status == ExitStatus::failed || status == ExitStatus::bad_input) ? status
+                                                                                      : verdict;
+}
+
+}  // namespace
+
+ExitStatus run(const RunOptions& options) {
+  return options.program.empty() ? run_as<SuiteMeasurement>(options)
+                                 : run_as<ProgramMeasurement>(options);
 }
 
 }  // namespace kerngauge::cli

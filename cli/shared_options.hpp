@@ -109,8 +109,22 @@ inline void add_result_files(CLI::App& command, Arguments& files) {
   command.add_option("FILE", files, "Result files, or folders of them")->type_name("")->required();
 }
 
+inline void add_metrics(CLI::App& command, Metrics& metrics) {
+  command
+      .add_option_function<std::string>(
+          "--metric", [&](const std::string& list) { metrics = parse_metrics(list); },
+          "time, cpu_time, instructions, allocations, or a counter as NAME or NAME:higher")
+      ->type_name("LIST")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Join)
+      ->delimiter(',');
+}
+
 inline void add_criteria(CLI::App& command, GateArguments& gate) {
-  command.add_option("--threshold", gate.threshold, "The slowdown that fails")->type_name("5%");
+  command
+      .add_option_function<std::string>(
+          "--threshold", [&](const std::string& text) { gate.threshold = text; },
+          "The slowdown that fails. Default: 5%, and 1% for counts")
+      ->type_name("5%");
   command
       .add_option("--single-threshold", gate.single_threshold,
                   "What one sample against one must exceed to be slower")
@@ -134,6 +148,26 @@ inline CLI::App* add_gate(CLI::App& verb, GateArguments& gate) {
   add_path(command, "--markdown", gate.markdown, "Write it for a pull request");
   add_path(command, "--junit", gate.junit, "Write it as JUnit XML");
   return &command;
+}
+
+inline void add_two_sided(CLI::App& command, TwoSidedOptions& options) {
+  AbPlan& plan = options.plan;
+  add_selection(command, plan.selection);
+  add_metrics(command, options.gate.metrics);
+  command
+      .add_option("--budget", plan.budget,
+                  "For all measuring. Without it, a case gets up to 80 pairs")
+      ->type_name("SECONDS")
+      ->check(between(0.001, 1e6));
+  add_min_time(command, plan.min_time, "Of each sample. Default: 0.012");
+  add_timeout(command, plan.timeout, "For one case in one sample, and for the listing");
+  add_path(command, "--out", options.out, "Write the samples there, as base.json and new.json",
+           "DIR");
+  add_no_power(command, options.no_power);
+  command.add_flag_callback(
+      "--no-functions", [&] { plan.functions = false; },
+      "Do not sample slower cases for the functions that grew");
+  add_gate(command, options.gate);
 }
 
 inline void add_baselines(CLI::App& command, std::string& folder) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "fixtures/ab/judge_programs.hpp"
 #include "fixtures/run/measurement.hpp"
 
 namespace kerngauge::cli {
@@ -36,8 +37,9 @@ ExitStatus verify(const VerifyOptions& options);
 inline constexpr const char* default_baselines = "baselines";
 
 struct GateArguments {
-  std::string threshold = "5%", single_threshold = "400%";
-  std::optional<std::string> detect;
+  Metrics metrics;
+  std::string single_threshold = "400%";
+  std::optional<std::string> threshold, detect;
   bool across = false;
   std::string policy, base_commit, json, markdown, junit;
   std::string baselines = default_baselines;
@@ -62,15 +64,24 @@ struct CompareOptions {
 };
 ExitStatus compare(const CompareOptions& options);
 
-struct AbOptions {
-  std::string base, newer, out;
-  Selection selection;
-  std::optional<double> budget;
-  double min_time = 0, timeout = 0;
+struct TwoSidedOptions {
+  AbPlan plan;
+  std::string out;
   bool no_power = false;
   GateArguments gate;
 };
+
+struct AbOptions : TwoSidedOptions {
+  std::string base, newer;
+};
 ExitStatus ab(const AbOptions& options);
+
+struct RevisionOptions : TwoSidedOptions {
+  std::string base, bad;  ///< Only `bisect` has a bad revision.
+  std::string build, run, repository = ".";
+};
+ExitStatus gate(const RevisionOptions& options);
+ExitStatus bisect(const RevisionOptions& options);
 
 struct ReportOptions {
   Arguments files;

@@ -32,9 +32,8 @@ function(kerngauge_set_timed target)
   if(NOT KERNGAUGE_SANITIZERS)  # Clang leaves their runtime to the program.
     target_link_options(${target} PRIVATE LINKER:--no-undefined)
   endif()
-  # Line tables let a profiler show source. Aligned code keeps a change elsewhere from moving times.
   target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-g1;-falign-functions=64;-falign-loops=64>"
+    "$<$<COMPILE_LANGUAGE:CXX>:${kerngauge_timed_options}>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>")
 endfunction()
 

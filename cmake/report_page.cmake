@@ -13,8 +13,10 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
 
 set(page_source "${PROJECT_BINARY_DIR}/generated/page.cpp")
 file(CONFIGURE OUTPUT "${page_source}" @ONLY CONTENT [[
-#include "analysis/report/report.hpp"
-std::string_view kerngauge::page_template() { return R"page(@page@)page"; }
+#include <string_view>
+namespace kerngauge {
+std::string_view page_template() { return R"page(@page@)page"; }
+}
 ]])
 target_sources(kerngauge_library PRIVATE "${page_source}")
 set_property(SOURCE "${page_source}" PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

@@ -65,15 +65,31 @@ function(kerngauge_compile_together target)
   set_property(SOURCE ${ARGN} PROPERTY UNITY_GROUP second)
 endfunction()
 
-# For code that is never timed: it also optimises less.
-function(kerngauge_set_untimed target)
-  target_compile_options(${target} PRIVATE "$<${optimised}:-O1>")
-  kerngauge_compile_together(${target} ${ARGN})
+# Line tables let a profiler show source. Aligned code keeps a change elsewhere from moving times.
+set(kerngauge_timed_options -g1 -falign-functions=64 -falign-loops=64 -fno-math-errno)
+
+# Has a fully optimised target share one reading of the common headers. GCC can crash if their
+# options differ from the target's.
+function(kerngauge_precompile_headers target)
+  if(NOT TARGET kerngauge_headers)
+    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/empty.cpp" CONTENT "")
+    add_library(kerngauge_headers OBJECT "${PROJECT_BINARY_DIR}/generated/empty.cpp")
+    target_link_libraries(kerngauge_headers PRIVATE fmt::fmt Threads::Threads)
+    target_compile_options(kerngauge_headers PRIVATE ${kerngauge_timed_options})
+    foreach(header algorithm any chrono cmath filesystem functional map memory optional span fmt/format.h)
+      target_precompile_headers(kerngauge_headers PRIVATE <${header}>)
+    endforeach()
+  endif()
+  target_compile_options(${target} PRIVATE ${kerngauge_timed_options})
+  target_precompile_headers(${target} REUSE_FROM kerngauge_headers)
 endfunction()
 
-# Reads the common headers once, for a target whose files are compiled one by one.
-function(kerngauge_precompile_headers target)
-  foreach(header algorithm any chrono cmath filesystem functional map memory optional span fmt/format.h)
-    target_precompile_headers(${target} PRIVATE <${header}>)
-  endforeach()
+# For code that is never timed: it also optimises less, and its second unit not at all. List a file
+# of the first unit first, so that the templates which both use are linked from that one.
+function(kerngauge_set_untimed target)
+  target_compile_options(${target} PRIVATE "$<${optimised}:-O1>" -fno-semantic-interposition)
+  set_target_properties(${target} PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
+  kerngauge_compile_together(${target} ${ARGN})
+  set_property(SOURCE "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_second_cxx.cxx"
+    PROPERTY COMPILE_OPTIONS -O0)
 endfunction()

@@ -4,15 +4,18 @@
 # shellcheck disable=SC2034 # The scripts use it.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(
+required_packages=(
   cmake g++ ninja-build pkg-config libbenchmark-dev libboost-dev libcli11-dev libfmt-dev
   libeigen3-dev libhwloc-dev libhwy-dev libpcre2-dev libpng-dev libtbb-dev libtiff-dev
-  libpugixml-dev libxxhash-dev libzip-dev rapidjson-dev ocl-icd-opencl-dev opencl-clhpp-headers
+  libpugixml-dev libxxhash-dev libzip-dev rapidjson-dev binutils git valgrind
+)
+build_packages=(
+  "${required_packages[@]}" ocl-icd-opencl-dev opencl-clhpp-headers
   libvart-dev libxir-dev libunilog-dev libopencv-imgcodecs-dev libdnnl-dev
 )
 test_packages=(
   libgtest-dev libgmock-dev libbenchmark-tools python3-scipy libxml2-utils chromium slurm-wlm munge
-  iproute2
+  iproute2 curl jq make
 )
 # PoCL makes the processor an OpenCL device, for machines that have no other.
 if ! compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; then

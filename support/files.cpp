@@ -165,6 +165,17 @@ FolderLock::FolderLock(const fs::path& folder)
 
 FolderLock::~FolderLock() { close(descriptor_); }
 
+TemporaryFolder::TemporaryFolder() {
+  std::string name = fs::absolute(fs::temp_directory_path()) / "kerngauge-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail("make the folder", name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code left_behind;
+  fs::remove_all(path_, left_behind);
+}
+
 void print_note(std::string_view text) { static_cast<void>(write_all(stderr, text)); }
 
 void require_writable(const fs::path& path) {

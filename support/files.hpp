@@ -48,6 +48,20 @@ class FolderLock {
   int descriptor_;
 };
 
+/// A new folder, which is removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 /// Prints to standard error. A closed or full stream loses the text, but must not end the program.
 void print_note(std::string_view text);
 

@@ -1,5 +1,9 @@
 #include "support/statistics.hpp"
 
+// With long double, Boost would abort as the program starts under valgrind, which shortens that
+// type.
+#define BOOST_MATH_PROMOTE_DOUBLE_POLICY false
+
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/normal.hpp>

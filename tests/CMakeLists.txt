@@ -15,6 +15,9 @@ set_target_properties(pretend_nvml PROPERTIES
 
 add_executable(scripted_program plugins/scripted_program.cpp)
 target_link_libraries(scripted_program PRIVATE kerngauge_library benchmark::benchmark)
+add_executable(counted_program plugins/counted_program.cpp)
+target_link_libraries(counted_program PRIVATE benchmark::benchmark)
+target_compile_options(counted_program PRIVATE -O1 -g1 -gdwarf-4)
 add_executable(example_suite ../examples/suite/suite.cpp)
 target_link_libraries(example_suite PRIVATE benchmark::benchmark)
 
@@ -33,7 +36,8 @@ file(GLOB_RECURSE analysis_tests CONFIGURE_DEPENDS analysis/*.cpp support/*.cpp)
 kerngauge_compile_together(kerngauge_tests ${analysis_tests})
 set(test_programs kerngauge_tests)
 add_dependencies(kerngauge_tests
-  kerngauge broken_variants extra_work obvious_code pretend_device pretend_nvml scripted_program example_suite example_plugin)
+  kerngauge broken_variants extra_work obvious_code pretend_device pretend_nvml scripted_program counted_program
+  example_suite example_plugin)
 
 if(TARGET kerngauge_opencl)
   add_library(pretend_opencl SHARED plugins/pretend_opencl.cpp)

@@ -20,6 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A case's verdict by each metric. The one by time comes first, if there is one.
+using Verdicts = std::vector<const CaseVerdict*>;
+
 StoredBase read_testbed(const fs::path& testbed) {
   if (std::error_code absent; !fs::exists(testbed, absent)) return {};
   return run_files_in(testbed).empty() ? StoredBase{{}, read_ledger(testbed)} : read_base(testbed);
@@ -34,6 +37,11 @@ class Save {
     if (const fs::path policy = policy_of(testbed_, request.root); !policy.empty())
       gate_.policy = Policy::read(policy);
     base_ = read_testbed(testbed_);
+    if (!base_.runs.empty() && base_.runs.back().context.only_counts != run_.context.only_counts) {
+      throw UsageError(fmt::format(
+          "{} cannot hold both timed runs and runs that were only counted; give another --testbed",
+          testbed_.string()));
+    }
     std::vector<std::string> left_out;  // Not shown here, since `compare` warns of them.
     histories_ = histories_of(base_.view(), gate_.policy, left_out);
     for (const RunResult& old : base_.runs) number_ = std::max(number_, number_of(old.source) + 1);
@@ -58,7 +66,7 @@ class Save {
       throw UsageError(fmt::format("as a baseline, {} would pass the limit of {} MiB", run_.source,
                                    most_file_bytes >> 20U));
     }
-    const fs::path file = testbed_ / file_name();
+    const fs::path file = testbed_ / saved_file_name(number_, run_.context);
     change_.lines.insert(change_.lines.begin(), "Saved " + file.string());
     run_.source = file;
     const auto place = std::ranges::upper_bound(base_.runs, run_.moment, {}, &RunResult::moment);
@@ -89,7 +97,7 @@ class Save {
   void choose_testbed() {
     testbed_ = request_.root / request_.testbed;
     if (!request_.testbed.empty()) return;
-    const auto [folder, namesake, doubt] = find_testbed(request_.root, run_);
+    const auto [folder, namesake, doubt] = find_testbed(request_.root, run_, Purpose::save);
     if (!doubt.empty()) change_.warnings.push_back(doubt);
     testbed_ = folder.empty() ? new_testbed(request_.root, run_.context) : folder;
   }
@@ -160,6 +168,7 @@ class Save {
   }
 
   bool admits_rounds(CaseResult& result) {
+    if (run_.context.only_counts) return true;
     const std::vector<std::string> marks = result.rounds.back().disturbances;
     const std::size_t before = result.rounds.size();
     leave_out_disturbed_rounds(result);
@@ -176,13 +185,23 @@ class Save {
 
   void judge_cases() {
     const Scope scope{.expected = [](const CaseInRun&) { return false; }};
+    // A later gate may choose any of these, whichever the run was made for.
+    if (!run_.context.only_counts) gate_.metrics.emplace_back();
+    for (const Metric& metric : run_.context.metrics) {
+      if (!metric.is_time() && !metric.is_count()) gate_.metrics.push_back(metric);
+    }
+    for (const char* name : count_names) {
+      if (has_counts(run_.context.metrics)) gate_.metrics.push_back({name});
+    }
     const Comparison comparison = compare_runs({base_.runs, &ledger_}, {&run_, 1}, gate_, scope);
-    std::unordered_map<std::string_view, const CaseVerdict*> verdicts;
-    for (const CaseVerdict& each : comparison.cases) verdicts[each.name] = &each;
+    std::unordered_map<std::string_view, Verdicts> verdicts;
+    for (const CaseVerdict& each : comparison.cases) {
+      Verdicts& own = verdicts[each.name];
+      own.insert(each.metric == gate_.metrics.front() ? own.begin() : own.end(), &each);
+    }
     std::vector<CaseResult> entered;
     for (std::size_t i = 0; i < run_.cases.size(); ++i) {
-      if (enter(run_.cases[i], chosen_histories_[i], *verdicts.at(run_.cases[i].name),
-                comparison.hardware_differs()))
+      if (enter(run_.cases[i], chosen_histories_[i], verdicts.at(run_.cases[i].name), comparison))
         entered.push_back(std::move(run_.cases[i]));
     }
     run_.cases = std::move(entered);
@@ -203,8 +222,10 @@ class Save {
   }
 
   /// Enters the case in the ledger. False if it stays out of the testbed.
-  bool enter(const CaseResult& result, const History* history, const CaseVerdict& verdict,
-             bool some_hardware_differs) {
+  bool enter(const CaseResult& result, const History* history, const Verdicts& verdicts,
+             const Comparison& comparison) {
+    const CaseVerdict& verdict = *verdicts.front();
+    const bool by_time = verdict.metric.is_time();
     LedgerEntry& entry = history != nullptr
                              ? ledger_[static_cast<std::size_t>(history - histories_.data())]
                              : ledger_.emplace_back();
@@ -219,29 +240,54 @@ class Save {
                                                 ? "has another input now, so it starts anew"
                                                 : "starts anew, as asked"));
       }
-    } else if (was_timed && some_hardware_differs &&
-               !same_hardware(history->newest.run->context, run_.context, {result.id.device})) {
+    } else if (was_timed && has_other_hardware(result, *history, comparison)) {
       refuse(ExitStatus::no_verdict, result.name + " has runs from other hardware.");
-    } else if (was_timed && is_too_slow(result, *history, verdict, entry) &&
-               !keeps_as_noise(verdict, entry)) {
+    } else if (was_timed && (!admits_other_metrics(verdicts) ||
+                             (by_time && is_too_slow(result, *history, verdict, entry) &&
+                              !keeps_as_noise(verdict, entry)))) {
       return false;
     }
+    accept_counts(entry.counts, result.counts);
     entry.name = {result.name, result.full_name};
     entry.dropped = false;
-    if (!result.failed() && std::ranges::count(entry.noise, number_) == 0)
+    if (by_time && !result.failed() && std::ranges::count(entry.noise, number_) == 0)
       add_to_level(entry, result.centre(), number_);
     return true;
   }
 
-  static bool looks_slower(const CaseVerdict& verdict) {
-    return verdict.judgement.verdict == Verdict::slower || verdict.is_suspect();
+  [[nodiscard]] bool has_other_hardware(const CaseResult& result, const History& history,
+                                        const Comparison& comparison) const {
+    return comparison.hardware_differs() &&
+           (std::ranges::any_of(comparison.differences, &Difference::moves_counts) ||
+            !same_hardware(history.newest.run->context, run_.context, {result.id.device}));
+  }
+
+  /// Whether the case is no worse by a metric other than time. A count is never noise.
+  bool admits_other_metrics(const Verdicts& verdicts) {
+    const auto worse = std::ranges::find_if(verdicts, [&](const CaseVerdict* each) {
+      return !each->metric.is_time() && each->looks_slower() &&
+             (each->metric.is_count() || !request_.noise);
+    });
+    if (worse == verdicts.end()) return true;
+    const CaseVerdict& verdict = **worse;
+    const Metric& metric = verdict.metric;
+    const std::string finding =
+        fmt::format("{} is worse in {}: {}, where {} is accepted.", verdict.name, metric.name,
+                    metric.format(verdict.new_value), metric.format(verdict.base_value));
+    if (const Rule* rule = gate_.policy.rule_for(verdict.name, metric.name);
+        rule != nullptr && rule->advisory) {
+      change_.lines.push_back(finding + " That passes only as advisory, so it is left out.");
+    } else {
+      refuse(ExitStatus::regression, finding);
+    }
+    return false;
   }
 
   /// Whether the case is slower than in ordinary runs, whatever rule or kept noise lets it pass.
   [[nodiscard]] bool is_too_slow(const CaseResult& result, const History& history,
                                  const CaseVerdict& verdict, const LedgerEntry& entry) const {
     if (!entry.settled && verdict.judgement.ratio <= suspect_ratio) return false;
-    if (looks_slower(verdict) || history.noise.empty()) return looks_slower(verdict);
+    if (verdict.looks_slower() || history.noise.empty()) return verdict.looks_slower();
     Reference ordinary = reference_of(history);
     ordinary.kept_noise = 0;
     const Criteria criteria{.threshold = gate_.threshold_for(result.name)};
@@ -255,12 +301,12 @@ class Save {
   bool keeps_as_noise(const CaseVerdict& verdict, LedgerEntry& entry) {
     const std::string finding =
         fmt::format("{} takes {:.2f} times its accepted level of {}", verdict.name,
-                    verdict.judgement.ratio, format_seconds(verdict.base_seconds));
+                    verdict.judgement.ratio, format_seconds(verdict.base_value));
     const Rule* const rule = gate_.policy.rule_for(verdict.name);
     if (request_.noise) {
       entry.noise.push_back(number_);
       change_.lines.push_back(finding + ", and is kept as noise.");
-    } else if (!looks_slower(verdict)) {
+    } else if (!verdict.looks_slower()) {
       change_.lines.push_back(finding + ". That passes only as noise, so it is left out.");
     } else if (rule != nullptr && rule->advisory) {
       change_.lines.push_back(finding + ". That passes only as advisory, so it is left out.");
@@ -268,14 +314,6 @@ class Save {
       refuse(ExitStatus::regression, finding + '.');
     }
     return request_.noise;
-  }
-
-  [[nodiscard]] std::string file_name() const {
-    const std::string date = run_.context.date.substr(0, 10);
-    const std::string commit = run_.context.commit.substr(0, 7);
-    return fmt::format("{:04}-{}{}.json", number_,
-                       Pattern(R"(^\d{4}-\d\d-\d\d$)")(date) ? date : "0000-00-00",
-                       Pattern(R"(^\w+$)")(commit) ? "-" + commit : "");
   }
 
   void reread_histories() {
@@ -329,10 +367,7 @@ class Save {
 }  // namespace
 
 TestbedChange save_baseline(const RunResult& run, const SaveRequest& request) {
-  if (!request.testbed.empty() && !Pattern(R"(^\w[\w.+-]*$)")(request.testbed)) {
-    throw UsageError(fmt::format(
-        "a testbed's name has only letters, digits and _ . + -, unlike '{}'", request.testbed));
-  }
+  require_testbed_name(request.testbed);
   require_fit(run);
   if (std::error_code absent; !fs::exists(request.root, absent)) {
     // The lock needs the folder, which a refusal must not leave behind.

@@ -24,6 +24,9 @@ struct TestbedChange {
 /// A run with a failed case is a std::runtime_error, and any other fault a UsageError.
 TestbedChange save_baseline(const RunResult& run, const SaveRequest& request);
 
+/// Starts a testbed from the newest runs of a history that another tool kept, the oldest first.
+TestbedChange import_history(std::vector<RunResult> runs, const SaveRequest& request);
+
 /// Makes the testbed no longer expect the matching cases.
 TestbedChange drop_cases(const std::filesystem::path& testbed, const Pattern& pattern);
 

@@ -18,6 +18,11 @@ void require_fit(const RunResult& run) {
     throw std::runtime_error(
         fmt::format("{} is no baseline: {}: {}", run.source, failed->name, failed->failure()));
   }
+  for (const CaseResult& each : run.cases) {
+    if (each.counts.fault.empty()) continue;
+    throw std::runtime_error(
+        fmt::format("{} is no baseline: {}: {}", run.source, each.name, each.counts.fault));
+  }
   if (!context.is_ours) return;
   if (!context.shard.is_null()) refuse("it is one shard of a run; 'kerngauge merge' joins them");
   const std::string& build = context.build_type;

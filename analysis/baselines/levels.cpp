@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/gate/metric_verdict.hpp"
 #include "analysis/gate/reference.hpp"
 #include "support/statistics.hpp"
 
@@ -24,10 +25,22 @@ bool confirm(Samples all, std::size_t count, double bar) {
 
 }  // namespace
 
+void accept_counts(Counts& accepted, const Counts& newer) {
+  if (!newer.blind.empty()) return;  // Work that went out of sight is no gain.
+  for (const auto& [name, samples] : newer.samples) {
+    std::vector<double>& level = accepted.samples[name];
+    const double margin = 1 + std::max(accepted.spread(name), newer.spread(name));
+    if (!level.empty() && std::ranges::max(samples) * margin >= std::ranges::min(level)) continue;
+    level = samples;
+    accepted.iterations = newer.iterations;
+  }
+}
+
 LedgerEntry entry_for(const History& history) {
   if (history.entry != nullptr) return *history.entry;
   LedgerEntry entry{.name = history.name, .dropped = !history.expected};
-  if (history.timed.empty()) return entry;
+  if (const Counts* counts = counts_of(history)) accept_counts(entry.counts, *counts);
+  if (history.timed.empty() || history.timed.back().run->context.only_counts) return entry;
   LedgerEntry since_step = entry;
   for (const CaseInRun& each : history.timed)
     add_to_level(entry, each.result->centre(), each.number);
@@ -54,7 +67,8 @@ std::optional<LedgerEntry> faster_level(const History& history, double threshold
     if (!confirm(logs, count, -std::log1p(threshold))) continue;
     const auto last = std::span(saves).last(count);
     const auto [oldest, newest] = std::ranges::minmax(last, {}, &CaseInRun::number);
-    LedgerEntry entry{.name = history.entry->name, .since = oldest.number};
+    LedgerEntry entry{
+        .name = history.entry->name, .since = oldest.number, .counts = history.entry->counts};
     for (const CaseInRun& each : last) add_to_level(entry, each.result->centre(), each.number);
     entry.settled = newest.number;  // This is no reset, so no slower run may join the level.
     return entry;
@@ -77,6 +91,10 @@ std::set<const RunResult*> runs_in_use(std::span<const History> histories, RunNu
     // A case that is not expected gets no more saves, so it must not hold its files for ever.
     const RunNumber from = each.expected ? 1 : std::max<RunNumber>(newest, keep) - keep + 1;
     use_last(each.noise, use_last(each.timed, from));
+    const auto counted_last = std::find_if(each.timed.rbegin(), each.timed.rend(), [](auto& seen) {
+      return seen.result->counts.iterations > 0;
+    });
+    if (each.expected && counted_last != each.timed.rend()) used.insert(counted_last->run);
     if (each.expected && each.timed.empty()) used.insert(each.newest.run);
   }
   return used;

@@ -10,6 +10,9 @@ namespace kerngauge {
 /// The history's own entry, or the one that it would have, had its runs been saved one by one.
 LedgerEntry entry_for(const History& history);
 
+/// Takes a case's first counts, and later ones only where they are clearly lower.
+void accept_counts(Counts& accepted, const Counts& newer);
+
 /// The first runs after a reset make the level, and no later one raises it.
 void add_to_level(LedgerEntry& entry, double seconds, RunNumber number);
 

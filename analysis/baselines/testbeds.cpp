@@ -37,7 +37,7 @@ struct Fit {
 };
 
 /// A damaged file is passed over: it is for whoever takes this testbed to complain of it.
-Fit fit_of(const fs::path& testbed, const RunResult& run) {
+Fit fit_of(const fs::path& testbed, const RunResult& run, Purpose purpose) {
   std::set<std::string> devices;
   for (const CaseResult& each : run.cases) devices.insert(each.id.device);
   Fit fit;
@@ -51,7 +51,10 @@ Fit fit_of(const fs::path& testbed, const RunResult& run) {
           fit.is_same_kind || default_testbed(old.context) == default_testbed(run.context);
       if (old.moment < newest) continue;
       newest = old.moment;
-      fit.has_hardware = same_hardware(old.context, run.context, devices);
+      const bool has_what_is_needed =
+          old.context.only_counts == run.context.only_counts ||
+          (purpose == Purpose::judge && run.context.only_counts && has_counts(old.context.metrics));
+      fit.has_hardware = has_what_is_needed && same_hardware(old.context, run.context, devices);
     } catch (const UsageError& fault) {
       fit.fault = fault.what();
     }
@@ -73,8 +76,13 @@ bool is_testbed(const fs::path& folder) {
 }  // namespace
 
 std::string default_testbed(const RunContext& context) {
+  if (const Json& counting = context.json[counting_key]; context.only_counts)
+    return slug(fmt::format("counts {} {}", counting["features"].text(), counting["libc"].text()));
   const RecordedDevice& processor = context.device("cpu");
-  const std::string model = slug(processor.model);
+  if (processor.name.empty() && context.json["num_cpus"].is_null() &&
+      !context.json["suite"].is_null())
+    return slug("history " + context.json["suite"].text());
+  const std::string model = slug(processor.model + context.json[machine_key]["processor"].text());
   const std::string cores =
       slug(processor.cores.empty() ? context.json["num_cpus"].compact() : processor.cores);
   std::vector<std::string> parts{fmt::format("{}-{}c", model.empty() ? "cpu" : model, cores)};
@@ -83,6 +91,19 @@ std::string default_testbed(const RunContext& context) {
     if (device.is_gpu && std::ranges::count(parts, name) == 0) parts.push_back(name);
   }
   return fmt::format("{}", fmt::join(parts, "_"));
+}
+
+void require_testbed_name(const std::string& name) {
+  if (name.empty() || Pattern(R"(^\w[\w.+-]*$)")(name)) return;
+  throw UsageError(
+      fmt::format("a testbed's name has only letters, digits and _ . + -, unlike '{}'", name));
+}
+
+std::string saved_file_name(RunNumber number, const RunContext& context) {
+  const std::string date = context.date.substr(0, 10), commit = context.commit.substr(0, 7);
+  return fmt::format("{:04}-{}{}.json", number,
+                     Pattern(R"(^\d{4}-\d\d-\d\d$)")(date) ? date : "0000-00-00",
+                     Pattern(R"(^\w+$)")(commit) ? "-" + commit : "");
 }
 
 std::vector<fs::path> testbeds_in(const fs::path& root) {
@@ -101,7 +122,7 @@ std::vector<fs::path> testbeds_in(const fs::path& root) {
   return found;
 }
 
-FoundTestbed find_testbed(const fs::path& root, const RunResult& run) {
+FoundTestbed find_testbed(const fs::path& root, const RunResult& run, Purpose purpose) {
   const fs::path own = root / default_testbed(run.context);
   FoundTestbed found;
   std::optional<std::pair<std::size_t, bool>> best;
@@ -111,7 +132,7 @@ FoundTestbed find_testbed(const fs::path& root, const RunResult& run) {
       closed = testbed;
       continue;
     }
-    const Fit fit = fit_of(testbed, run);
+    const Fit fit = fit_of(testbed, run, purpose);
     if (!fit.fault.empty()) {
       if (testbed == own) throw UsageError(fit.fault);
       found.doubt =

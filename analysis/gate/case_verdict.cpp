@@ -24,8 +24,8 @@ const char* real_clock(const CaseResult& result) {
 void make_suspect(CaseVerdict& verdict, Levels levels) {
   verdict.doubt = Doubt::suspect;
   if (verdict.judgement.verdict == Verdict::slower) return;
-  verdict.base_seconds = std::exp(levels.base);
-  verdict.new_seconds = std::exp(levels.newer);
+  verdict.base_value = std::exp(levels.base);
+  verdict.new_value = std::exp(levels.newer);
   Judgement& judged = verdict.judgement;
   judged.ratio = std::exp(levels.newer - levels.base);
   judged.interval.high = std::max(judged.interval.high, judged.ratio);
@@ -105,9 +105,9 @@ std::vector<const CaseResult*> new_results(const Pairing& pairing) {
 CaseVerdict paired_verdict(const Pairing& pairing, const Criteria& criteria) {
   const CaseResult &base = *pairing.base->timed.back().result,
                    &newer = *pairing.newer.back().result;
-  const auto [judgement, by_cpu_time, base_seconds, new_seconds, is_slow_at_times] =
+  const auto [judgement, by_cpu_time, base_value, new_value, is_slow_at_times] =
       judge_pairs(base, newer, criteria);
-  CaseVerdict verdict{pairing.name, judgement, base_seconds, new_seconds, newer.rounds.size()};
+  CaseVerdict verdict{pairing.name, judgement, base_value, new_value, newer.rounds.size()};
   verdict.clock = by_cpu_time ? "cpu" : real_clock(newer);
   if (is_slow_at_times) verdict.detail = "only some samples are slower, so the times are means";
   if (judgement.ratio >= std::max(suspect_ratio, 1 + criteria.threshold))

@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "analysis/gate/case_verdict.hpp"
+#include "analysis/gate/growth.hpp"
+#include "analysis/gate/metric_verdict.hpp"
 
 namespace kerngauge {
 namespace {
@@ -49,7 +51,7 @@ void narrow(std::vector<Pairing>& pairings, const Scope& scope) {
 
 /// What differs between each new run and the base's runs that are the newest for some case.
 std::vector<Difference> differences_of(std::span<const Pairing> pairings, const RunResult& newest,
-                                       std::span<const RunResult> newer) {
+                                       std::span<const RunResult> newer, const Metrics& metrics) {
   std::map<const RunResult*, std::set<std::string>, std::greater<>> devices;
   for (const Pairing& each : pairings) {
     if (each.base == nullptr || each.base->newest.run == nullptr || each.newer.empty()) continue;
@@ -62,6 +64,8 @@ std::vector<Difference> differences_of(std::span<const Pairing> pairings, const 
     found.clear();
     for (const auto& [old, used] : devices) {
       for (Difference& each : differences(old->context, run.context, used)) {
+        each.is_hardware = (each.is_hardware && !has_only_counts(metrics)) ||
+                           (each.moves_counts && has_counts(metrics));
         if (std::ranges::count(found, each.field, &Difference::field) == 0)
           found.push_back(std::move(each));
       }
@@ -94,31 +98,77 @@ void add_untimed_cases(Comparison& comparison, std::span<const Pairing> pairings
         verdict.detail = "the base does not have the device " + device;
       }
     }
-    comparison.add(std::move(verdict));
+    for (const Metric& metric : comparison.options.metrics) {
+      verdict.metric = metric;
+      comparison.add(verdict);
+    }
   }
 }
 
-void add_timed_cases(Comparison& comparison, std::span<const Pairing> pairings, bool interleaved,
-                     std::size_t nodes) {
-  std::vector<const Pairing*> timed;
+/// Adds the verdict on a case that both sides ran, with the functions that explain it.
+void add_explained(Comparison& comparison, CaseVerdict verdict, const Pairing& pairing,
+                   const Metric& metric) {
+  verdict.metric = metric;
+  if (verdict.looks_slower()) {
+    verdict.functions = functions_that_grew(verdict, pairing);
+    const auto& notes = pairing.newer.back().result->notes;
+    const auto cause = notes.find(no_functions_note);
+    if (cause != notes.end() && std::ranges::count(comparison.warnings, cause->second) == 0)
+      comparison.warnings.push_back(cause->second);
+  }
+  comparison.add(std::move(verdict));
+}
+
+/// The verdict on a case that the rules for times do not judge by this metric, or else nothing.
+std::optional<CaseVerdict> verdict_without_times(const Pairing& pairing, const Metric& metric,
+                                                 double threshold) {
+  if (metric.is_count()) return count_verdict(pairing, metric, threshold);
+  const bool base_has_times = !pairing.base->timed.back().run->context.only_counts;
+  if (!base_has_times || pairing.newer.back().run->context.only_counts) {
+    return CaseVerdict{.name = pairing.name,
+                       .detail = fmt::format("the {} was only counted; give --metric instructions",
+                                             base_has_times ? "new side" : "base"),
+                       .doubt = Doubt::unmeasured};
+  }
+  return metric.is_time() ? std::nullopt : exact_verdict(pairing, metric, threshold);
+}
+
+void add_timed_cases(Comparison& comparison, std::span<const Pairing> pairings,
+                     const Metric& metric, std::size_t nodes) {
+  MetricView view(metric);
+  std::vector<std::pair<const Pairing*, const Pairing*>> timed;  // Each case, and its view.
   std::vector<Reference> references;
   Logs shifts;
   for (const Pairing& each : pairings) {
     if (!each.timed()) continue;
-    timed.push_back(&each);
-    references.push_back(reference_of(*each.base));
-    shifts.push_back(level_of(new_results(each)) - references.back().level);
+    const double threshold = comparison.options.threshold_for(each.name, metric);
+    if (auto verdict = verdict_without_times(each, metric, threshold)) {
+      add_explained(comparison, std::move(*verdict), each, metric);
+      continue;
+    }
+    const Pairing& seen = *timed.emplace_back(&each, &view.of(each)).second;
+    references.push_back(reference_of(*seen.base));
+    shifts.push_back(level_of(new_results(seen)) - references.back().level);
   }
   Criteria criteria{.single_threshold = comparison.options.single_threshold,
-                    .cases = timed.size() * std::max<std::size_t>(nodes, 1),
+                    .cases = timed.size() * noisy_metrics(comparison.options.metrics) *
+                             std::max<std::size_t>(nodes, 1),
                     .noise = machine_noise(references, shifts)};
   for (std::size_t i = 0; i < timed.size(); ++i) {
-    const Pairing& each = *timed[i];
-    criteria.threshold = comparison.options.threshold_for(each.name);
-    const bool has_pairs = interleaved && each.base->timed.back().result->rounds.size() ==
-                                              each.newer.back().result->rounds.size();
-    comparison.add(has_pairs ? paired_verdict(each, criteria)
-                             : stored_verdict(each, references[i], criteria, nodes == 0));
+    const auto [each, seen] = timed[i];
+    criteria.threshold = comparison.options.threshold_for(each->name, metric);
+    const bool has_pairs =
+        comparison.were_interleaved &&
+        seen->base->timed.back().result->rounds.size() == seen->newer.back().result->rounds.size();
+    CaseVerdict verdict =
+        has_pairs ? paired_verdict(*seen, criteria)
+                  : stored_verdict(*seen, references[i], criteria, nodes == 0 && metric.is_time());
+    if (!metric.is_time()) verdict.clock = metric.is_in_seconds() ? "cpu" : "";
+    if (metric.more_is_better) {
+      verdict.base_value = 1 / verdict.base_value;
+      verdict.new_value = 1 / verdict.new_value;
+    }
+    add_explained(comparison, std::move(verdict), *each, metric);
   }
 }
 
@@ -144,13 +194,17 @@ Comparison compare_runs(const Base& base, std::span<const RunResult> newer,
   static const RunResult no_run;
   const RunResult& newest = base.runs.empty() ? no_run : base.runs.back();
   Comparison comparison(options, newest);
+  comparison.new_commit = newer.back().context.commit;
+  if (const Metrics& own = newer.back().context.metrics;
+      options.metrics.empty() && !own.empty() && scope.nodes == 0)
+    comparison.options.metrics = own;
   const Policy& policy = comparison.options.policy;
   for (const auto side : {base.runs, newer}) {
     for (const RunResult& run : side)
       std::ranges::copy(run.warnings, std::back_inserter(comparison.warnings));
   }
-  const bool interleaved = were_interleaved(base.runs, newer);
-  if (interleaved) comparison.unfinished = newest.context.unfinished;
+  comparison.were_interleaved = were_interleaved(base.runs, newer);
+  if (comparison.were_interleaved) comparison.unfinished = newest.context.unfinished;
 
   const std::vector<History> histories = histories_of(base, policy, comparison.warnings);
   std::vector<Pairing> pairings = pair_cases(histories, newer, policy);
@@ -161,9 +215,10 @@ Comparison compare_runs(const Base& base, std::span<const RunResult> newer,
   policy.warn_of_unused_rules(names, comparison.warnings);
 
   narrow(pairings, scope);
-  comparison.differences = differences_of(pairings, newest, newer);
+  comparison.differences = differences_of(pairings, newest, newer, comparison.options.metrics);
   add_untimed_cases(comparison, pairings, base);
-  add_timed_cases(comparison, pairings, interleaved, scope.nodes);
+  for (const Metric& metric : comparison.options.metrics)
+    add_timed_cases(comparison, pairings, metric, scope.nodes);
   if (scope.nodes == 0) warn_of_weak_evidence(comparison, base.runs, newer);
   comparison.put_worst_first();
   return comparison;

@@ -26,15 +26,18 @@ std::string digest_of(const RunResult& base) {
 
 }  // namespace
 
-double GateOptions::threshold_for(const std::string& name) const {
-  const Rule* rule = policy.rule_for(name);
-  return rule != nullptr ? rule->threshold.value_or(threshold) : threshold;
+double GateOptions::threshold_for(const std::string& name, const Metric& metric) const {
+  const double usual = metric.is_count() ? count_threshold : threshold;
+  const Rule* rule = policy.rule_for(name, metric.name);
+  return rule != nullptr ? rule->threshold.value_or(usual) : usual;
 }
 
 Comparison::Comparison(GateOptions given, const RunResult& base)
     : options(std::move(given)),
       base_identity{options.base_commit.empty() ? base.context.commit : options.base_commit,
-                    digest_of(base)} {
+                    digest_of(base)},
+      base_date(base.context.date) {
+  if (options.metrics.empty()) options.metrics.emplace_back();
   options.policy = options.policy.for_base(base_identity, warnings);
 }
 
@@ -42,11 +45,11 @@ void Comparison::add(CaseVerdict verdict) {
   Judgement& judged = verdict.judgement;
   if (verdict.timed() && verdict.doubt != Doubt::none && judged.verdict != Verdict::slower)
     judged.verdict = Verdict::inconclusive;
-  const Rule* const rule = options.policy.rule_for(verdict.name);
+  const Rule* const rule = options.policy.rule_for(verdict.name, verdict.metric.name);
   const bool advisory = rule != nullptr && rule->advisory;
   const double allowance = 1 + (rule != nullptr ? rule->accept.value_or(0) : 0);
   if (judged.verdict == Verdict::missing) {
-    if (const Rule* removal = options.policy.removal_of(verdict.name)) {
+    if (const Rule* removal = options.policy.removal_of(verdict.name, verdict.metric.name)) {
       verdict.excused = reason_of(*removal, "removed");
     }
   } else if (rule != nullptr &&
@@ -67,6 +70,14 @@ void Comparison::put_worst_first() {
   });
 }
 
+std::set<std::string> Comparison::looking_slower(bool by_counts) const {
+  std::set<std::string> names;
+  for (const CaseVerdict& each : cases) {
+    if (each.looks_slower() && each.metric.is_count() == by_counts) names.insert(each.name);
+  }
+  return names;
+}
+
 double Comparison::geomean() const {
   std::vector<double> logs;
   for (const CaseVerdict& each : cases) {
@@ -85,8 +96,15 @@ bool Comparison::hardware_differs() const {
 }
 
 std::string Comparison::no_verdict() const {
-  if (!unfinished.empty() || std::ranges::any_of(cases, &CaseVerdict::timed)) return unfinished;
-  return options.allow_no_baseline ? "" : "no case was timed on both sides";
+  if (!unfinished.empty() || options.allow_no_baseline) return unfinished;
+  for (const Metric& metric : options.metrics) {
+    const auto is_judged = [&](const auto& each) { return each.timed() && each.metric == metric; };
+    if (std::ranges::any_of(cases, is_judged)) continue;
+    if (metric.is_time()) return "no case was timed on both sides";
+    return fmt::format("no case has {} on both sides",
+                       metric.is_count() ? metric.name : "a counter of --metric");
+  }
+  return "";
 }
 
 ExitStatus Comparison::status() const {

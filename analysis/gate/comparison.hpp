@@ -11,7 +11,8 @@
 namespace kerngauge {
 
 struct GateOptions {
-  double threshold = 0.05;
+  Metrics metrics;  ///< If empty, those that the new side was measured for, or else the time.
+  double threshold = 0.05, count_threshold = 0.01;
   double single_threshold = default_single_threshold;
   std::optional<double> detect;
   bool across = false;
@@ -19,7 +20,7 @@ struct GateOptions {
   Policy policy;
   std::string base_commit;  ///< If empty, what the base's results say.
 
-  [[nodiscard]] double threshold_for(const std::string& name) const;
+  [[nodiscard]] double threshold_for(const std::string& name, const Metric& metric = {}) const;
 };
 
 /// Why a case that is not shown to be slower still keeps the gate from passing.
@@ -29,16 +30,27 @@ enum class Doubt : std::uint8_t {
   unmeasured  ///< A side has no time that can be trusted, and that is no fault of the case.
 };
 
+/// The detail of a case that is `missing` although the new side ran it.
+inline constexpr const char* lacks_metric = "the new side lacks this metric";
+
+/// A function's own cost in one iteration: a count under a count's verdict, and else seconds.
+struct Growth {
+  std::string name;
+  double base = 0, newer = 0;
+};
+
 struct CaseVerdict {
   std::string name;
   Judgement judgement;
-  double base_seconds = 0, new_seconds = 0;  ///< Their quotient is the ratio.
-  std::size_t samples = 0;                   ///< How many the new side has.
+  double base_value = 0, new_value = 0;  ///< In the metric's unit.
+  std::size_t samples = 0;               ///< How many the new side has.
   std::string detail;      ///< Why the case failed, was not compared, or was not called slower.
   const char* clock = "";  ///< "wall", "cpu", "device" or "manual", if it was timed.
   Doubt doubt = Doubt::none;
   std::string excused;      ///< The reason of the rule that lets it pass.
   bool undetected = false;  ///< Whether a slowdown of `--detect` was not excluded.
+  Metric metric;
+  std::vector<Growth> functions;  ///< Those that grew, if the case looks slower.
 
   [[nodiscard]] bool timed() const { return judgement.ratio > 0; }
   [[nodiscard]] bool fails() const {
@@ -46,6 +58,9 @@ struct CaseVerdict {
   }
   [[nodiscard]] bool is_suspect() const {
     return doubt == Doubt::suspect && judgement.verdict == Verdict::inconclusive;
+  }
+  [[nodiscard]] bool looks_slower() const {
+    return judgement.verdict == Verdict::slower || is_suspect();
   }
   /// Whether the case gives the gate exit status 4, no verdict.
   [[nodiscard]] bool withholds_pass() const {
@@ -86,6 +101,8 @@ struct Comparison {
 
   GateOptions options;
   BaseIdentity base_identity;
+  std::string base_date, new_commit;  ///< Each is empty if it is not known.
+  bool were_interleaved = false;
   std::vector<CaseVerdict> cases;
   std::vector<HostVerdict> hosts;  ///< Only with --by host. The cases are then the fleet's.
   std::vector<Difference> differences;
@@ -96,6 +113,9 @@ struct Comparison {
   void add(CaseVerdict verdict);
   void put_worst_first();
 
+  [[nodiscard]] bool judges_only_time() const { return options.metrics == Metrics{Metric()}; }
+  /// The names of the cases that look slower by a count, or else by another metric.
+  [[nodiscard]] std::set<std::string> looking_slower(bool by_counts) const;
   /// The geometric mean of the ratios of the cases timed on both sides. NaN if there are none.
   [[nodiscard]] double geomean() const;
   [[nodiscard]] std::size_t count(Verdict verdict) const;

@@ -248,7 +248,7 @@ void judge_group(const PeerGroup& group, std::size_t tests, const GateOptions& o
       const NewRuns own(&group.cases[i].result, 1);
       verdict.judgement = judge_stored(peers, own, criteria);
       if (far_beyond(peers, own, criteria)) verdict.doubt = Doubt::suspect;
-      verdict.base_seconds = verdict.new_seconds / verdict.judgement.ratio;
+      verdict.base_value = verdict.new_value / verdict.judgement.ratio;
     }
     group.nodes[i]->comparison.add(std::move(verdict));
   }

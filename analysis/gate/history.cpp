@@ -49,7 +49,7 @@ class HistoryBuilder {
       std::ranges::reverse(each.timed);
       // A run that was interrupted in every round counts only if the case has no better run.
       const auto interrupted = [](const CaseInRun& seen) {
-        return seen.result->always_interrupted();
+        return !seen.run->context.only_counts && seen.result->always_interrupted();
       };
       if (!std::ranges::all_of(each.timed, interrupted)) std::erase_if(each.timed, interrupted);
     }

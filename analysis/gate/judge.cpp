@@ -170,8 +170,8 @@ std::string verdict_name(Verdict verdict) {
 }
 
 std::string evidence_name(Evidence evidence) {
-  constexpr std::array names{"",      "pairs",      "nodes",       "peers",     "history",
-                             "ranks", "aggregates", "few samples", "one sample"};
+  constexpr std::array names{"",        "counts", "pairs",      "nodes",       "peers",
+                             "history", "ranks",  "aggregates", "few samples", "one sample"};
   return names.at(static_cast<std::size_t>(evidence));
 }
 

@@ -23,6 +23,7 @@ std::string verdict_name(Verdict verdict);
 
 enum class Evidence : std::uint8_t {
   none,
+  counts,
   pairs,
   nodes,
   peers,

@@ -40,6 +40,12 @@ LedgerEntry entry_of(const Json& line) {
   if (entry.settled && entry.accepted.empty())
     throw UsageError(R"(it needs the times of "accepted_ns")");
   std::ranges::transform(line["noise"].elements(), std::back_inserter(entry.noise), run_number);
+  entry.counts = from_json<Counts>(line["counts"]);
+  for (const auto& [metric, samples] : entry.counts.samples) {
+    if (samples.empty() ||
+        !std::ranges::all_of(samples, [](double each) { return each >= 0 && std::isfinite(each); }))
+      throw UsageError(metric + " needs a list of counts");
+  }
   return entry;
 }
 
@@ -53,6 +59,7 @@ Json line_of(const LedgerEntry& entry) {
   line.set("accepted_ns", std::move(accepted));
   if (entry.settled) line.set("settled", *entry.settled);
   if (!entry.noise.empty()) line.set("noise", to_json(entry.noise));
+  if (entry.counts.processes() > 0) line.set("counts", to_json(entry.counts));
   if (entry.dropped) line.set("dropped", true);
   return line;
 }

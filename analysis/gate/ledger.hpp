@@ -25,6 +25,7 @@ struct LedgerEntry {
   std::vector<double> accepted;      ///< In seconds. Their median is the accepted level.
   std::optional<RunNumber> settled;  ///< The run that completed the level, once one has.
   std::vector<RunNumber> noise;      ///< The runs that were slower, and kept with --noise.
+  Counts counts;                     ///< The accepted ones, if the case has any.
 };
 
 using Ledger = std::vector<LedgerEntry>;

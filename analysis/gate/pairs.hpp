@@ -15,7 +15,7 @@ inline constexpr std::size_t usual_pair_limit = 80;
 struct PairedJudgement {
   Judgement judgement;
   bool by_cpu_time = false;
-  double base_seconds = 0, new_seconds = 0;  ///< The median pair's times, on the clock judged.
+  double base_value = 0, new_value = 0;  ///< The median pair's times, on the clock judged.
   /// Whether the case is far slower on average, but not in the median. The times are then means.
   bool is_slow_at_times = false;
 };

@@ -41,15 +41,17 @@ void set_field(Rule& rule, const std::string& key, const Json& value) {
     rule.removed = typed<bool>(key, value, "true or false");
   } else if (key == "base") {
     rule.base = lower_case(text());
+  } else if (key == "metric") {
+    rule.metric = text();
   } else if (key == "reason") {
     rule.reason = text();
   } else if (key == "rename") {
     rule.rename = text();
   } else {
-    throw UsageError(
-        fmt::format("unknown key \"{}\"; the keys are match, threshold, advisory, accept, base, "
-                    "rename, removed and reason",
-                    key));
+    throw UsageError(fmt::format(
+        "unknown key \"{}\"; the keys are match, metric, threshold, advisory, accept, base, "
+        "rename, removed and reason",
+        key));
   }
 }
 
@@ -65,6 +67,7 @@ Rule read_rule(const Json& json) {
   Rule rule;
   for (const auto& [key, value] : json.members()) set_field(rule, key, value);
   if (json["match"].is_null()) throw UsageError("it needs a \"match\"");
+  if (rule.rename && !rule.metric.empty()) throw UsageError(R"(a "rename" is for every "metric")");
   if (!json["base"].is_null() && (!rule.accept || !Pattern("^(xxh3:)?[0-9a-f]{4,}$")(rule.base))) {
     throw UsageError(
         R"("base" goes with "accept", and is 4 or more digits of a commit, or the digest that a failure printed)");
@@ -125,6 +128,16 @@ Policy Policy::for_base(const BaseIdentity& base, std::vector<std::string>& warn
   return current;
 }
 
+Policy Policy::only_renames() const {
+  Policy renames;
+  for (const Rule& rule : rules_) {
+    if (rule.rename)
+      renames.rules_.push_back(
+          {.match = rule.match, .matches = rule.matches, .rename = rule.rename});
+  }
+  return renames;
+}
+
 void Policy::warn_of_unused_rules(std::span<const std::string> names,
                                   std::vector<std::string>& warnings) const {
   for (const Rule& rule : rules_) {
@@ -135,26 +148,29 @@ void Policy::warn_of_unused_rules(std::span<const std::string> names,
   }
 }
 
-const Rule* Policy::last_matching(const std::string& name, bool (*is_of_kind)(const Rule&)) const {
+const Rule* Policy::last_matching(const std::string& name, const std::string& metric,
+                                  bool (*is_of_kind)(const Rule&)) const {
   const auto found = std::ranges::find_if(rules_.rbegin(), rules_.rend(), [&](const Rule& rule) {
-    return is_of_kind(rule) && rule.matches(name);
+    return is_of_kind(rule) && (rule.metric.empty() || rule.metric == metric) && rule.matches(name);
   });
   return found != rules_.rend() ? &*found : nullptr;
 }
 
-const Rule* Policy::rule_for(const std::string& name) const {
-  return last_matching(name, [](const Rule& rule) {
+const Rule* Policy::rule_for(const std::string& name, const std::string& metric) const {
+  return last_matching(name, metric, [](const Rule& rule) {
     return rule.threshold || rule.accept || rule.advisory || (!rule.rename && !rule.removed);
   });
 }
 
-const Rule* Policy::removal_of(const std::string& name) const {
-  const Rule* rule = last_matching(name, [](const Rule& each) { return each.removed.has_value(); });
+const Rule* Policy::removal_of(const std::string& name, const std::string& metric) const {
+  const Rule* rule =
+      last_matching(name, metric, [](const Rule& each) { return each.removed.has_value(); });
   return rule != nullptr && rule->removed.value_or(false) ? rule : nullptr;
 }
 
 std::string Policy::renamed(const std::string& name) const {
-  const Rule* rule = last_matching(name, [](const Rule& each) { return each.rename.has_value(); });
+  const Rule* rule =
+      last_matching(name, "", [](const Rule& each) { return each.rename.has_value(); });
   return rule != nullptr ? rule->matches.replace(name, rule->rename.value_or("")) : name;
 }
 

@@ -17,6 +17,7 @@ struct Rule {
   std::optional<std::string> rename;
   bool advisory = false;
   std::optional<bool> removed;
+  std::string metric;  ///< If not empty, the only metric that the rule is about.
   std::string base, reason;
 };
 
@@ -36,18 +37,21 @@ class Policy {
 
   /// This policy without the `accept` rules that were written for another base.
   [[nodiscard]] Policy for_base(const BaseIdentity& base, std::vector<std::string>& warnings) const;
+  [[nodiscard]] Policy only_renames() const;
   void warn_of_unused_rules(std::span<const std::string> names,
                             std::vector<std::string>& warnings) const;
 
   /// The last rule that says how to judge the case. Null if none does.
-  [[nodiscard]] const Rule* rule_for(const std::string& name) const;
-  [[nodiscard]] const Rule* removal_of(const std::string& name) const;
+  [[nodiscard]] const Rule* rule_for(const std::string& name,
+                                     const std::string& metric = "time") const;
+  [[nodiscard]] const Rule* removal_of(const std::string& name, const std::string& metric) const;
   /// What the new side calls a case of the base.
   [[nodiscard]] std::string renamed(const std::string& name) const;
   [[nodiscard]] const std::string& source() const { return source_; }
 
  private:
-  const Rule* last_matching(const std::string& name, bool (*is_of_kind)(const Rule&)) const;
+  const Rule* last_matching(const std::string& name, const std::string& metric,
+                            bool (*is_of_kind)(const Rule&)) const;
 
   std::string source_;
   std::vector<Rule> rules_;

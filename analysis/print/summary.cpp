@@ -39,12 +39,6 @@ std::vector<std::string> disturbance_notes(const CaseResult& result) {
   return notes;
 }
 
-std::string spread_cell(const std::vector<double>& times) {
-  if (times.size() < 2) return "-";
-  const auto [fastest, slowest] = std::ranges::minmax(times);
-  return fmt::format("±{:.1f}%", 50 * (slowest - fastest) / median(times));
-}
-
 std::string share_cell(const CaseResult& result, double seconds) {
   if (result.ceiling_rate == 0) return "-";
   const double percent = 100 * result.work.load() / seconds / result.ceiling_rate;
@@ -161,6 +155,12 @@ std::string workload_table(std::span<const CaseResult* const> results, const Tim
 }
 
 }  // namespace
+
+std::string spread_cell(const std::vector<double>& times) {
+  if (times.size() < 2) return "-";
+  const auto [fastest, slowest] = std::ranges::minmax(times);
+  return fmt::format("±{:.1f}%", 50 * (slowest - fastest) / median(times));
+}
 
 std::string timing_tables(std::span<const CaseResult> results, bool colour) {
   TimedCases timed;

@@ -8,6 +8,15 @@ namespace kerngauge {
 /// A table for each workload, with its footnotes.
 std::string timing_tables(std::span<const CaseResult> results, bool colour);
 
+/// The times of another program's cases.
+std::string program_table(std::span<const CaseResult> results, bool colour);
+
+/// Each case's instructions and allocations, or why it has none.
+std::string count_table(std::span<const CaseResult> results, bool colour);
+
+/// Half the range of the times over their median, such as "±1.2%".
+std::string spread_cell(const std::vector<double>& times);
+
 /// Each case's status, with its measured error beside the tolerance.
 std::string verification_table(std::span<const CaseResult> results, bool colour);
 

@@ -25,6 +25,7 @@ std::string message_of(const CaseVerdict& verdict) {
     for (std::size_t i = 0; i < cells.size(); ++i)
       text += fmt::format(", {} {}", timing_titles.at(i), cells[i]);
   }
+  if (!verdict.functions.empty()) text += ", grew most in " + verdict.functions.front().name;
   const std::string remark = remark_on(verdict);
   return remark.empty() ? text : fmt::format("{}: {}", text, remark);
 }
@@ -56,7 +57,7 @@ std::string verdict_junit(const Comparison& comparison) {
   };
   for (const CaseVerdict& each : comparison.cases) {
     const std::string rule = excusing_rule(each, comparison);
-    add(each.name, mark_of(each, comparison), message_of(each),
+    add(label_of(each), mark_of(each, comparison), message_of(each),
         rule.empty() ? "" : fmt::format("{} {}", how_to_excuse(comparison), rule));
   }
   for (const HostVerdict& host : comparison.hosts) {

@@ -1,5 +1,7 @@
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 #include "analysis/print/verdict_output.hpp"
 #include "analysis/print/verdict_wording.hpp"
 #include "support/text.hpp"
@@ -8,7 +10,8 @@ namespace kerngauge {
 namespace {
 
 // GitHub takes 65536 characters in a comment. These leave room for the headings and the findings.
-constexpr std::size_t room_for_notes = 4000, room_for_rules = 8000, room_for_cases = 42000;
+constexpr std::size_t room_for_lead = 12000, room_for_notes = 4000, room_for_rules = 6000,
+                      room_for_cases = 34000;
 constexpr std::size_t longest_text = 1000;
 
 /// A code span, in which nothing is markup, a link or a mention.
@@ -41,7 +44,7 @@ std::string row_of(const CaseVerdict& verdict) {
   const std::string name = verdict_name(verdict.judgement.verdict);
   const auto cells =
       verdict.timed() ? timing_cells(verdict) : std::vector<std::string>(timing_titles.size());
-  return fmt::format("| {} | {} | {} | {} |", code(verdict.name, true),
+  return fmt::format("| {} | {} | {} | {} |", code(label_of(verdict), true),
                      verdict.fails() || verdict.withholds_pass() ? "**" + name + "**" : name,
                      fmt::join(cells, " | "), code(remark_on(verdict), true));
 }
@@ -51,11 +54,52 @@ std::string table_of(const std::vector<std::string>& rows, std::size_t room) {
                      fmt::join(timing_titles, " | "), fitting(rows, room));
 }
 
-}  // namespace
+/// What got slower, by how much, and in which functions.
+std::string slowdown_of(const CaseVerdict& verdict) {
+  constexpr std::size_t most_functions = 3;
+  const Metric& metric = verdict.metric;
+  const bool has_share = verdict.base_value > 0 && verdict.new_value > 0;
+  const char* const change = verdict.new_value < verdict.base_value ? "less" : "more";
+  std::string text = fmt::format(
+      "- {}{}: **{}{} {}**, {} → {}{}", code(verdict.name),
+      verdict.is_suspect() ? ", a suspect" : "",
+      has_share ? format_percent(std::abs((verdict.new_value / verdict.base_value) - 1)) + ' ' : "",
+      change, metric.is_count() || metric.is_time() ? metric.name : code(metric.name),
+      metric.format(verdict.base_value), metric.format(verdict.new_value),
+      verdict.excused.empty() ? "" : ", excused: " + code(verdict.excused));
+  for (const Growth& function :
+       std::span(verdict.functions).first(std::min(verdict.functions.size(), most_functions)))
+    text +=
+        fmt::format("\n  - {} in {}", growth_cells(function, verdict).back(), code(function.name));
+  return text;
+}
 
-std::string verdict_markdown(const Comparison& comparison) {
-  std::vector<std::string> notes, notable, unchanged, rules;
+/// Since when the cases are slower, and how to narrow that down.
+std::string since_when(const Comparison& comparison) {
+  static const Pattern is_commit("^[0-9a-f]{7,64}(-modified)?$");
+  const auto shown = [](const std::string& commit) {
+    return code(is_commit(commit) ? commit.substr(0, 12) : commit);
+  };
+  const std::string &base = comparison.base_identity.commit, &newer = comparison.new_commit;
+  if (base.empty()) {
+    return comparison.base_date.empty() || comparison.were_interleaved
+               ? ""
+               : fmt::format("Slower since the base's last run, of {}.\n\n",
+                             code(comparison.base_date));
+  }
+  std::string text = "Slower since " + shown(base);
+  if (!newer.empty())
+    text += fmt::format(", and measured at {}{}", shown(newer),
+                        newer.ends_with("-modified") ? " with changes" : "");
+  if (is_commit(base) && is_commit(newer) && base.substr(0, 12) != newer.substr(0, 12))
+    text += fmt::format(". `kerngauge bisect {:.12} {:.12}` finds the commit", base, newer);
+  return text + ".\n\n";
+}
+
+std::vector<std::string> notes_on(const Comparison& comparison) {
+  std::vector<std::string> notes;
   for (const Difference& each : comparison.differences) {
+    if (each.field == "commit" && comparison.count(Verdict::slower) > 0) continue;  // Said above.
     notes.push_back(
         fmt::format("- {} differs: {} → {}", code(each.field), code(each.base), code(each.newer)));
   }
@@ -66,9 +110,18 @@ std::string verdict_markdown(const Comparison& comparison) {
   }
   for (const std::string& warning : comparison.warnings)
     notes.push_back("- Warning: " + code(warning));
+  return notes;
+}
+
+}  // namespace
+
+std::string verdict_markdown(const Comparison& comparison) {
+  std::vector<std::string> slowdowns, notable, rules;
+  std::map<Verdict, std::vector<std::string>> folded;
   for (const CaseVerdict& each : comparison.cases) {
-    const bool is_quiet = each.judgement.verdict == Verdict::same && !each.undetected;
-    (is_quiet ? unchanged : notable).push_back(row_of(each));
+    if (each.looks_slower()) slowdowns.push_back(slowdown_of(each));
+    const bool is_quiet = each.judgement.verdict >= Verdict::same && !each.withholds_pass();
+    (is_quiet ? folded[each.judgement.verdict] : notable).push_back(row_of(each));
     // An indented block has no fence for a name to close.
     if (const std::string rule = excusing_rule(each, comparison); !rule.empty())
       rules.push_back("    " + rule);
@@ -76,16 +129,23 @@ std::string verdict_markdown(const Comparison& comparison) {
   for (std::size_t i = 0; i + 1 < rules.size(); ++i) rules[i] += ',';
 
   std::string text = fmt::format("### kerngauge: {}\n\n", headline(comparison));
-  if (!notes.empty()) text += fitting(notes, room_for_notes) + '\n';
-  const std::string table = notable.empty() ? "" : table_of(notable, room_for_cases) + '\n';
-  text += fmt::format("{}{}\n", table, fmt::join(findings(comparison), "\n\n"));
+  if (!slowdowns.empty()) text += fitting(slowdowns, room_for_lead) + '\n' + since_when(comparison);
+  std::size_t room = room_for_cases;
+  const auto take_room = [&](const std::vector<std::string>& rows) {
+    std::string table = table_of(rows, room);
+    room -= std::min(table.size(), room);
+    return table;
+  };
+  if (!notable.empty()) text += take_room(notable) + '\n';
+  if (const auto notes = notes_on(comparison); !notes.empty())
+    text += fitting(notes, room_for_notes) + '\n';
+  text += fmt::format("{}\n", fmt::join(findings(comparison), "\n\n"));
   if (!rules.empty())
     text += fmt::format("\n{}\n\n{}", how_to_excuse(comparison), fitting(rules, room_for_rules));
-  if (!unchanged.empty()) {
-    text +=
-        fmt::format("\n<details><summary>{} the same</summary>\n\n{}\n</details>\n",
-                    counted(unchanged.size(), "case"),
-                    table_of(unchanged, room_for_cases - std::min(table.size(), room_for_cases)));
+  for (const auto& [verdict, rows] : folded) {
+    text += fmt::format(
+        "\n<details><summary>{} {}</summary>\n\n{}\n</details>\n", counted(rows.size(), "case"),
+        verdict == Verdict::same ? "the same" : verdict_name(verdict), take_room(rows));
   }
   return text;
 }

@@ -19,16 +19,34 @@ Tone verdict_tone(const CaseVerdict& verdict) {
 
 std::string case_table(const Comparison& comparison, bool colour) {
   std::vector<Table::Column> columns{{"case"}, {"verdict"}};
+  if (!comparison.judges_only_time()) columns.push_back({"metric"});
   for (const char* title : timing_titles) columns.push_back({title, Align::right});
   columns.emplace_back();
   Table table(columns);
   for (const CaseVerdict& each : comparison.cases) {
     std::vector<std::string> cells{each.name, verdict_name(each.judgement.verdict)};
+    if (!comparison.judges_only_time()) cells.push_back(each.metric.name);
     if (each.timed()) std::ranges::move(timing_cells(each), std::back_inserter(cells));
     cells.push_back(remark_on(each));
     table.add(std::move(cells), verdict_tone(each));
   }
   return table.render(colour);
+}
+
+std::string function_tables(const Comparison& comparison, bool colour) {
+  std::string text;
+  for (const CaseVerdict& each : comparison.cases) {
+    if (each.functions.empty()) continue;
+    Table table(
+        {{"base", Align::right}, {"new", Align::right}, {"growth", Align::right}, {"function"}});
+    for (const Growth& function : each.functions) {
+      std::vector<std::string> cells = growth_cells(function, each);
+      cells.push_back(function.name);
+      table.add(std::move(cells));
+    }
+    text += fmt::format("What grew in {}:\n{}\n", printable(label_of(each)), table.render(colour));
+  }
+  return text;
 }
 
 std::string host_table(const Comparison& comparison, bool colour) {
@@ -52,22 +70,35 @@ Json differences_json(const std::vector<Difference>& differences) {
   return rows;
 }
 
+Json functions_json(const CaseVerdict& verdict) {
+  Json::Array rows;
+  for (const Growth& each : verdict.functions) {
+    rows.emplace_back(Json::Object{{"name", each.name},
+                                   {"base", each.base},
+                                   {"new", each.newer},
+                                   {"unit", unit_of_functions(verdict)}});
+  }
+  return rows;
+}
+
 Json cases_json(const std::vector<CaseVerdict>& cases) {
   Json::Array rows;
   for (const CaseVerdict& each : cases) {
     const Judgement& judged = each.judgement;
-    Json& row = rows.emplace_back(
-        Json::Object{{"name", each.name}, {"verdict", verdict_name(judged.verdict)}});
+    Json& row = rows.emplace_back(Json::Object{{"name", each.name},
+                                               {"metric", each.metric.name},
+                                               {"verdict", verdict_name(judged.verdict)}});
     if (each.timed()) {
       row.set("ratio", judged.ratio);
       row.set("interval", Json::Array{judged.interval.low, judged.interval.high});
       row.set("could_see", judged.visible);
       row.set("evidence", evidence_name(judged.evidence));
       row.set("samples", each.samples);
-      row.set("base_seconds", each.base_seconds);
-      row.set("new_seconds", each.new_seconds);
+      row.set(each.metric.is_in_seconds() ? "base_seconds" : "base", each.base_value);
+      row.set(each.metric.is_in_seconds() ? "new_seconds" : "new", each.new_value);
       if (*each.clock != '\0') row.set("clock", each.clock);
     }
+    if (each.looks_slower()) row.set("functions", functions_json(each));
     if (each.is_suspect()) row.set("suspect", true);
     if (!each.detail.empty()) row.set("detail", each.detail);
     if (!each.excused.empty()) row.set("excused", each.excused);
@@ -85,7 +116,7 @@ std::string verdict_text(const Comparison& comparison, bool colour) {
   }
   if (!text.empty()) text += '\n';
   if (!comparison.cases.empty()) text += case_table(comparison, colour) + '\n';
-  text += host_table(comparison, colour);
+  text += function_tables(comparison, colour) + host_table(comparison, colour);
   for (const std::string& line : findings(comparison)) text += line + '\n';
   std::vector<std::string> rules;
   for (const CaseVerdict& each : comparison.cases) {
@@ -115,6 +146,9 @@ Json verdict_document(const Comparison& comparison) {
       {"differences", differences_json(comparison.differences)},
       {"warnings", Json::Array(comparison.warnings.begin(), comparison.warnings.end())},
       {"cases", cases_json(comparison.cases)}};
+  if (const std::string& commit = comparison.base_identity.commit; !commit.empty())
+    document.set("base_commit", commit);
+  if (!comparison.new_commit.empty()) document.set("new_commit", comparison.new_commit);
   if (!comparison.hosts.empty()) {
     Json::Array hosts;
     for (const HostVerdict& host : comparison.hosts) hosts.push_back(host_json(host));

@@ -19,6 +19,9 @@ Advice advice_on(Evidence evidence) {
   constexpr const char* more_evidence =
       "more rounds or repetitions on both sides, several runs in the base, or 'kerngauge ab'";
   switch (evidence) {
+    case Evidence::counts:
+      return {"counts, which a busy machine does not move",
+              "seeded input and threads that do not spin, so that the count repeats"};
     case Evidence::pairs:
       return {"interleaved pairs", "a larger --budget, or a quieter machine"};
     case Evidence::nodes:
@@ -107,13 +110,31 @@ std::vector<std::string> timing_cells(const CaseVerdict& verdict) {
   std::string evidence = evidence_name(judged.evidence);
   if (judged.evidence == Evidence::pairs) evidence = counted(verdict.samples, "pair");
   if (judged.evidence == Evidence::nodes) evidence = counted(verdict.samples, "node");
-  return {format_seconds(verdict.base_seconds),
-          format_seconds(verdict.new_seconds),
+  if (judged.evidence == Evidence::counts) evidence = counted(verdict.samples, "count");
+  return {verdict.metric.format(verdict.base_value),
+          verdict.metric.format(verdict.new_value),
           fmt::format("{:.3f}", judged.ratio),
           std::isfinite(high) ? fmt::format("{:.3f} to {:.3f}", low, high) : "unbounded",
           format_percent(judged.visible),
           evidence,
           verdict.clock};
+}
+
+std::string label_of(const CaseVerdict& verdict) {
+  return verdict.metric.is_time() ? verdict.name
+                                  : fmt::format("{} ({})", verdict.name, verdict.metric.name);
+}
+
+std::string unit_of_functions(const CaseVerdict& verdict) {
+  return verdict.metric.is_count() ? verdict.metric.name : "seconds";
+}
+
+std::vector<std::string> growth_cells(const Growth& function, const CaseVerdict& verdict) {
+  const Metric unit = verdict.metric.is_count() ? verdict.metric : Metric();
+  const bool has_share = unit.is_count() ? verdict.base_value > 0 : verdict.metric.is_in_seconds();
+  const double growth = function.newer - function.base;
+  return {unit.format(function.base), unit.format(function.newer),
+          '+' + (has_share ? format_percent(growth / verdict.base_value) : unit.format(growth))};
 }
 
 std::string remark_on(const CaseVerdict& verdict) {
@@ -264,8 +285,21 @@ std::vector<std::string> findings(const Comparison& comparison) {
                     format_percent(*comparison.options.detect)));
   }
   if (comparison.hardware_differs()) {
+    const bool by_counts = std::ranges::any_of(comparison.differences, [](const Difference& each) {
+      return each.is_hardware && each.moves_counts;
+    });
+    lines.push_back(fmt::format(
+        "{}, so there is no verdict. --across compares all the same.",
+        by_counts ? "The processor's features or the C library differ" : "The hardware differs"));
+  }
+  if (comparison.hosts.empty() &&
+      std::ranges::any_of(comparison.cases, [](const CaseVerdict& each) {
+        return each.looks_slower() && each.functions.empty() &&
+               each.judgement.evidence > Evidence::pairs;
+      })) {
     lines.emplace_back(
-        "The hardware differs, so there is no verdict. --across compares all the same.");
+        "To name the functions that grew, use 'gate' or 'ab', or make both runs with 'run "
+        "--functions'.");
   }
   if (const std::string cause = comparison.no_verdict(); !cause.empty())
     lines.push_back("No verdict: " + cause + '.');
@@ -278,8 +312,13 @@ std::string excusing_rule(const CaseVerdict& verdict, const Comparison& comparis
   if ((!verdict.fails() && !is_open_suspect) || judged.verdict == Verdict::error) return "";
   if (verdict.timed() && comparison.hardware_differs()) return "";
   Json rule = Json::Object{{"match", '^' + literal_pattern(verdict.name) + '$'}};
+  const bool is_of_one_metric = verdict.timed() || verdict.detail == lacks_metric;
+  if (is_of_one_metric && !comparison.judges_only_time()) rule.set("metric", verdict.metric.name);
   if (judged.verdict == Verdict::missing) {
     rule.set("removed", true);
+  } else if (verdict.metric.is_count()) {
+    rule.set("accept", fmt::format("{:.0f}%", std::ceil((100 * (judged.interval.high - 1)) + 0.1)));
+    rule.set("base", comparison.base_identity.for_rule());
   } else {
     // The accepted ratio leaves room for the next run's noise.
     const double ratio = std::clamp(judged.interval.high, judged.ratio * 1.03, judged.ratio * 1.25);

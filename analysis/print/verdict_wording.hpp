@@ -14,6 +14,12 @@ std::string format_percent(double share);
 inline constexpr std::array timing_titles{"base",      "new",      "ratio", "interval",
                                           "could see", "evidence", "clock"};
 std::vector<std::string> timing_cells(const CaseVerdict& verdict);
+/// The case's name, and after it the metric unless that is the time.
+std::string label_of(const CaseVerdict& verdict);
+/// A function's cost on both sides and its growth as a share of the base: "120", "180", "+2.1%".
+std::vector<std::string> growth_cells(const Growth& function, const CaseVerdict& verdict);
+/// What a verdict's `functions` are measured in: a count's name, or "seconds".
+std::string unit_of_functions(const CaseVerdict& verdict);
 /// The case's detail and excuse.
 std::string remark_on(const CaseVerdict& verdict);
 

@@ -76,12 +76,20 @@ std::vector<Fact> facts_of_build_and_system(const Json& context, const std::stri
     facts.push_back(software(field, context[field]));
   for (const auto& [name, value] : ours["system"].members())
     facts.push_back({name, as_text(value)});
+  for (const auto& [name, value] : context[machine_key]["system"].members())
+    facts.push_back({name, as_text(value)});
+  const Json& counting = context[counting_key];
+  facts.push_back(
+      {.field = "processor features", .value = counting["features"].text(), .moves_counts = true});
+  facts.push_back({.field = "C library", .value = counting["libc"].text(), .moves_counts = true});
+  facts.push_back(software("valgrind", counting["valgrind"]));
   facts.push_back({"cpu_scaling_enabled", as_text(context["cpu_scaling_enabled"])});
   // The rest of the texts are the host's name and what --benchmark_context or --label added.
   static const std::set<std::string> covered{"commit",          "date",
                                              "executable",      interleaved_key,
                                              unfinished_key,    program_digest_key,
-                                             "library_version", "library_build_type"};
+                                             "library_version", "library_build_type",
+                                             metrics_key};
   for (const Json* place : {&context, &context["labels"]}) {
     for (const auto& [name, value] : place->members()) {
       if (!covered.contains(name)) facts.push_back({name, value.text()});
@@ -107,7 +115,12 @@ RunContext::RunContext(Json given) : json(std::move(given)) {
   for (const Json* place : std::initializer_list<const Json*>{&labels, &ours, &json}) {
     if (commit.empty()) commit = (*place)["commit"].text();
   }
-  processor = {{"num_cpus", as_text(json["num_cpus"]), true}, {"caches", caches_of(json), true}};
+  processor = {{"num_cpus", as_text(json["num_cpus"]), true},
+               {"caches", caches_of(json), true},
+               {"processor", json[machine_key]["processor"].text(), true}};
+  if (const std::string list = json[metrics_key].text(); !list.empty())
+    metrics = parse_metrics(list);
+  only_counts = has_only_counts(metrics);
   other_facts = facts_of_build_and_system(json, commit);
   is_ours = !ours.is_null();
   build_type = ours["build_type"].text();
@@ -164,7 +177,10 @@ std::vector<Difference> differences(const RunContext& base, const RunContext& ne
     const auto twin = now.lower_bound(fact.field);
     if (twin == now.end() || twin->first != fact.field) continue;
     if (!fact.value.empty() && !twin->second.empty() && twin->second != fact.value) {
-      found.push_back({fact.field, fact.value, twin->second, fact.is_hardware, fact.is_software});
+      const bool by_counts = base.only_counts || newer.only_counts;
+      found.push_back({fact.field, fact.value, twin->second,
+                       by_counts ? fact.moves_counts : fact.is_hardware, fact.is_software,
+                       fact.moves_counts});
     }
     now.erase(twin);
   }

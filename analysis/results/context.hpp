@@ -5,6 +5,7 @@
 #include <set>
 #include <span>
 
+#include "analysis/results/metric.hpp"
 #include "support/json.hpp"
 
 namespace kerngauge {
@@ -16,17 +17,27 @@ inline constexpr const char* unfinished_key = "unfinished";
 /// A `context` key for a digest of the side's program, for `accept` rules if it names no commit.
 inline constexpr const char* program_digest_key = "program_digest";
 
+/// A `context` key for the --metric that the run was made with, unless that was the default.
+inline constexpr const char* metrics_key = "kerngauge_metrics";
+/// A `context` key for the "features", "libc" and "valgrind" that counts were taken with.
+inline constexpr const char* counting_key = "counting";
+/// A `context` key for what `run --program` knows of the machine: its "processor" and "system".
+inline constexpr const char* machine_key = "machine";
+/// A `context` key that says whether the time of Threads(n) was divided by n, if no version does.
+inline constexpr const char* divides_key = "divides_by_threads";
+
 struct Difference {
   std::string field, base, newer;
   bool is_hardware = false;
-  bool is_software = false;  ///< The build, a library or a driver. What is neither is a setting.
+  bool is_software = false;   ///< The build, a library or a driver. What is neither is a setting.
+  bool moves_counts = false;  ///< Whether counts cannot be compared across it.
 
   bool operator==(const Difference&) const = default;
 };
 
 struct Fact {
   std::string field, value;
-  bool is_hardware = false, is_software = false;
+  bool is_hardware = false, is_software = false, moves_counts = false;
 };
 
 struct RecordedDevice {
@@ -53,6 +64,9 @@ struct RunContext {
   std::string date, host, executable, library_version, library_build_type;
   std::string commit;  ///< From a label, kerngauge's own build, or --benchmark_context=commit=...
   std::string interleaving, unfinished, program_digest;  ///< See the keys above.
+  Metrics metrics;
+  /// Whether the run is for its counts alone. What moves those is then all that counts as hardware.
+  bool only_counts = false;
   std::vector<Fact> processor;    ///< All that another program's file tells of its hardware.
   std::vector<Fact> other_facts;  ///< The facts of the build, the system and the labels.
 

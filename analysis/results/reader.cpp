@@ -69,6 +69,37 @@ Round sustained_of(const Json& power) {
   return round;
 }
 
+Counts counts_in(const Json& row) {
+  const Json& counting = row["counting"];
+  Counts counts{.iterations = counting["iterations"].get_or(0.0),
+                .fault = counting["error"].text(),
+                .blind = counting["blind"].text()};
+  for (const char* name : count_names) {
+    const double centre = row[name].get_or(std::nan(""));
+    for (const Json& offset : counting["offsets"][name].elements()) {
+      if (const double sample = centre + offset.get_or(0.0); std::isfinite(sample))
+        counts.samples[name].push_back(sample);
+    }
+  }
+  return counts;
+}
+
+/// Leaves a count in one place. A program's own counter of that name gives a sample in each round.
+void move_counts_out_of_counters(CaseResult& result) {
+  for (const char* name : count_names) {
+    const bool was_counted = result.counts.samples.contains(name);
+    for (Round& round : result.rounds) {
+      const auto found = round.counters.find(name);
+      if (found == round.counters.end()) continue;
+      if (was_counted) {
+        round.counters.erase(found);
+      } else if (std::isfinite(found->second)) {
+        result.counts.samples[name].push_back(found->second);
+      }
+    }
+  }
+}
+
 /// What all rows of a case have in common, or only its first has.
 CaseResult case_of(const Json& row, const std::string& full_name) {
   CaseResult result{.full_name = full_name,
@@ -81,6 +112,8 @@ CaseResult case_of(const Json& row, const std::string& full_name) {
                     .sustained = sustained_of(row["power"]),
                     .input_digest = row["input_digest"].text()};
   result.work.ceiling = row["ceiling"].text();
+  result.counts = counts_in(row);
+  result.functions = from_json<decltype(result.functions)>(row["functions"]);
   return result;
 }
 
@@ -156,6 +189,7 @@ class Gatherer {
     cases.reserve(groups_.size());
     for (Group* group : order) {
       CaseResult& result = cases.emplace_back(completed(*group));
+      move_counts_out_of_counters(result);
       if (context.is_ours) adopt(result);
       if (!context.is_ours && has_rates_of_one_thread(result, context))
         result.rate_scale = result.library_threads;
@@ -363,6 +397,7 @@ void name_uniquely(std::span<CaseResult> cases) {
 
 bool divides_by_threads(const RunContext& context) {
   if (context.is_ours) return false;
+  if (const bool* divides = context.json[divides_key].get_if<bool>()) return *divides;
   // The library stopped dividing in 1.9.0, and began to name its version just before 1.8.4. Any
   // lower version is the tag of a project that has the library copied into it.
   static const Pattern last_to_divide(R"(^v?1\.8\.(3-|[45]($|-)))");

@@ -19,10 +19,10 @@ std::vector<std::filesystem::path> run_files_in(const std::filesystem::path& fol
 /// The path itself if it is a file, or else the folder's run files, of which there must be some.
 std::vector<std::filesystem::path> run_files_at(const std::filesystem::path& path);
 
-/// Reads a file, or a folder with one run in each file. The oldest run comes first.
+/// Reads a file, a data.js, or a folder with one run in each file. The oldest run comes first.
 std::vector<RunResult> read_runs(const std::filesystem::path& path);
 
-/// One run from each of these files, and from each file of these folders, in their order.
+/// The runs of these files, and of each file of these folders, in their order.
 std::vector<RunResult> read_all_runs(const std::vector<std::string>& paths);
 
 /// The name without /manual_time, /iterations:5 and the like.

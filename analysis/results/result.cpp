@@ -99,7 +99,12 @@ void absorb(CaseResult& total, CaseResult later) {
 }
 
 ExitStatus status_of(std::span<const CaseResult> results) {
-  if (std::ranges::any_of(results, &CaseResult::failed)) return ExitStatus::failed;
+  const auto is_broken = [](const CaseResult& each) {
+    return (each.failed() && each.status != Status::skipped) || !each.counts.fault.empty();
+  };
+  if (std::ranges::any_of(results, is_broken)) return ExitStatus::failed;
+  if (std::ranges::any_of(results, [](const auto& each) { return !each.counts.blind.empty(); }))
+    return ExitStatus::no_verdict;
   const bool some_ran = std::ranges::count(results, Status::ok, &CaseResult::status) > 0;
   return some_ran ? ExitStatus::done : ExitStatus::bad_input;
 }

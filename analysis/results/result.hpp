@@ -9,6 +9,7 @@
 
 #include "analysis/results/case_id.hpp"
 #include "analysis/results/context.hpp"
+#include "analysis/results/counts.hpp"
 
 namespace kerngauge {
 
@@ -123,8 +124,13 @@ struct CaseResult {
   /// Whether the case's worker got a signal that people and schedulers send, which is no fault of
   /// the case.
   bool ended_from_outside = false;
+  Counts counts;
+  std::map<std::string, Profile> functions;  ///< For "time" and for each count.
 
   [[nodiscard]] bool is_ours() const { return !id.workload.empty(); }
+  [[nodiscard]] bool can_be_counted() const {
+    return !is_ours() || (id.device == "cpu" && id.phase == Phase::steady);
+  }
   [[nodiscard]] bool failed() const { return status > Status::unavailable; }
   [[nodiscard]] bool unverified() const {
     return status == Status::ok && notes.contains(unverified_note);

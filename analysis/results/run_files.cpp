@@ -6,6 +6,7 @@
 #include <future>
 #include <thread>
 
+#include "analysis/results/action_history.hpp"
 #include "analysis/results/reader.hpp"
 #include "support/files.hpp"
 
@@ -51,16 +52,23 @@ std::vector<RunResult> read_all_runs(const std::vector<std::string>& paths) {
   constexpr std::size_t most_readers = 4;  // Each holds a whole file in memory.
   const std::size_t readers =
       std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, most_readers);
-  std::vector<RunResult> runs(files.size());
+  std::vector<std::vector<RunResult>> of_file(files.size());
   std::vector<std::future<void>> shares;
   for (std::size_t first = 0; first < std::min(readers, files.size()); ++first) {
     shares.push_back(
         std::async(first == 0 ? std::launch::deferred : std::launch::async, [&, first] {
-          for (std::size_t i = first; i < files.size(); i += readers)
-            runs[i] = parse_run(read_file(files[i]), files[i]);
+          for (std::size_t i = first; i < files.size(); i += readers) {
+            if (is_action_history(files[i])) {
+              of_file[i] = read_action_history(files[i]);
+            } else {
+              of_file[i].push_back(parse_run(read_file(files[i]), files[i]));
+            }
+          }
         }));
   }
   for (std::future<void>& share : shares) share.get();
+  std::vector<RunResult> runs;
+  for (std::vector<RunResult>& each : of_file) std::ranges::move(each, std::back_inserter(runs));
   return runs;
 }
 

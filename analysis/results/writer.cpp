@@ -42,6 +42,21 @@ Json power_of(const CaseResult& result) {
   return power;
 }
 
+/// The row has each count's median, so the samples are written as their offsets from that.
+Json counting_of(const Counts& counts) {
+  Json counting = Json::Object{{"iterations", counts.iterations}}, offsets = Json::Object{};
+  for (const auto& [name, samples] : counts.samples) {
+    Json::Array list;
+    for (const double each : samples) list.emplace_back(each - median(samples));
+    offsets.set(name, std::move(list));
+  }
+  counting.set("offsets", std::move(offsets));
+  counting.set("repeats", counts.repeats());
+  if (!counts.fault.empty()) counting.set("error", counts.fault);
+  if (!counts.blind.empty()) counting.set("blind", counts.blind);
+  return counting;
+}
+
 /// Writes the rows of one case.
 class Rows {
  public:
@@ -65,6 +80,11 @@ class Rows {
       }
     }
     if (result_.failed()) rows.push_back(failure());
+    if (rows.empty()) return rows;
+    const Counts& counts = result_.counts;
+    if (counts.iterations > 0 || !counts.fault.empty() || !counts.blind.empty())
+      rows.front().set("counting", counting_of(counts));
+    if (!result_.functions.empty()) rows.front().set("functions", to_json(result_.functions));
     return rows;
   }
 
@@ -95,7 +115,11 @@ class Rows {
     for (std::size_t i = 0; i < rates.size(); ++i) {
       if (rates.at(i) > 0) values.emplace_back(rate_names.at(i), rates.at(i));
     }
-    values.insert(values.end(), round.counters.begin(), round.counters.end());
+    Counters counters = round.counters;
+    for (const auto& [name, samples] : result_.counts.samples) {
+      if (result_.counts.iterations > 0) counters[name] = median(samples);
+    }
+    values.insert(values.end(), counters.begin(), counters.end());
     return values;
   }
 

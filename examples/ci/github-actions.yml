@@ -1,6 +1,5 @@
 # Copy to .github/workflows/performance.yml.
-# For a Google Benchmark program of your own, build it at both commits and replace scripts/gate with
-#   kerngauge ab --base base/benchmarks --new new/benchmarks --base-commit "$(git rev-parse HEAD^1)"
+# It gates kerngauge's own workloads. For a Google Benchmark program of your own, take github-gate.yml.
 name: performance
 
 on:

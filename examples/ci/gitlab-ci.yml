@@ -1,4 +1,5 @@
 # Include in .gitlab-ci.yml.
+# It gates kerngauge's own workloads. For a Google Benchmark program of your own, take gitlab-gate.yml.
 .performance:
   stage: test
   artifacts:

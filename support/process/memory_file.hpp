@@ -14,6 +14,8 @@ class MemoryFile {
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] std::string path() const;
+  /// What it holds now, from that byte on.
+  [[nodiscard]] std::string text(std::size_t from = 0) const;
 
  private:
   int descriptor_;

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
@@ -30,22 +31,32 @@ void kill_groups(const Groups& groups) {
   }
 }
 
-/// Kills the groups that it was last told of, once the other end of its socket closes.
+/// Tells the guardian of one child's groups, which are none once that child has ended.
+struct Ward {
+  pid_t key;
+  Groups groups;
+};
+
+/// Kills the groups that it was told of, once the other end of its socket closes.
 [[noreturn]] void be_the_guardian(int socket) {
   setsid();
   for (int descriptor = 0; descriptor < FD_SETSIZE; ++descriptor) {
     if (descriptor != socket) close(descriptor);
   }
-  Groups groups{};
-  while (TEMP_FAILURE_RETRY(read(socket, groups.data(), sizeof groups)) > 0) {
+  std::array<Ward, CPU_SETSIZE>
+      wards{};  // A process that was forked from threads must not allocate.
+  for (Ward news{}; TEMP_FAILURE_RETRY(read(socket, &news, sizeof news)) > 0;) {
+    auto* place = std::ranges::find(wards, news.key, &Ward::key);
+    if (place == wards.end()) place = std::ranges::find(wards, Groups{}, &Ward::groups);
+    if (place != wards.end()) *place = news;
   }
-  kill_groups(groups);
+  for (const Ward& ward : wards) kill_groups(ward.groups);
   _exit(EXIT_SUCCESS);
 }
 
 /// A child in its own group does not get the terminal's Ctrl-C, and no handler of ours sees a
 /// SIGKILL. So a guardian process ends the group when this process goes.
-void watch_over(const Groups& groups) {
+void watch_over(const Ward& ward) {
   static const int guardian = [] {
     std::array ends{-1, -1};
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) == 0 && fork() == 0)
@@ -53,7 +64,7 @@ void watch_over(const Groups& groups) {
     close(ends[1]);
     return ends[0];
   }();
-  send(guardian, groups.data(), sizeof groups, MSG_NOSIGNAL);
+  send(guardian, &ward, sizeof ward, MSG_NOSIGNAL);
 }
 
 /// A group for the guardian to know before any program is in it, as this process may be killed just
@@ -64,7 +75,7 @@ pid_t open_watched_group() {
   if (founder < 0) throw std::system_error(errno, std::generic_category(), "fork");
   siginfo_t ending{};
   TEMP_FAILURE_RETRY(waitid(P_PID, static_cast<id_t>(founder), &ending, WEXITED | WNOWAIT));
-  watch_over({founder});
+  watch_over({founder, {founder}});
   return founder;
 }
 
@@ -120,12 +131,12 @@ Subprocess::Subprocess(Command command, const Setting& setting)
   close(pipe_ends[1]);
   life_line_ = pipe_ends[0];
   if (error != 0) {
-    if (group_ != 0) watch_over({});
+    if (group_ != 0) watch_over({group_});
     close(life_line_);
     throw UsageError(fmt::format("cannot start {}: {}", command.front(),
                                  std::generic_category().message(error)));
   }
-  if (group_ != 0) watch_over({group_, id_});
+  if (group_ != 0) watch_over({group_, {group_, id_}});
 }
 
 Subprocess::~Subprocess() {
@@ -134,7 +145,7 @@ Subprocess::~Subprocess() {
     kill(id_, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(id_, nullptr, 0));
   }
-  if (group_ != 0) watch_over({});
+  if (group_ != 0) watch_over({group_});
   close(life_line_);
 }
 
@@ -160,6 +171,12 @@ std::optional<Subprocess::Ending> Subprocess::wait(double seconds) {
     }
   }
   return ending_;
+}
+
+Subprocess::Ending Subprocess::wait_to_end() {
+  while (true) {
+    if (const std::optional<Ending> ending = wait(60)) return *ending;
+  }
 }
 
 std::size_t Subprocess::threads() const {

@@ -17,8 +17,7 @@ class Subprocess {
   struct Setting {
     std::map<int, int> descriptors;  ///< Maps each descriptor of the child's to one of ours.
     std::string variable;            ///< NAME=VALUE, to add to the child's environment.
-    /// Whether ending the child ends its children too. Only one such child may live at a time.
-    bool own_group = false;
+    bool own_group = false;          ///< Whether ending the child ends its children too.
   };
   struct Ending {
     bool clean;
@@ -37,6 +36,7 @@ class Subprocess {
 
   /// How the child ended, or nothing if it is still running after that time.
   std::optional<Ending> wait(double seconds);
+  Ending wait_to_end();
   /// How many threads the child has now.
   [[nodiscard]] std::size_t threads() const;
 

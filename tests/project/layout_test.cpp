@@ -31,7 +31,8 @@ std::set<std::string> installed_headers() {
 TEST(Layout, IncludesRunOneWay) {
   const std::string contract = R"(fixtures/\w+\.hpp)",
                     below_run = "devices/|analysis/results/|" + contract;
-  const std::string run = below_run + "|analysis/gate/|fixtures/(cases|measure|worker|run)/";
+  const std::string run =
+      below_run + "|analysis/gate/|fixtures/(cases|measure|worker|instrument|program|run)/";
   const std::string workload = "devices/|models/|kernels/|benchmarks/|" + contract;
   const std::string verb = "devices/|models/|analysis/|fixtures/|cli/";
   // What the files that match may include, beside support/. The first row that matches counts.
@@ -48,8 +49,12 @@ TEST(Layout, IncludesRunOneWay) {
       {"fixtures/cases/", below_run + "|fixtures/cases/"},
       {"fixtures/measure/", below_run + "|fixtures/(cases|measure)/"},
       {"fixtures/worker/", below_run + "|fixtures/(cases|measure|worker)/"},
+      {"fixtures/preload/", "fixtures/preload/"},
+      {"fixtures/instrument/", "devices/|analysis/results/|fixtures/(preload|instrument)/"},
+      {"fixtures/program/", below_run + "|analysis/gate/|fixtures/(cases|instrument|program)/"},
       {"fixtures/run/", run},
       {"fixtures/ab/", run + "|fixtures/ab/"},
+      {"fixtures/revisions/", run + "|fixtures/(ab|revisions)/"},
       {R"(fixtures/\w+\.)", "devices/|" + contract},
       {R"(benchmarks/\w+_summary)", "analysis/results/"},
       {"benchmarks/", workload},

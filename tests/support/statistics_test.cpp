@@ -151,8 +151,8 @@ TEST(Clocks, TheTimesShownAreTheOnesJudged) {
   }
   const PairedJudgement judged = judge_pairs(base, newer, {});
   EXPECT_TRUE(judged.by_cpu_time);
-  EXPECT_NEAR(judged.new_seconds / judged.base_seconds, judged.judgement.ratio, 1e-12);
-  EXPECT_NEAR(judged.base_seconds, base.centre(&Round::cpu_seconds), 0.2);
+  EXPECT_NEAR(judged.new_value / judged.base_value, judged.judgement.ratio, 1e-12);
+  EXPECT_NEAR(judged.base_value, base.centre(&Round::cpu_seconds), 0.2);
 }
 
 TEST(Simulation, FiveStoredRunsHoldUnderDriftAndHeavyTails) {

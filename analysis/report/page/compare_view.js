@@ -38,6 +38,23 @@ function reachOf(verdicts) {
       4, 1.1 * extent([1, ...verdicts.map(({ratio = 1}) => Math.max(ratio, 1 / ratio))])[1]);
 }
 
+/** @param {CaseVerdict} each */
+function labelOf(each) {
+  return (each.metric ?? 'time') === 'time' ? each.name : `${each.name} (${each.metric})`;
+}
+
+/** @param {number} value */
+function asCount(value) {
+  return value.toLocaleString('en', {maximumSignificantDigits: 7});
+}
+
+/** @param {Growth} each */
+function growthNote(each) {
+  const [before, after] = [each.base, each.new].map(each.unit === 'seconds' ? asTime : asCount);
+  const unit = each.unit === 'seconds' ? '' : ` ${each.unit}`;
+  return note(`${each.name} grew from ${each.base > 0 ? before : 0} to ${after}${unit}`);
+}
+
 /**
  * @param {CaseVerdict|undefined} each
  * @param {number} reach
@@ -60,7 +77,7 @@ function ratioCell(each, reach) {
             ] :
             null,
         each.verdict),
-    remark ? note(remark) : null
+    remark ? note(remark) : null, ...(each.functions ?? []).map(growthNote)
   ];
 }
 
@@ -81,21 +98,31 @@ function compareView(environments, filter) {
   const labels = environments.map((each) => each.label);
   const comparisons = environments.flatMap((each) => each.comparison ?? []);
   const verdicts =
-      comparisons.map((each) => new Map(each.cases.map((verdict) => [verdict.name, verdict])));
+      comparisons.map((each) => new Map(each.cases.map((verdict) => [labelOf(verdict), verdict])));
   const measured = environments.map(
       (each) => new Map(each.measurements.map((measurement) => [measurement.name, measurement])));
   const all = comparisons.flatMap((each) => each.cases);
-  const rows = [...new Set(all.map((each) => each.name))].filter(filter).map(
-      (name) => ({name, sides: measured.map((side) => side.get(name))}));
+  const rows =
+      groupBy(all, labelOf).filter(([, [first]]) => filter(first.name)).map(([name, same]) => {
+        const isTime = name === same[0].name;
+        // The samples are times, so they say nothing of another metric.
+        const sides = measured.map((side) => isTime ? side.get(name) : undefined);
+        return {name, sides, judged: same.find((each) => each.ratio)};
+      });
   const reach = reachOf(all);
   /** @typedef {typeof rows[number]} Row */
   const samplesOf = (/** @type {Row} */ row) => row.sides.map((side) => side?.samples ?? []);
   const drawSamples = (/** @type {Row} */ row, /** @type {number} */ width) =>
       row.sides.some(Boolean) ? strips(samplesOf(row), width) : null;
+  const baseOf = (/** @type {Row} */ row) =>
+      row.sides[0]?.seconds ?? row.judged?.base_seconds ?? row.judged?.base;
   /** @type {Column<Row>[]} */
   const columns = [
-    nameColumn('case'),
-    numberColumn(labels[0], (/** @type {Row} */ row) => row.sides[0]?.seconds, asTime)
+    nameColumn('case'), {
+      ...numberColumn(labels[0], baseOf, asTime),
+      cell: (row) =>
+          numberColumn('', baseOf, row.judged?.base === undefined ? asTime : asCount).cell(row)
+    }
   ];
   verdicts.forEach((column, i) => {
     columns.push({
@@ -128,7 +155,7 @@ function compareView(environments, filter) {
     section(
         'Ratios',
         note(
-            'The time over the base’s, with its interval: above 1 is slower. A row opens to show its samples.'),
+            'The time, or the metric in brackets, over the base’s, with its interval: above 1 is worse. A row opens to show its samples.'),
         legend(labels), table(rows, columns, {detail}))
   ];
 }

@@ -40,8 +40,20 @@ interface Difference {
   new: string;
 }
 
+interface Growth {
+  name: string;
+  base: number;
+  new: number;
+  unit: string;
+}
+
 interface CaseVerdict {
   name: string;
+  metric?: string;
+  base?: number;  // Unless the metric is a time.
+  new?: number;
+  base_seconds?: number;
+  functions?: Growth[];
   verdict: string;
   suspect?: boolean;
   ratio?: number;

@@ -128,8 +128,9 @@ TEST_F(Evidence, OneFailedRunDoesNotVoidAHistory) {
 TEST_F(Evidence, ARunIsNotItsOwnHistoryNorAnOutput) {
   const std::string base = runs("base", {1, 1, 1, 3}, 10);
   EXPECT_EQ(compare(base, base + "/03.json").status, 1);
-  EXPECT_TRUE(refused(compare(base, runs("new", {1}, 10), "--json " + base + "/00.json"),
-                      "cannot be an output"));
+  EXPECT_TRUE(refused(
+      kerngauge(fmt::format("compare {0} {1} --json {0}/00.json", base, runs("new", {1}, 10))),
+      "cannot be an output"));
 }
 
 TEST_F(Evidence, ACaseThatALaterNewRunLacksIsMissing) {

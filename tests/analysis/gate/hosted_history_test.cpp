@@ -20,7 +20,7 @@ bool lasts(const CaseVerdict& alarm, std::span<const RunResult> later) {
     const auto found = std::ranges::find(run.cases, alarm.name, &CaseResult::name);
     if (found != run.cases.end()) times.push_back(found->centre());
   }
-  return times.empty() || median(times) > std::sqrt(alarm.base_seconds * alarm.new_seconds);
+  return times.empty() || median(times) > std::sqrt(alarm.base_value * alarm.new_value);
 }
 
 std::vector<RunResult> slowed_down(std::span<const RunResult> runs,

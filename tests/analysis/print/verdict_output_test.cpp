@@ -38,7 +38,7 @@ TEST_F(VerdictOutput, MarkdownKeepsNamesInsideCode) {
                                            "**slower** | 1.00 ms | 2.00 ms |")));
   for (const std::string& line : outcome.lines()) {
     if (line.find("<img") == std::string::npos) continue;
-    EXPECT_THAT(line, ContainsRegex("^(\\| `|    \\{)"));
+    EXPECT_THAT(line, ContainsRegex("^(\\| `|- `|    \\{)"));
   }
 }
 

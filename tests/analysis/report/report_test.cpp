@@ -259,5 +259,23 @@ TEST_F(Report, NeverReplacesWhatItReads) {
   EXPECT_TRUE(refused(kerngauge(fmt::format("report {0} --out {0}", run)), "cannot be an output"));
 }
 
+TEST_F(Report, NamesTheFunctionThatGrewUnderEachMetric) {
+  const auto run = [&](const char* file, double instructions) {
+    Json document = made_run({{"k", 1}});
+    Json::Array rows = document["benchmarks"].elements();
+    for (Json& row : rows) row.set("instructions", instructions);
+    rows.front().set("functions",
+                     Json::Object{{"instructions", Json::Object{{hostile, instructions}}}});
+    document.set("benchmarks", rows);
+    return write(file, document.compact());
+  };
+  open(fmt::format("{} {} --metric time,instructions", run("a.json", 1000), run("b.json", 1020)));
+  EXPECT_THAT(
+      texts("main > section:last-of-type tbody > .opens"),
+      ElementsAre(AllOf(HasSubstr("k (instructions)1,000"), HasSubstr("slower"),
+                        HasSubstr(hostile + std::string(" grew from 1,000 to 1,020 instructions"))),
+                  AllOf(HasSubstr("k1 ms"), HasSubstr("same"))));
+}
+
 }  // namespace
 }  // namespace kerngauge::test

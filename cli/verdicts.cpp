@@ -1,4 +1,4 @@
-#include "cli/gate.hpp"
+#include "cli/verdicts.hpp"
 
 #include <fmt/format.h>
 
@@ -18,11 +18,15 @@ namespace {
 
 /// Writes either the outputs that go to standard output, or those that go to files.
 void write_outputs(const Comparison& comparison, const GateArguments& arguments,
-                   bool to_standard_output) {
+                   bool to_standard_output, const Json::Object& further) {
   const auto is_due = [&](const std::string& file) {
     return !file.empty() && (file == "-") == to_standard_output;
   };
-  if (is_due(arguments.json)) write_file(arguments.json, verdict_document(comparison).pretty());
+  if (is_due(arguments.json)) {
+    Json document = verdict_document(comparison);
+    for (const auto& [key, value] : further) document.set(key, value);
+    write_file(arguments.json, document.pretty());
+  }
   if (is_due(arguments.markdown)) write_file(arguments.markdown, verdict_markdown(comparison));
   if (is_due(arguments.junit)) write_file(arguments.junit, verdict_junit(comparison));
 }
@@ -41,11 +45,14 @@ std::filesystem::path find_base(const std::string& base, const GateArguments& ar
 
 GateOptions prepare_gate(const GateArguments& arguments, const std::filesystem::path& base) {
   GateOptions options{
-      .threshold = parse_percent("--threshold", arguments.threshold),
+      .metrics = arguments.metrics,
       .single_threshold = parse_percent("--single-threshold", arguments.single_threshold),
       .across = arguments.across,
       .allow_no_baseline = arguments.allow_no_baseline,
       .base_commit = arguments.base_commit};
+  if (arguments.threshold)
+    options.threshold = options.count_threshold =
+        parse_percent("--threshold", *arguments.threshold);
   if (arguments.detect) options.detect = parse_percent("--detect", *arguments.detect);
   const std::string policy = arguments.policy.empty() && !base.empty()
                                  ? policy_of(base, arguments.baselines).string()
@@ -63,6 +70,10 @@ Comparison without_baseline(const RunResult& run, const std::string& file, const
   for (const CaseResult& each : run.cases) {
     if (each.failed() && each.status != Status::skipped)
       comparison.add(failed_verdict(each.name, each));
+    if (!each.counts.fault.empty())
+      comparison.add({.name = each.name,
+                      .judgement = {.verdict = Verdict::error},
+                      .detail = each.counts.fault});
   }
   comparison.warnings.push_back(fmt::format(
       "{} has no baseline for this machine ({}). To make one, {}: kerngauge baseline save {}{}",
@@ -84,14 +95,15 @@ bool takes_standard_output(const GateArguments& arguments, const std::string& fu
   return count > 0;
 }
 
-void write_verdict(const Comparison& comparison, const GateArguments& arguments) {
-  write_outputs(comparison, arguments, false);
+void write_verdict(const Comparison& comparison, const GateArguments& arguments,
+                   const Json::Object& further) {
+  write_outputs(comparison, arguments, false, further);
 }
 
 ExitStatus print_verdict(const Comparison& comparison, const GateArguments& arguments,
-                         bool output_is_taken) {
+                         bool output_is_taken, const Json::Object& further) {
   print_warnings(comparison.warnings);
-  write_outputs(comparison, arguments, true);
+  write_outputs(comparison, arguments, true, further);
   if (output_is_taken) {
     for (const std::string& line : findings(comparison)) print_note(line + '\n');
     print_note("Verdict: " + headline(comparison) + '\n');

@@ -24,11 +24,13 @@ Comparison without_baseline(const RunResult& run, const std::string& file, const
 /// Whether a file of "-" takes the table's place. Two of them are a UsageError.
 bool takes_standard_output(const GateArguments& arguments, const std::string& further_file = "");
 
-/// Writes the verdict's files. It comes before any printing, which a closed pipe would end.
-void write_verdict(const Comparison& comparison, const GateArguments& arguments);
+/// Writes the verdict's files. It comes before any printing, which a closed pipe would end. The
+/// JSON gets the `further` members too.
+void write_verdict(const Comparison& comparison, const GateArguments& arguments,
+                   const Json::Object& further = {});
 
 /// Prints the verdict: the table, or the output that takes its place.
 ExitStatus print_verdict(const Comparison& comparison, const GateArguments& arguments,
-                         bool output_is_taken);
+                         bool output_is_taken, const Json::Object& further = {});
 
 }  // namespace kerngauge::cli
