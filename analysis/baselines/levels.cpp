@@ -91,10 +91,11 @@ std::set<const RunResult*> runs_in_use(std::span<const History> histories, RunNu
     // A case that is not expected gets no more saves, so it must not hold its files for ever.
     const RunNumber from = each.expected ? 1 : std::max<RunNumber>(newest, keep) - keep + 1;
     use_last(each.noise, use_last(each.timed, from));
-    const auto counted_last = std::find_if(each.timed.rbegin(), each.timed.rend(), [](auto& seen) {
-      return seen.result->counts.iterations > 0;
-    });
-    if (each.expected && counted_last != each.timed.rend()) used.insert(counted_last->run);
+    const RunResult* counted_last = nullptr;
+    for (const CaseInRun& seen : each.timed) {
+      if (seen.result->counts.iterations > 0) counted_last = seen.run;
+    }
+    if (each.expected && counted_last != nullptr) used.insert(counted_last);
     if (each.expected && each.timed.empty()) used.insert(each.newest.run);
   }
   return used;

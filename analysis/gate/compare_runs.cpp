@@ -146,7 +146,8 @@ void add_timed_cases(Comparison& comparison, std::span<const Pairing> pairings,
       add_explained(comparison, std::move(*verdict), each, metric);
       continue;
     }
-    const Pairing& seen = *timed.emplace_back(&each, &view.of(each)).second;
+    const Pairing& seen =
+        *timed.emplace_back(&each, metric.is_time() ? &each : &view.of(each)).second;
     references.push_back(reference_of(*seen.base));
     shifts.push_back(level_of(new_results(seen)) - references.back().level);
   }

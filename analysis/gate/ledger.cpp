@@ -15,8 +15,6 @@
 namespace kerngauge {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr int testbed_format_version = 2;
 
 RunNumber run_number(const Json& value) {
@@ -72,15 +70,17 @@ Json parsed(const std::string& line) {
 
 }  // namespace
 
-RunNumber number_of(const fs::path& file) {
+RunNumber number_of(const std::filesystem::path& file) {
   static const Pattern numbered(R"(^\d{4,9}-\d{4}-\d\d-\d\d(-\w+)?\.json$)");
   const std::string name = file.filename();
   return numbered(name) ? std::stoul(name) : 0;
 }
 
-std::optional<Ledger> read_ledger(const fs::path& testbed) {
-  const fs::path file = testbed / ledger_file;
-  if (std::error_code absent; !fs::exists(fs::symlink_status(file, absent))) return std::nullopt;
+std::optional<Ledger> read_ledger(const std::filesystem::path& testbed) {
+  const std::filesystem::path file = testbed / ledger_file;
+  if (std::error_code absent;
+      !std::filesystem::exists(std::filesystem::symlink_status(file, absent)))
+    return std::nullopt;
   const std::string text = decoded_text(read_file(file), file);
   if (!is_utf8(text)) throw UsageError(file.string() + " is not UTF-8 or UTF-16 text");
   std::optional<Ledger> ledger;
@@ -109,7 +109,7 @@ std::optional<Ledger> read_ledger(const fs::path& testbed) {
   return ledger;
 }
 
-void write_ledger(const fs::path& testbed, const Ledger& ledger) {
+void write_ledger(const std::filesystem::path& testbed, const Ledger& ledger) {
   std::string text = Json(Json::Object{{"format", testbed_format_version}}).compact() + '\n';
   for (const LedgerEntry& entry : ledger) text += line_of(entry).compact() + '\n';
   write_file(testbed / ledger_file, text);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace kerngauge {
 namespace {
@@ -84,9 +85,10 @@ std::string remarks_on_counts(const Counts& base, const CaseResult& result, cons
 const Counts* counts_of(const History& history) {
   if (history.entry != nullptr && history.entry->counts.processes() > 0)
     return &history.entry->counts;
-  const auto newest = std::find_if(history.timed.rbegin(), history.timed.rend(),
-                                   [](auto& each) { return each.result->counts.processes() > 0; });
-  return newest != history.timed.rend() ? &newest->result->counts : nullptr;
+  for (const CaseInRun& each : std::views::reverse(history.timed)) {
+    if (each.result->counts.processes() > 0) return &each.result->counts;
+  }
+  return nullptr;
 }
 
 CaseVerdict count_verdict(const Pairing& pairing, const Metric& metric, double threshold) {
@@ -159,7 +161,6 @@ std::vector<CaseInRun> MetricView::of(const std::vector<CaseInRun>& runs) {
 }
 
 const Pairing& MetricView::of(const Pairing& pairing) {
-  if (metric_.is_time()) return pairing;
   History& history = histories_.emplace_back(*pairing.base);
   history.entry = nullptr;  // The accepted level is a time.
   history.timed = of(history.timed);

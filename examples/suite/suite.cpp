@@ -34,15 +34,16 @@ int extra_percent(const std::string& name) {
   return slow != nullptr && percent != nullptr && name == slow ? std::stoi(percent) : 0;
 }
 
-/// An iteration does the work ten times, and once more for each 10% that was asked for.
+/// An iteration does the work ten times, and once more whenever the extra percents add up to ten.
 template <class Work>
 void add(const char* name, std::size_t count, Work work) {
   benchmark::RegisterBenchmark(name, [=](benchmark::State& state) {
     const Numbers input = seeded(count);
     Numbers scratch = input;
-    const int times = 10 + (extra_percent(name) / 10);
+    const int percent = 100 + extra_percent(name);
+    int owed = 0;
     for ([[maybe_unused]] auto iteration : state) {
-      for (int i = 0; i < times; ++i) {
+      for (owed += percent; owed >= 10; owed -= 10) {
         auto result = work(input, scratch);
         benchmark::DoNotOptimize(result);
         benchmark::ClobberMemory();

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <ctime>
 #include <ios>
@@ -52,7 +53,7 @@ auto* add(const char* name, Body body) {
 
 void on_a_pool(benchmark::State& state) {
   std::binary_semaphore asked(0), done(0);
-  bool ends = false;
+  std::atomic<bool> ends = false;
   std::thread worker([&] {
     for (asked.acquire(); !ends; asked.acquire()) {
       work();
@@ -112,7 +113,7 @@ void add_odd_cases() {
     }
   });
   // No two processes in a row have the same number, and so the same work.
-  add("unseeded", [](State&) { stir(steps + (getpid() % 97 * 20), 5); });
+  add("unseeded", [](State&) { stir(steps + (getpid() % 97 * 20L), 5); });
   add("forks", [](State&) {
     if (fork() == 0) _exit(0);
     wait(nullptr);

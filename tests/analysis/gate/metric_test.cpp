@@ -116,7 +116,7 @@ TEST_F(ByMetric, WorkThatWentOutOfSightIsNoGainAndAFaultNoBase) {
   EXPECT_EQ(compare(base, blind).status, 4);
   const std::string broken = counted("b.json", 1000, "", "2.36", R"(, "error": "no count came")");
   EXPECT_EQ(compare(broken, broken).status, 3);
-  EXPECT_EQ(compare(broken, base).status, 3);
+  EXPECT_EQ(compare(broken, counted("c.json", 1000)).status, 3);
   EXPECT_EQ(save(broken).status, 3);
 }
 
@@ -142,7 +142,7 @@ TEST_F(ByMetric, ThePrintedRuleExcusesOnlyItsOwnMetric) {
   const std::string newer = timed("b.json", {{"instructions", 1020}, {"bytes", 10}}, 0);
   const Words lines =
       kerngauge(fmt::format("compare {} {} --metric instructions", base, newer)).lines();
-  const std::string rule = lines.at(lines.size() - 2);
+  const std::string& rule = lines.at(lines.size() - 2);
   EXPECT_THAT(rule, HasSubstr(R"("metric":"instructions","accept":"3%")"));
   const std::string policy =
       " --policy " + write("policy.json", R"({"version": 1, "rules": [)" + rule + "]}");
