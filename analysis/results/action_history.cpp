@@ -103,7 +103,8 @@ Json result_document(const Json& entry, const std::string& suite) {
 
 bool is_action_history(const std::filesystem::path& path) {
   std::error_code absent;
-  if (exists(path, absent)) return path.extension() == ".js" && !is_directory(path, absent);
+  if (exists(path, absent))
+    return lower_case(path.extension()) == ".js" && !is_directory(path, absent);
   return path.string().find(suite_mark) != std::string::npos;
 }
 
