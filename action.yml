@@ -63,14 +63,14 @@ runs:
         key: ${{ steps.key.outputs.key }}
 
     - id: gate
-      if: github.event_name == 'pull_request' || (github.event_name != 'workflow_run' && inputs.base != '')
+      if: github.event_name == 'pull_request' || github.event_name == 'merge_group' || (github.event_name != 'workflow_run' && inputs.base != '')
       shell: bash
       env:
         GATE_RUN: ${{ inputs.run }}
         GATE_BUILD: ${{ inputs.build }}
         GATE_METRIC: ${{ inputs.metric }}
         GATE_ARGUMENTS: ${{ inputs.arguments }}
-        GATE_BASE: ${{ inputs.base }}
+        GATE_BASE: ${{ inputs.base || github.event.merge_group.base_sha }}
         GATE_HEAD: ${{ github.event.pull_request.head.sha }}
         GATE_TARGET: ${{ github.event.pull_request.base.sha }}
         FOLDER: ${{ runner.temp }}/${{ inputs.name }}-verdict
@@ -79,6 +79,9 @@ runs:
         "$GITHUB_ACTION_PATH/action/gate" "$FOLDER" || status=$?
         echo "status=$status" >> "$GITHUB_OUTPUT"
         cat "$FOLDER/verdict.md" >> "$GITHUB_STEP_SUMMARY"
+    - if: steps.gate.outcome == 'skipped' && github.event_name != 'workflow_run'
+      shell: bash
+      run: echo "::notice::kerngauge gated nothing, since this event has no base. Give the input 'base' to gate it."
     - if: steps.gate.outputs.status != ''
       uses: actions/upload-artifact@v6
       with:

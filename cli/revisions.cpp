@@ -61,15 +61,14 @@ Json::Object fields_of(const Bisection& found) {
           {"steps", steps}};
 }
 
-std::string closing_of(const Bisection& found, const Repository& repository) {
-  std::string text = "\n";
-  for (const std::string& name : found.unexplained)
-    text += printable(name + " is slower too, but not by this commit; bisect it by itself.") + '\n';
-  text += printable(found.conclusion) + '\n';
+std::vector<std::string> conclusion_of(const Bisection& found, const Repository& repository) {
+  std::vector<std::string> lines{found.conclusion};
   for (const std::string& commit : found.candidates) {
-    if (found.candidates.size() > 1) text += "  " + printable(repository.title_of(commit)) + '\n';
+    if (found.candidates.size() > 1) lines.push_back("It may be " + repository.title_of(commit));
   }
-  return text;
+  for (const std::string& name : found.unexplained)
+    lines.push_back(name + " is slower too, but not by this commit; bisect it by itself.");
+  return lines;
 }
 
 }  // namespace
@@ -104,10 +103,13 @@ ExitStatus bisect(const RevisionOptions& options) {
   Comparison last = found.last.comparison;
   if (found.status == ExitStatus::no_verdict && last.status() == ExitStatus::done)
     last.unfinished = "the bisection names no commit";
+  last.bisection = conclusion_of(found, repository);
   write_samples(found.last, options);
   write_verdict(last, options.gate, fields_of(found));
   print_verdict(last, options.gate, output_is_taken, fields_of(found));
-  (output_is_taken ? print_note : print_result)(closing_of(found, repository));
+  std::string closing = "\n";
+  for (const std::string& line : last.bisection) closing += printable(line) + '\n';
+  (output_is_taken ? print_note : print_result)(closing);
   return found.status;
 }
 

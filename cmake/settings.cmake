@@ -67,6 +67,10 @@ endfunction()
 
 # Line tables let a profiler show source. Aligned code keeps a change elsewhere from moving times.
 set(kerngauge_timed_options -g1 -falign-functions=64 -falign-loops=64 -fno-math-errno)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # Highway 1.0 compiles its Neon for this, and GCC cannot inline that into a std::array without it.
+  list(APPEND kerngauge_timed_options -march=armv8-a+crypto)
+endif()
 
 # Has a fully optimised target share one reading of the common headers. GCC can crash if their
 # options differ from the target's.

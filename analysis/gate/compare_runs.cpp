@@ -126,7 +126,7 @@ std::optional<CaseVerdict> verdict_without_times(const Pairing& pairing, const M
   const bool base_has_times = !pairing.base->timed.back().run->context.only_counts;
   if (!base_has_times || pairing.newer.back().run->context.only_counts) {
     return CaseVerdict{.name = pairing.name,
-                       .detail = fmt::format("the {} was only counted; give --metric instructions",
+                       .detail = fmt::format("the {} has only instructions and allocations",
                                              base_has_times ? "new side" : "base"),
                        .doubt = Doubt::unmeasured};
   }
@@ -165,6 +165,7 @@ void add_timed_cases(Comparison& comparison, std::span<const Pairing> pairings,
         has_pairs ? paired_verdict(*seen, criteria)
                   : stored_verdict(*seen, references[i], criteria, nodes == 0 && metric.is_time());
     if (!metric.is_time()) verdict.clock = metric.is_in_seconds() ? "cpu" : "";
+    if (metric.name == "cpu_time") allow_for_other_threads(verdict, *each);
     if (metric.more_is_better) {
       verdict.base_value = 1 / verdict.base_value;
       verdict.new_value = 1 / verdict.new_value;

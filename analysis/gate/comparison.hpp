@@ -103,6 +103,7 @@ struct Comparison {
   BaseIdentity base_identity;
   std::string base_date, new_commit;  ///< Each is empty if it is not known.
   bool were_interleaved = false;
+  std::vector<std::string> bisection;  ///< The lines of its conclusion, if `bisect` made this.
   std::vector<CaseVerdict> cases;
   std::vector<HostVerdict> hosts;  ///< Only with --by host. The cases are then the fleet's.
   std::vector<Difference> differences;

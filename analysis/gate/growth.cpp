@@ -63,6 +63,10 @@ std::vector<Growth> functions_that_grew(const CaseVerdict& verdict, const Pairin
   std::vector<Growth> grown = metric.is_count() ? side_by_side(*base, 1, *newer, 1)
                                                 : side_by_side(*base, before, *newer, after);
   std::ranges::stable_sort(grown, {}, [](const Growth& each) { return each.base - each.newer; });
+  // Where only the new side is stripped, all of its code would seem to be new.
+  if (!grown.empty() && grown.front().name.starts_with(no_symbol_mark) &&
+      !base->contains(grown.front().name) && grown.front().newer > 2 * (after - before))
+    return {};
   const std::string first = grown.empty() ? "" : grown.front().name;
   std::erase_if(grown, [&](const Growth& each) {
     const double noise = metric.is_count() ? 0 : sampling_noise(each, before, after);

@@ -75,6 +75,9 @@ std::string remarks_on_counts(const Counts& base, const CaseResult& result, cons
     remarks.push_back(fmt::format("the sides were counted over {} and {} iterations",
                                   base.iterations, newer.iterations));
   }
+  if (newer.iterations == result.library_threads && !result.is_ours() &&
+      result.full_name.find("/iterations:") == std::string::npos)
+    remarks.emplace_back("it is long, so only one iteration was counted");
   if (!result.is_ours() && result.full_name.find("/manual_time") != std::string::npos)
     remarks.emplace_back("the count is of its whole loop, and not of what its manual time covers");
   return fmt::format("{}", fmt::join(remarks, "; "));
@@ -115,6 +118,16 @@ CaseVerdict count_verdict(const Pairing& pairing, const Metric& metric, double t
   // Work that came back from another process would look like a loss.
   if (!old.counts.blind.empty()) verdict.judgement.verdict = Verdict::inconclusive;
   return verdict;
+}
+
+void allow_for_other_threads(CaseVerdict& verdict, const Pairing& pairing) {
+  const CaseResult &old = *pairing.base->timed.back().result, &now = *pairing.newer.back().result;
+  if (!now.wall_only || now.full_name.find("/process_time") != std::string::npos ||
+      now.library_threads > 1)
+    return;
+  verdict.detail +=
+      fmt::format("{}cpu_time leaves out its other threads", verdict.detail.empty() ? "" : "; ");
+  if (!old.wall_only && verdict.doubt == Doubt::none) verdict.doubt = Doubt::unmeasured;
 }
 
 std::optional<CaseResult> with_metric_as_time(const CaseResult& result, const Metric& metric) {

@@ -15,6 +15,10 @@ CaseVerdict count_verdict(const Pairing& pairing, const Metric& metric, double t
 /// has any. Null if it has none.
 const Counts* counts_of(const History& history);
 
+/// For a verdict by `cpu_time`, in which work that has moved to another thread would look like a
+/// gain.
+void allow_for_other_threads(CaseVerdict& verdict, const Pairing& pairing);
+
 /// The case with a metric's values in place of its times, so that more is worse, and the rules for
 /// times can judge them. Nothing if a round lacks the value, or has one that is not positive.
 std::optional<CaseResult> with_metric_as_time(const CaseResult& result, const Metric& metric);

@@ -11,7 +11,7 @@ namespace {
 
 // GitHub takes 65536 characters in a comment. These leave room for the headings and the findings.
 constexpr std::size_t room_for_lead = 12000, room_for_notes = 4000, room_for_rules = 6000,
-                      room_for_cases = 34000;
+                      room_for_cases = 32000;
 constexpr std::size_t longest_text = 1000;
 
 /// A code span, in which nothing is markup, a link or a mention.
@@ -91,7 +91,8 @@ std::string since_when(const Comparison& comparison) {
   if (!newer.empty())
     text += fmt::format(", and measured at {}{}", shown(newer),
                         newer.ends_with("-modified") ? " with changes" : "");
-  if (is_commit(base) && is_commit(newer) && base.substr(0, 12) != newer.substr(0, 12))
+  if (is_commit(base) && is_commit(newer) && !newer.ends_with("-modified") && base != newer &&
+      comparison.bisection.empty())
     text += fmt::format(". `kerngauge bisect {:.12} {:.12}` finds the commit", base, newer);
   return text + ".\n\n";
 }
@@ -129,6 +130,9 @@ std::string verdict_markdown(const Comparison& comparison) {
   for (std::size_t i = 0; i + 1 < rules.size(); ++i) rules[i] += ',';
 
   std::string text = fmt::format("### kerngauge: {}\n\n", headline(comparison));
+  std::vector<std::string> conclusion;
+  for (const std::string& line : comparison.bisection) conclusion.push_back(code(line) + '\n');
+  text += fitting(conclusion, room_for_notes);
   if (!slowdowns.empty()) text += fitting(slowdowns, room_for_lead) + '\n' + since_when(comparison);
   std::size_t room = room_for_cases;
   const auto take_room = [&](const std::vector<std::string>& rows) {

@@ -21,7 +21,7 @@ Advice advice_on(Evidence evidence) {
   switch (evidence) {
     case Evidence::counts:
       return {"counts, which a busy machine does not move",
-              "seeded input and threads that do not spin, so that the count repeats"};
+              "seeded input and threads that do not race, so that the count repeats"};
     case Evidence::pairs:
       return {"interleaved pairs", "a larger --budget, or a quieter machine"};
     case Evidence::nodes:
@@ -242,7 +242,9 @@ std::vector<std::string> findings(const Comparison& comparison) {
   for (const CaseVerdict& each : comparison.cases) {
     if (!each.timed()) continue;
     ++judged[each.judgement.evidence];
-    if (each.judgement.verdict == Verdict::inconclusive) ++open[each.judgement.evidence];
+    const bool is_blind = each.metric.is_count() && each.doubt == Doubt::unmeasured;
+    if (each.judgement.verdict == Verdict::inconclusive && !is_blind)
+      ++open[each.judgement.evidence];
   }
   std::vector<std::string> lines;
   lines.reserve(judged.size());
@@ -313,6 +315,7 @@ std::string excusing_rule(const CaseVerdict& verdict, const Comparison& comparis
   if (verdict.timed() && comparison.hardware_differs()) return "";
   Json rule = Json::Object{{"match", '^' + literal_pattern(verdict.name) + '$'}};
   const bool is_of_one_metric = verdict.timed() || verdict.detail == lacks_metric;
+  if (!is_of_one_metric && verdict.metric != comparison.options.metrics.front()) return "";
   if (is_of_one_metric && !comparison.judges_only_time()) rule.set("metric", verdict.metric.name);
   if (judged.verdict == Verdict::missing) {
     rule.set("removed", true);

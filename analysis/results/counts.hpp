@@ -38,6 +38,9 @@ using Profile = std::map<std::string, double>;
 /// In a profile, this joins an inlined function's name to that of the function that it is in.
 inline constexpr std::string_view inlined_mark = ", inlined in ";
 
+/// In a profile, this starts the name of a stripped program's or library's code.
+inline constexpr std::string_view no_symbol_mark = "(code with no symbol in ";
+
 /// The note of a case whose functions could not be named. It says why.
 inline constexpr const char* no_functions_note = "no_functions";
 

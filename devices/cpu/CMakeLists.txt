@@ -9,10 +9,6 @@ target_link_libraries(kerngauge_simd INTERFACE PkgConfig::highway)
 # Kernels keep arrays of vectors, which SVE and RVV do not allow; ARM then runs Neon.
 target_compile_definitions(kerngauge_simd INTERFACE
   HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-  # Highway 1.0 compiles its Neon for this, and GCC cannot inline that into a std::array without it.
-  target_compile_options(kerngauge_simd INTERFACE -march=armv8-a+crypto)
-endif()
 
 kerngauge_add_module(cpu)
 kerngauge_precompile_headers(kerngauge_cpu)

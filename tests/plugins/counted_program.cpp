@@ -69,6 +69,26 @@ void on_a_pool(benchmark::State& state) {
   worker.join();
 }
 
+/// Nobody waits for the worker until the timer has stopped. With `spins`, it never sleeps.
+void on_a_worker(benchmark::State& state, bool spins) {
+  std::atomic<long> asked = 0;
+  std::thread worker([&] {
+    for (long done = 0; done < state.max_iterations + 1; ++done) {
+      while (asked <= done) {
+        if (!spins) asked.wait(done);
+      }
+      work();
+    }
+  });
+  const auto ask = [&] {
+    ++asked;
+    asked.notify_one();
+  };
+  for ([[maybe_unused]] auto iteration : state) ask();
+  ask();
+  worker.join();
+}
+
 void over_a_matrix(benchmark::State& state) {
   const std::vector<int> cells(1 << 20, 1);
   const bool by_columns = setting("BY_COLUMNS") != 0;
@@ -99,12 +119,14 @@ void add_cases_of_equal_work() {
     [[maybe_unused]] static const bool once = (stir(100 * steps, 3), true);
     work();
   });
+  benchmark::RegisterBenchmark("unawaited", on_a_worker, false)->Iterations(10);
   benchmark::RegisterBenchmark("pool", on_a_pool)->UseRealTime();
 }
 
 void add_odd_cases() {
   using benchmark::State;
   benchmark::RegisterBenchmark("matrix", over_a_matrix);
+  benchmark::RegisterBenchmark("spins", on_a_worker, true)->Iterations(1);
   add("allocates", [](State&) {
     work();
     for (long i = 0; i < setting("ALLOCATIONS"); ++i) {

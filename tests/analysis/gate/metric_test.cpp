@@ -71,6 +71,18 @@ TEST_F(ByMetric, ACounterThatIsLostMisspeltOrRisesFromZeroIsNoPass) {
   EXPECT_TRUE(refused(compare(none, none, "--metric time:higher"), "never better"));
 }
 
+TEST_F(ByMetric, CpuTimeIsNoGainWhereTheCaseHasGainedThreads) {
+  const std::string base = timed("base.json", {{"cpu_time", 1}});
+  Json run = made_run({{"k", 0.1}});
+  Json::Array rows = run["benchmarks"].elements();
+  rows.front().set("wall_only", true);
+  run.set("benchmarks", rows);
+  const std::string threaded = write("new.json", run.compact());
+  EXPECT_EQ(compare(base, threaded, "--metric cpu_time").status, 4);
+  EXPECT_THAT(compare(threaded, threaded, "--metric cpu_time").out,
+              HasSubstr("leaves out its other threads"));
+}
+
 TEST_F(ByMetric, CountsSeeOnePercentOnAnotherMachineOfTheSameKind) {
   const std::string base = counted("base.json", 1000);
   EXPECT_EQ(compare(base, counted("a.json", 1009)).status, 0);
