@@ -17,6 +17,9 @@ test_packages=(
   libgtest-dev libgmock-dev libbenchmark-tools python3-scipy libxml2-utils chromium slurm-wlm munge
   iproute2 curl jq make
 )
+lint_packages=(
+  libgtest-dev libgmock-dev clang-22 clang-format-22 clang-tidy-22 libomp-22-dev node-typescript shellcheck
+)
 # PoCL makes the processor an OpenCL device, for machines that have no other.
 if ! compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; then
   build_packages+=(pocl-opencl-icd)

@@ -69,6 +69,15 @@ std::optional<Pattern::Place> Pattern::find(const std::string& name) const {
   return Place{ends[0], ends[1]};
 }
 
+bool Pattern::may_match_after(const std::string& start) const {
+  std::uint32_t options = 0;
+  pcre2_pattern_info(compiled_->code.get(), PCRE2_INFO_ALLOPTIONS, &options);
+  const Owned<pcre2_match_data> match(pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
+  return (options & PCRE2_ANCHORED) == 0 ||
+         pcre2_match(compiled_->code.get(), bytes_of(start), start.size(), 0, PCRE2_PARTIAL_HARD,
+                     match.get(), match_limits()) != PCRE2_ERROR_NOMATCH;
+}
+
 std::string Pattern::replace(const std::string& name, const std::string& text) const {
   const std::optional<Place> place = find(name);
   return place ? name.substr(0, place->start) + text + name.substr(place->end) : name;

@@ -14,6 +14,8 @@ class Pattern {
   explicit Pattern(const std::string& expression);
 
   bool operator()(const std::string& name) const { return find(name).has_value(); }
+  /// False only if no name that starts so can match.
+  [[nodiscard]] bool may_match_after(const std::string& start) const;
   /// Puts the text, as it is, in place of the first match.
   [[nodiscard]] std::string replace(const std::string& name, const std::string& text) const;
 

@@ -29,6 +29,19 @@ std::string output_path(const Arguments& flags) {
   return path;
 }
 
+/// If the filter names one case in full, as it does for counting, a pattern that spares loading the
+/// other workloads' modules. Otherwise empty.
+std::string pattern_of_one_case(const Arguments& flags) {
+  static const Pattern is_whole_name(R"(^--benchmark_filter=\^\w+/\w+/[^|]*/manual_time\$$)");
+  std::string pattern;
+  for (const std::string& flag : flags) {
+    if (!flag.starts_with("--benchmark_filter=")) continue;
+    const std::string filter = flag.substr(flag.find('=') + 1);
+    pattern = is_whole_name(flag) ? filter.substr(0, filter.find('/', filter.find('/') + 1)) : "";
+  }
+  return pattern;
+}
+
 /// Gives the library's own file the fields that `run` writes.
 std::string annotated(const std::string& text, const Json& our_context,
                       std::span<const CaseResult> results) {
@@ -71,7 +84,9 @@ ExitStatus benchmark_program(const BenchmarkOptions& options) {
   if (std::ranges::count(options.selection.phases, "first") > 0) {
     throw UsageError("the phase 'first' needs a new process each time: use 'run'");
   }
-  CaseList listing = list_cases(options.selection, list_backend);
+  Selection selection = options.selection;
+  selection.pattern = pattern_of_one_case(flags);
+  CaseList listing = list_cases(selection, list_backend);
   std::erase_if(listing.cases, [](const Case& each) { return each.id.phase == Phase::first; });
   if (options.flags.empty())
     print_note("No verb: running as a Google Benchmark program; see --help\n");
