@@ -131,6 +131,7 @@ std::string verdict_markdown(const Comparison& comparison) {
 
   std::string text = fmt::format("### kerngauge: {}\n\n", headline(comparison));
   std::vector<std::string> conclusion;
+  conclusion.reserve(comparison.bisection.size());
   for (const std::string& line : comparison.bisection) conclusion.push_back(code(line) + '\n');
   text += fitting(conclusion, room_for_notes);
   if (!slowdowns.empty()) text += fitting(slowdowns, room_for_lead) + '\n' + since_when(comparison);
