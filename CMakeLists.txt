@@ -85,6 +85,9 @@ kerngauge_set_untimed(kerngauge_library ${waiting_sources})
 kerngauge_set_untimed(kerngauge ${waiting_sources})
 # Reading is most of the time that a long history takes.
 set_source_files_properties(support/json.cpp analysis/results/reader.cpp PROPERTIES COMPILE_OPTIONS "$<${optimised}:-O2>")
+# The loop around a kernel is inside its time.
+set_source_files_properties(fixtures/measure/prepared_case.cpp PROPERTIES
+  COMPILE_OPTIONS "$<${optimised}:-O3>;-falign-functions=64;-falign-loops=64")
 if(KERNGAUGE_SANITIZERS MATCHES undefined)  # RapidJSON 1.1 adds to a null pointer, and only compares it.
   set_property(SOURCE support/json.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
