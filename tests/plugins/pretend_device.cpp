@@ -42,15 +42,23 @@ class Queue final : public kerngauge::Queue {
   explicit Queue(double clock_rate) : clock_rate_(clock_rate) {}
 
   void wait(int milliseconds) {
-    sleep(milliseconds);
     waited_ += milliseconds;
+    // A late wake-up is made up for, or on a busy machine this clock would seem to miss work.
+    if (is_timing_) {
+      std::this_thread::sleep_until(start_ + std::chrono::milliseconds(waited_));
+    } else {
+      sleep(milliseconds);
+    }
   }
   bool take_cold() { return std::exchange(cold_, false); }
 
   void run(const Action& action) override { action(); }
   double time(const Action& action) override {
     waited_ = 0;
+    start_ = std::chrono::steady_clock::now();
+    is_timing_ = true;
     const double wall = wall_seconds(action);
+    is_timing_ = false;
     if (!setting("EARLY_STAMP").empty() && waited_ > 0) return 1e-6;
     return clock_rate_ * (waited_ > 0 ? waited_ / 1e3 : wall);
   }
@@ -69,7 +77,8 @@ class Queue final : public kerngauge::Queue {
  private:
   double clock_rate_;
   int waited_ = 0;
-  bool cold_ = false;
+  std::chrono::steady_clock::time_point start_;
+  bool cold_ = false, is_timing_ = false;
 };
 
 std::vector<Device> devices() {
