@@ -10,6 +10,7 @@
 #include <sstream>
 #include <unordered_set>
 
+#include "analysis/results/count_rows.hpp"
 #include "analysis/results/writer.hpp"
 #include "support/json_fields.hpp"
 #include "support/json_file.hpp"
@@ -67,37 +68,6 @@ Round sustained_of(const Json& power) {
       round.counters[key] = value.get_or(0.0);
   }
   return round;
-}
-
-Counts counts_in(const Json& row) {
-  const Json& counting = row["counting"];
-  Counts counts{.iterations = counting["iterations"].get_or(0.0),
-                .fault = counting["error"].text(),
-                .blind = counting["blind"].text()};
-  for (const char* name : count_names) {
-    const double centre = row[name].get_or(std::nan(""));
-    for (const Json& offset : counting["offsets"][name].elements()) {
-      if (const double sample = centre + offset.get_or(0.0); std::isfinite(sample))
-        counts.samples[name].push_back(sample);
-    }
-  }
-  return counts;
-}
-
-/// Leaves a count in one place. A program's own counter of that name gives a sample in each round.
-void move_counts_out_of_counters(CaseResult& result) {
-  for (const char* name : count_names) {
-    const bool was_counted = result.counts.samples.contains(name);
-    for (Round& round : result.rounds) {
-      const auto found = round.counters.find(name);
-      if (found == round.counters.end()) continue;
-      if (was_counted) {
-        round.counters.erase(found);
-      } else if (std::isfinite(found->second)) {
-        result.counts.samples[name].push_back(found->second);
-      }
-    }
-  }
 }
 
 /// What all rows of a case have in common, or only its first has.

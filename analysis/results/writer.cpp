@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/results/count_rows.hpp"
 #include "analysis/results/reader.hpp"
 #include "support/files.hpp"
 #include "support/json_fields.hpp"
@@ -40,21 +41,6 @@ Json power_of(const CaseResult& result) {
     power.set("disturbances", to_json(disturbances));
   }
   return power;
-}
-
-/// The row has each count's median, so the samples are written as their offsets from that.
-Json counting_of(const Counts& counts) {
-  Json counting = Json::Object{{"iterations", counts.iterations}}, offsets = Json::Object{};
-  for (const auto& [name, samples] : counts.samples) {
-    Json::Array list;
-    for (const double each : samples) list.emplace_back(each - median(samples));
-    offsets.set(name, std::move(list));
-  }
-  counting.set("offsets", std::move(offsets));
-  counting.set("repeats", counts.repeats());
-  if (!counts.fault.empty()) counting.set("error", counts.fault);
-  if (!counts.blind.empty()) counting.set("blind", counts.blind);
-  return counting;
 }
 
 /// Writes the rows of one case.
