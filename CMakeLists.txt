@@ -70,6 +70,8 @@ target_link_libraries(kerngauge_stacks PUBLIC kerngauge_library PRIVATE TIFF::TI
 kerngauge_set_untimed(kerngauge_stacks)
 add_library(kerngauge_kernels STATIC ${host_kernel_sources})
 target_link_libraries(kerngauge_kernels PUBLIC kerngauge_models kerngauge_stacks PRIVATE PNG::PNG)
+include(cmake/kernel_sources.cmake)
+target_include_directories(kerngauge_kernels PUBLIC "${PROJECT_BINARY_DIR}/generated")
 kerngauge_precompile_headers(kerngauge_kernels)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS benchmarks/*.cpp cli/*.cpp)

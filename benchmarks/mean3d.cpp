@@ -2,8 +2,8 @@
 
 #include "benchmarks/stack_input.hpp"
 #include "kernels/mean3d/reference.hpp"
+#include "kernels/mean3d/slabs.hpp"
 #include "kernels/mean3d/sums.hpp"
-#include "kernels/mean3d/tiling.hpp"
 
 namespace kerngauge::mean3d {
 namespace {
@@ -53,17 +53,13 @@ Scratch scratch(const P& problem, const std::string& variant, const Device& devi
   const double slice = sizeof(double) * static_cast<double>(problem.slice());
   if (variant == "opencv") return {slice * std::min(2 * problem.radius.z + 3, problem.size.z + 2)};
   if (device.has_arena) return {};  // A few rows for each thread.
-  if (can_march(problem)) {
-    const auto [input, output] = marching_placements(problem);
-    const std::size_t padding = input.voxels + output.voxels - (2 * problem.outputs());
-    return {static_cast<double>(padding * sizeof(T)),
-            static_cast<double>(input.voxels * sizeof(T))};
+  const Task task(problem);
+  if (const std::optional<Slabs> slabs = slabs_for(task, device)) {
+    const Footprint each = footprint_of(slabs->each, device);
+    return {slabs->lanes * each.total, each.largest_buffer, true};
   }
-  if (!P::is_box) return {weights, weights};
-  const double slab = with_sum_type(problem, [&]<class Sum>(Sum) {
-    return sum * static_cast<double>(lean_slab<T, Sum>(problem) * problem.slice());
-  });
-  return {2 * slab, slab};
+  const Footprint whole = footprint_of(task, device);
+  return {whole.total - cost<T>(problem).bytes, whole.largest_buffer};
 }
 
 Point inspect(const InputPath& file) {

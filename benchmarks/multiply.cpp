@@ -26,7 +26,7 @@ Cost cost(const Multiply<T>& problem) {
           .unit = "pixels",
           .operations = pixels,
           .bytes = 3 * pixels * sizeof(T) / problem.repeats,
-          .ceiling = "copy",
+          .ceiling = "triad",
           .input_bytes = 2 * pixels * sizeof(T),
           .largest_buffer = pixels * sizeof(T)};
 }

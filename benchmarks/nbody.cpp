@@ -58,7 +58,10 @@ Workload<NBody<T>> workload() {
                 return Point{{{"bodies", std::to_string(inspect_tipsy(file))}}};
               },
           .read_file = read_tipsy<T>,
-          .variants = {"scalar", "classic", "tiled", "symmetric"}};
+          .variants = {"scalar", "classic", "tiled", "symmetric"},
+          // A pair costs one interaction, and a product and three multiply-adds for the reaction.
+          .layout = {.operations_made = {{"symmetric", (flops_per_interaction<T> + 7) /
+                                                           (2.0 * flops_per_interaction<T>)}}}};
 }
 
 template Workload<NBody<float>> workload();

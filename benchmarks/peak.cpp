@@ -6,13 +6,14 @@ namespace kerngauge::peak {
 namespace {
 
 Workload<Peak> workload() {
-  return {.axes = {Axis::choice(
-              "what", {"f16", "f32", "f64", "i32", "i8", "copy", "upload", "download", "launch"})},
+  return {.axes = {Axis::choice("what", {"f16", "f32", "f64", "i32", "i8", "copy", "triad", "l1",
+                                         "l2", "l3", "upload", "download", "launch"})},
           .problem = [](const Point& at) { return Peak{what_named(at.text("what"))}; },
           .cost = [](const Peak& problem) { return cost_of(problem.what, 0); },
           .input = [](const Peak&) { return Peak::Input{}; },
           .reference = reference,
           .tolerance = {},
+          .obstacle = obstacle,
           .layout = {.transfers = false}};
 }
 

@@ -1,6 +1,7 @@
 // A device, the queue that drives it, and the back end that finds it.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -24,6 +25,26 @@ inline constexpr unsigned char poison = 0xFF;
 inline constexpr const char* processor_location = "processor";
 inline constexpr const char* board_location = "board";
 
+struct Cache {
+  std::string name;  ///< That of the `peak` which measures it: "l1", "l2" or "l3".
+  double bytes = 0;
+  unsigned count = 1;  ///< Of such caches, each for some of a processor's cores.
+
+  /// Data of up to so many times a cache's size may find much of itself there.
+  static constexpr double reach = 2;
+
+  /// What an arena of so many threads can fill.
+  [[nodiscard]] double bytes_for(unsigned threads) const {
+    return bytes * std::min(threads, count);
+  }
+
+  static void fields(auto& self, auto visit) {
+    visit("name", self.name);
+    visit("bytes", self.bytes);
+    visit("count", self.count);
+  }
+};
+
 struct Device {
   std::string name;  ///< As in a case's name: "cpu", "cuda:0".
   std::string model;
@@ -33,7 +54,10 @@ struct Device {
   bool is_gpu = false;
   /// Whether `threads` is one variant on N threads. Otherwise it is N copies with a queue each.
   bool has_arena = false;
-  double memory = 0, largest_buffer = 0;     ///< In bytes.
+  double memory = 0, largest_buffer = 0;  ///< In bytes.
+  int multiprocessors = 1;                ///< Or OpenCL's compute units.
+  std::vector<Cache>
+      caches;  ///< Those that keep data from one launch to the next, the nearest first.
   std::map<std::string, std::string> lacks;  ///< For each `peak` that it cannot run, why not.
   std::map<std::string, std::string> facts;  ///< Driver, instruction set and the like.
 
@@ -46,6 +70,8 @@ struct Device {
     visit("has_arena", self.has_arena);
     visit("memory", self.memory);
     visit("largest_buffer", self.largest_buffer);
+    visit("multiprocessors", self.multiprocessors);
+    visit("caches", self.caches);
     visit("lacks", self.lacks);
     visit("facts", self.facts);
   }
@@ -100,6 +126,12 @@ struct Backend {
 bool add_backend(Backend backend);
 /// Null unless its module is loaded.
 const Backend* find_backend(const std::string& name);
+
+/// That of a back end's own queue.
+template <class BackendQueue>
+Device device_of(const BackendQueue& queue) {
+  return find_backend(BackendQueue::backend)->devices().at(queue.index());
+}
 
 /// Results record the version of each library that a module has added. Returns true.
 bool add_library(const std::string& name, std::function<std::string()> version);

@@ -19,8 +19,8 @@ bool Round::interrupted() const {
 }
 
 double Work::load() const {
-  const bool bandwidth = ceiling == "copy" || ceiling == "upload" || ceiling == "download";
-  return bandwidth ? bytes : operations;
+  constexpr std::array bandwidths{"copy", "triad", "l1", "l2", "l3", "upload", "download"};
+  return std::ranges::count(bandwidths, ceiling) > 0 ? bytes : operations;
 }
 
 std::string Work::rate_text(double amount, const char* per) const {

@@ -47,6 +47,7 @@ std::vector<Device> devices() {
                 .has_arena = true,
                 .memory = host_memory(),
                 .largest_buffer = host_memory(),
+                .caches = processor().caches,
                 .facts = {{"cores", std::to_string(processor().cores)},
                           {"simd", simd},
                           {"simd_targets", simd_names()},

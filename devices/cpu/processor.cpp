@@ -53,8 +53,11 @@ Processor inspect() {
     const std::size_t bytes = cache->attr->cache.size;
     found.layout += fmt::format(", L{} {} KiB", cache->attr->cache.depth, bytes / 1024);
     found.cache_of_one_core += bytes;
-    found.cache_of_all_cores +=
-        bytes * static_cast<std::size_t>(hwloc_get_nbobjs_by_type(topology, level));
+    const auto count = static_cast<unsigned>(hwloc_get_nbobjs_by_type(topology, level));
+    found.cache_of_all_cores += bytes * count;
+    if (bytes > 0)
+      found.caches.push_back(
+          {fmt::format("l{}", cache->attr->cache.depth), static_cast<double>(bytes), count});
   }
   if (found.cache_of_one_core == 0) {  // Many ARM kernels and some hypervisors do not say.
     found.cache_of_one_core = found.cache_of_all_cores = std::size_t{32} << 20U;

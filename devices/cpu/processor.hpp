@@ -1,15 +1,15 @@
 // What the processor is, from hwloc.
 #pragma once
 
-#include <cstddef>
-#include <string>
+#include "devices/device.hpp"
 
 namespace kerngauge::cpu {
 
 struct Processor {
   std::string model;
   int cores = 0;
-  std::string layout;                 ///< "2 cores, L1d 32 KiB, L2 1024 KiB, L3 32768 KiB"
+  std::string layout;  ///< "2 cores, L1d 32 KiB, L2 1024 KiB, L3 32768 KiB"
+  std::vector<Cache> caches;
   std::size_t cache_of_one_core = 0;  ///< Bytes in all the levels that one core can fill.
   std::size_t cache_of_all_cores = 0;
   bool has_f16 = false;  ///< Whether it has half-precision arithmetic that this build can use.

@@ -28,6 +28,7 @@ class Queue final : public kerngauge::Queue {
   static void for_each(std::size_t count, const std::function<void(std::size_t)>& body);
   /// Calls `body` once for each thread of the arena, giving each thread one call if it can.
   void for_each_thread(const std::function<void(std::size_t)>& body) const;
+  [[nodiscard]] static std::size_t index() { return 0; }
   [[nodiscard]] unsigned threads() const { return threads_; }
 
   void run(const Action& action) override;

@@ -12,3 +12,11 @@ target_compile_options(kerngauge_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt
 list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
 set_property(SOURCE backend.cpp PROPERTY COMPILE_DEFINITIONS
   KERNGAUGE_NVCC_VERSION="${CMAKE_CUDA_COMPILER_VERSION}" KERNGAUGE_CUDA_ARCHITECTURES="${architectures}")
+
+# NVRTC is looked for at run time, first where this toolkit has it.
+string(REGEX MATCH "^[0-9]+" major "${CMAKE_CUDA_COMPILER_VERSION}")
+find_library(nvrtc libnvrtc.so.${major} NO_CACHE NO_DEFAULT_PATH
+  PATHS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} "${KERNGAUGE_CUDA_ROOT}/lib")
+get_filename_component(nvrtc_folder "${nvrtc}" DIRECTORY)
+set_property(SOURCE compiler.cpp PROPERTY COMPILE_DEFINITIONS KERNGAUGE_NVRTC_FOLDER="${nvrtc_folder}")
+target_link_libraries(kerngauge_cuda PRIVATE ${CMAKE_DL_LIBS})

@@ -61,6 +61,8 @@ Device describe(int index) {
       .is_gpu = true,
       .memory = memory,
       .largest_buffer = memory,
+      .multiprocessors = properties.multiProcessorCount,
+      .caches = {{"l2", static_cast<double>(properties.l2CacheSize)}},
       .facts = {{"compute_capability", fmt::format("{}.{}", properties.major, properties.minor)},
                 {"multiprocessors", std::to_string(properties.multiProcessorCount)},
                 {"cuda_driver", version_text(driver_version())},

@@ -48,6 +48,7 @@ Queue::~Queue() {
 }
 
 std::shared_ptr<void> Queue::allocate_bytes(std::size_t bytes) {
+  if (bytes == 0) return nullptr;
   make_current();
   void* address = nullptr;
   check(cudaMalloc(&address, bytes), "allocating device memory");
@@ -137,7 +138,9 @@ KernelResources Queue::kernel_resources() const {
   std::vector<Inspection> found;
   found.reserve(kernels_.size());
   for (const auto& [kernel, how] : kernels_) found.push_back(how(kernel));
-  return resources_by_name(found);
+  KernelResources resources = resources_by_name(found);
+  resources.insert(compiled_.begin(), compiled_.end());
+  return resources;
 }
 
 std::string Queue::build_caveat() const {

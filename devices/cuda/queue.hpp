@@ -117,6 +117,12 @@ class Queue final : public kerngauge::Queue {
   /// host.
   void enable_peer_access(int other) const;
 
+  /// For a kernel that the runtime does not know.
+  void remember_compiled(const std::string& label, const KernelResources::mapped_type& resources) {
+    compiled_[label] = resources;
+  }
+
+  [[nodiscard]] std::size_t index() const { return static_cast<std::size_t>(device_); }
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
   [[nodiscard]] int attribute(cudaDeviceAttr which) const;
   [[nodiscard]] unsigned multiprocessors() const {
@@ -145,6 +151,7 @@ class Queue final : public kerngauge::Queue {
   cudaEvent_t start_ = nullptr, stop_ = nullptr;
   Buffer<uint4> eviction_buffer_;
   std::map<const void*, Inspection (*)(const void*)> kernels_;
+  KernelResources compiled_;
 };
 
 }  // namespace kerngauge::cuda

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -78,6 +79,31 @@ std::string why_no_device() {
   return "no OpenCL driver has a device; install your GPU's, or pocl-opencl-icd for the processor";
 }
 
+/// NVIDIA's OpenCL tells only of its first-level caches, but the driver behind it knows.
+std::size_t nvidia_second_level(const std::string& location) {
+  static void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
+  const auto call = []<class... Arguments>(const char* function, Arguments... arguments) {
+    void* const address = driver != nullptr ? dlsym(driver, function) : nullptr;
+    return address != nullptr &&
+           reinterpret_cast<int (*)(Arguments...)>(address)(arguments...) == 0;
+  };
+  constexpr int second_level_bytes = 38;
+  int device = 0, bytes = 0;
+  const bool known = call("cuInit", 0U) &&
+                     call("cuDeviceGetByPCIBusId", &device, location.c_str()) &&
+                     call("cuDeviceGetAttribute", &bytes, second_level_bytes, device);
+  return known ? static_cast<std::size_t>(bytes) : 0;
+}
+
+/// OpenCL tells of the last level alone.
+std::vector<Cache> caches_of(const cl::Device& handle) {
+  const std::size_t bytes = is_nvidia(handle) ? nvidia_second_level(location_of(handle))
+                                              : handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>();
+  // Some GPUs' drivers give a first level's size.
+  if (bytes < 1U << 20U) return {};
+  return {{is_gpu(handle) ? "l2" : "l3", static_cast<double>(bytes)}};
+}
+
 Device describe_device(const cl::Device& handle, std::size_t index) {
   const std::string units = std::to_string(handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
   Device device{
@@ -88,6 +114,8 @@ Device describe_device(const cl::Device& handle, std::size_t index) {
       .is_gpu = is_gpu(handle),
       .memory = static_cast<double>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>()),
       .largest_buffer = static_cast<double>(handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()),
+      .multiprocessors = static_cast<int>(handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
+      .caches = caches_of(handle),
       .facts = {{"platform", platform_name(handle)},
                 {"platform_version",
                  cl::Platform(handle.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_VERSION>()},
@@ -119,7 +147,7 @@ std::unique_ptr<kerngauge::Queue> open(std::size_t index, unsigned /*threads*/) 
   try {
     auto found = contexts->find(index);
     if (found == contexts->end())
-      found = contexts->emplace(index, sorted_devices().at(index)).first;
+      found = contexts->try_emplace(index, sorted_devices().at(index), index).first;
     return std::make_unique<Queue>(found->second);
   } catch (const cl::Error& error) {
     throw std::runtime_error(describe(error));

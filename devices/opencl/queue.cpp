@@ -45,6 +45,10 @@ bool has_f16(const cl::Device& device) {
   return device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp16") != std::string::npos;
 }
 
+bool is_nvidia(const cl::Device& device) {
+  return device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") != std::string::npos;
+}
+
 void keep_alive(const cl::Memory& memory) {
   if (kept_in_set_up != nullptr) kept_in_set_up->push_back(memory);
 }
@@ -91,6 +95,15 @@ std::size_t Queue::group_size(const cl::Kernel& kernel, std::size_t wanted) cons
                                   kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device())}));
 }
 
+std::size_t Queue::largest_group() const {
+  return std::min(device().getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                  device().getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
+}
+
+bool Queue::can_launch(const cl::Kernel& kernel, std::size_t group) const {
+  return group <= kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device());
+}
+
 void Queue::launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local) {
   handle_.enqueueNDRangeKernel(kernel, cl::NullRange, global, local);
   throttle();
@@ -113,9 +126,16 @@ bool Queue::is_processor() const {
   return (device().getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
 }
 
-bool Queue::is_nvidia() const {
-  return device().getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") !=
-         std::string::npos;
+std::string Queue::nvidia_options(int threads) const {
+  if (!is_nvidia()) return "";
+  constexpr cl_device_info capability_major = 0x4000, capability_minor = 0x4001;
+  cl_uint major = 0, minor = 0;
+  device().getInfo(capability_major, &major);
+  device().getInfo(capability_minor, &minor);
+  // Each quarter of a multiprocessor has whole warps, and gives them registers in eights.
+  const int registers = 512 / ((threads + 127) / 128) / 8 * 8;
+  return fmt::format("-DNVIDIA={} -cl-nv-maxrregcount={}", (10 * major) + minor,
+                     std::min(registers, 255));
 }
 
 std::size_t Queue::compute_units() const { return device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(); }

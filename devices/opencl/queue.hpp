@@ -14,11 +14,14 @@ std::string describe(const cl::Error& error);
 
 bool has_f64(const cl::Device& device);
 bool has_f16(const cl::Device& device);
+bool is_nvidia(const cl::Device& device);
 
 /// What all queues on a device share within a process.
 struct Context {
-  explicit Context(const cl::Device& chosen) : device(chosen), handle(chosen) {}
+  Context(const cl::Device& chosen, std::size_t place)
+      : index(place), device(chosen), handle(chosen) {}
 
+  std::size_t index;
   cl::Device device;
   cl::Context handle;
   std::map<std::pair<std::string, std::string>, cl::Program> programs;  ///< By source and options.
@@ -68,13 +71,20 @@ class Queue final : public kerngauge::Queue {
   cl::Program build(std::string_view source, const std::string& options);
   /// The largest work-group, up to `wanted` and a power of two, that the device allows.
   [[nodiscard]] std::size_t group_size(const cl::Kernel& kernel, std::size_t wanted) const;
+  [[nodiscard]] std::size_t largest_group() const;
+  /// A kernel's own limit may be lower than the device's, and shows only once it is compiled.
+  [[nodiscard]] bool can_launch(const cl::Kernel& kernel, std::size_t group) const;
   void launch(const cl::Kernel& kernel, const cl::NDRange& global,
               const cl::NDRange& local = cl::NullRange);
 
   [[nodiscard]] const cl::Device& device() const { return context_.device; }
+  [[nodiscard]] std::size_t index() const { return context_.index; }
   [[nodiscard]] bool is_processor() const;
   /// Its compiler takes PTX in `asm` statements.
-  [[nodiscard]] bool is_nvidia() const;
+  [[nodiscard]] bool is_nvidia() const { return opencl::is_nvidia(device()); }
+  /// There, options that define NVIDIA as the compute capability times ten, and that leave
+  /// registers for so many threads on a multiprocessor. Elsewhere none.
+  [[nodiscard]] std::string nvidia_options(int threads) const;
   [[nodiscard]] std::size_t compute_units() const;
   /// A size in bytes that leaves the caches behind and that the device can allocate twice.
   [[nodiscard]] std::size_t beyond_caches() const;

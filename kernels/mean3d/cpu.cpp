@@ -4,7 +4,6 @@
 #include "devices/cpu/queue.hpp"
 #include "kernels/mean3d/cpu_fused.hpp"
 #include "kernels/mean3d/cpu_rows.hpp"
-#include "kernels/mean3d/tiling.hpp"
 
 namespace kerngauge::mean3d {
 namespace {
@@ -227,8 +226,7 @@ struct Tuned {
     const P& problem = job.problem;
     if (!has_narrow_sums(problem)) {
       if constexpr (P::is_box) {
-        return as_stand_in(
-            {.launch = ThreePasses<T, double>(job, queue, lean_slab<T, double>(problem))});
+        return as_stand_in({.launch = ThreePasses<T, double>(job, queue, 8)});
       } else {
         return as_stand_in(Convolve::prepare(job, queue));
       }

@@ -1,4 +1,5 @@
 // The variants on CUDA, and the plain kernels, which have a thread for each voxel.
+#include "devices/cuda/compiler.hpp"
 #include "kernels/mean3d/cuda_volumes.cuh"
 #include "kernels/mean3d/window.hpp"
 
@@ -88,64 +89,113 @@ __global__ void __launch_bounds__(threads)
   });
 }
 
-struct Convolve {
-  template <class P, class T = typename P::Output>
-  static Steps prepare(Job<P> job, cuda::Queue& queue) {
-    const P& problem = job.problem;
-    const Volumes<T> volumes(job, queue, dense_placements(problem));
-    return with_sum_type(problem, [&]<class Sum>(Sum) {
-      const auto weights = on_device(kernel_weights<Sum>(problem), queue);
-      return volumes.around([=, &queue] {
-        queue.launch(convolve<T, Sum, P::is_box>, blocks_for(problem, problem.depth()), threads,
-                     volumes.input(), weights.get(), volumes.output(), problem.size,
-                     problem.reach(), P::is_box ? box_divider<T, Sum>(problem) : Divider<T, Sum>{});
-      });
-    });
-  }
-};
+using Host = std::shared_ptr<HostVolumes>;
 
+template <class P, class T = typename P::Output>
+Steps convolution(const P& problem, const Host& host, cuda::Queue& queue) {
+  const Volumes volumes(Task(problem), host, queue, dense_placements(problem));
+  return with_sum_type(problem, [&]<class Sum>(Sum) {
+    const auto weights = on_device(kernel_weights<Sum>(problem), queue);
+    return volumes.around([=, &queue] {
+      queue.launch(convolve<T, Sum, P::is_box>, blocks_for(problem, problem.depth()), threads,
+                   volumes.input<T>(), weights.get(), volumes.output<T>(), problem.size,
+                   problem.reach(), P::is_box ? box_divider<T, Sum>(problem) : Divider<T, Sum>{});
+    });
+  });
+}
+
+/// So many slices at a time.
 template <class T, class Sum>
-Steps three_passes(const Job<Box<T>>& job, cuda::Queue& queue, std::size_t slab) {
-  const Filter filter = job.problem;
-  const Volumes<T> volumes(job, queue, dense_placements(filter));
-  const auto in_z = queue.allocate<Sum>(slab * filter.slice());
-  const auto in_y = queue.allocate<Sum>(slab * filter.slice());
+Steps three_passes(const Box<T>& box, const Host& host, cuda::Queue& queue, std::size_t slab) {
+  const Volumes volumes(Task(box), host, queue, dense_placements(box));
+  const auto in_z = queue.allocate<Sum>(slab * box.slice());
+  const auto in_y = queue.allocate<Sum>(slab * box.slice());
   return volumes.around([=, &queue] {
-    for (std::size_t first = 0; first < filter.depth(); first += slab) {
-      const std::size_t slices = std::min(slab, filter.depth() - first);
+    for (std::size_t first = 0; first < box.depth(); first += slab) {
+      const std::size_t slices = std::min(slab, box.depth() - first);
       const auto run = [&](auto kernel, const auto* from, auto* to, int radius) {
-        queue.launch(kernel, blocks_for(filter, slices), threads, from, to, filter.size, radius,
-                     static_cast<int>(first), static_cast<int>(slices),
-                     box_divider<T, Sum>(filter));
+        queue.launch(kernel, blocks_for(box, slices), threads, from, to, box.size, radius,
+                     static_cast<int>(first), static_cast<int>(slices), box_divider<T, Sum>(box));
       };
-      const std::size_t start = first * filter.slice();
-      run(pass<'z', T, Sum, T, Sum>, volumes.input() + start, in_z.get(), filter.radius.z);
-      run(pass<'y', T, Sum, Sum, Sum>, in_z.get(), in_y.get(), filter.radius.y);
-      run(pass<'x', T, Sum, Sum, T>, in_y.get(), volumes.output() + start, filter.radius.x);
+      const std::size_t start = first * box.slice();
+      run(pass<'z', T, Sum, T, Sum>, volumes.input<T>() + start, in_z.get(), box.radius.z);
+      run(pass<'y', T, Sum, Sum, Sum>, in_z.get(), in_y.get(), box.radius.y);
+      run(pass<'x', T, Sum, Sum, T>, in_y.get(), volumes.output<T>() + start, box.radius.x);
     }
   });
 }
+
+struct Convolve {
+  template <class P>
+  static Steps prepare(Job<P> job, cuda::Queue& queue) {
+    return convolution(job.problem, HostVolumes::of(job), queue);
+  }
+};
 
 struct Separable {
   template <class P, class T = typename P::Output>
   static Steps prepare(Job<P> job, cuda::Queue& queue) {
     return with_sum_type(job.problem, [&]<class Sum>(Sum) {
-      return three_passes<T, Sum>(job, queue, job.problem.depth());
+      return three_passes<T, Sum>(job.problem, HostVolumes::of(job), queue, job.problem.depth());
     });
   }
 };
 
-struct Tuned {
-  template <class P, class T = typename P::Output>
-  static Steps prepare(Job<P> job, cuda::Queue& queue) {
-    if (can_march(job.problem)) return marching(job, queue);
-    if constexpr (P::is_box) {
-      return as_stand_in(with_sum_type(job.problem, [&]<class Sum>(Sum) {
-        return three_passes<T, Sum>(job, queue, lean_slab<T, Sum>(job.problem));
-      }));
-    } else {
-      return as_stand_in(Convolve::prepare(job, queue));
+Steps planned(const Task& task, const Plan& plan, const Host& host, cuda::Queue& queue) {
+  const Volumes volumes(task, host, queue, plan.placements);
+  const std::array scratch{queue.allocate<std::byte>(plan.scratch_bytes[0]),
+                           queue.allocate<std::byte>(plan.scratch_bytes[1])};
+  const auto table = on_device(plan.table, queue);
+  std::vector<cuda::CompiledKernel> kernels;
+  kernels.reserve(plan.passes.size());
+  for (const Pass& each : plan.passes)
+    kernels.emplace_back(queue, each.source, "march", each.label);
+  Steps steps = volumes.around([=] {
+    const std::array<const std::byte*, 4> buffers{volumes.input<std::byte>(),
+                                                  volumes.output<std::byte>(), scratch[0].get(),
+                                                  scratch[1].get()};
+    for (const auto& [index, blocks, range] : plan.launches) {
+      const Pass& each = plan.passes[index];
+      kernels[index].launch(static_cast<unsigned>(blocks), each.tiling.threads,
+                            buffers.at(each.from), buffers.at(each.to), table.get(), plan.layout,
+                            range);
     }
+  });
+  steps.notes = {{"strategy", plan.strategy}, {"nvrtc", cuda::nvrtc_version()}};
+  return steps;
+}
+
+template <class P, class T = typename P::Output>
+Steps without_nvrtc(const P& problem, const Host& host, cuda::Queue& queue) {
+  Steps steps;
+  if constexpr (P::is_box) {
+    steps = with_sum_type(problem, [&]<class Sum>(Sum) {
+      // The two volumes of sums stay within an eighth of input and output.
+      const std::size_t slab = problem.depth() * sizeof(T) / (8 * sizeof(Sum));
+      return three_passes<T, Sum>(problem, host, queue, std::max<std::size_t>(slab, 1));
+    });
+  } else {
+    steps = convolution(problem, host, queue);
+  }
+  steps.notes["caveat"] =
+      "tuned compiles its kernels with NVRTC, which is not installed, so it ran separable for a "
+      "box, or convolve for an ellipsoid; install the CUDA toolkit's libnvrtc";
+  return steps;
+}
+
+struct Tuned {
+  template <class P>
+  static Steps prepare(Job<P> job, cuda::Queue& queue) {
+    const Gpu gpu{.multiprocessors = static_cast<int>(queue.multiprocessors())};
+    return whole_or_in_slabs(Task(job.problem), HostVolumes::of(job), queue,
+                             [&](const Task& task, const Host& host, Queue& lane) {
+                               auto& own = dynamic_cast<cuda::Queue&>(lane);
+                               if (cuda::nvrtc_version().empty())
+                                 return without_nvrtc(P{task}, host, own);
+                               if (const std::optional<Plan> plan = plan_for(task, gpu))
+                                 return planned(task, *plan, host, own);
+                               return as_stand_in(convolution(P{task}, host, own));
+                             });
   }
 };
 

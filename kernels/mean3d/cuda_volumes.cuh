@@ -2,59 +2,76 @@
 #pragma once
 
 #include "devices/cuda/queue.hpp"
-#include "kernels/mean3d/tiling.hpp"
+#include "kernels/mean3d/slabs.hpp"
 
 namespace kerngauge::mean3d {
 
-template <class T>
 class Volumes {
  public:
-  template <class P>
-  Volumes(const Job<P>& job, cuda::Queue& queue, const Placements& placements)
-      : filter_(job.problem),
+  Volumes(Task task, std::shared_ptr<HostVolumes> host, cuda::Queue& queue,
+          const Placements& placements)
+      : task_(std::move(task)),
+        host_(std::move(host)),
         queue_(queue),
         placements_(placements),
-        host_input_(job.input.data()),
-        host_output_(job.output.data()),
-        input_(queue.allocate<T>(placements.input.voxels)),
-        output_(queue.allocate<T>(placements.output.voxels)) {
+        input_(queue.allocate<std::byte>(bytes(placements.input.voxels))),
+        output_(queue.allocate<std::byte>(bytes(placements.output.voxels))) {
     queue.clear(input_);
   }
 
-  [[nodiscard]] const T* input() const { return input_.get() + placements_.input.start; }
-  [[nodiscard]] T* output() const { return output_.get(); }
-  [[nodiscard]] const Placements& placements() const { return placements_; }
+  template <class T>
+  [[nodiscard]] const T* input() const {
+    return reinterpret_cast<const T*>(input_.get());
+  }
+  template <class T>
+  [[nodiscard]] T* output() const {
+    return reinterpret_cast<T*>(output_.get());
+  }
 
   [[nodiscard]] Steps around(const Action& launch) const {
-    const Placement host = dense_placement(filter_);
-    return {.upload = [*this, host] { copy(host_input_, host, input_.get(), placements_.input); },
+    const Placement dense = dense_placement(task_);
+    return {.upload =
+                [*this, dense] {
+                  copy(host_->input, dense, input_.get(), placements_.input, 0, task_.depth());
+                },
             .launch = launch,
-            .download = [*this, host] { copy(output(), placements_.output, host_output_, host); }};
+            .download =
+                [*this, dense] {
+                  copy(output_.get(), placements_.output, host_->output, dense, host_->first,
+                       host_->end);
+                }};
   }
 
  private:
-  void copy(const T* from, const Placement& source, T* to, const Placement& target) const {
-    if (source == target) {
-      queue_.copy_bytes(from, to, filter_.outputs() * sizeof(T));
-      return;
-    }
-    const auto pitched = [](T* buffer, const Placement& where) {
-      return cudaPitchedPtr{buffer + where.start, where.pitch * sizeof(T), where.pitch, where.rows};
-    };
-    const cudaMemcpy3DParms parameters{
-        .srcPtr = pitched(const_cast<T*>(from), source),
-        .dstPtr = pitched(to, target),
-        .extent = {filter_.width() * sizeof(T), filter_.height(), filter_.depth()},
-        .kind = cudaMemcpyDefault};
-    cuda::check(cudaMemcpy3DAsync(&parameters, queue_.stream()), "copying a volume");
+  [[nodiscard]] std::size_t bytes(std::size_t voxels) const {
+    return voxels * static_cast<std::size_t>(task_.voxel_bytes);
   }
 
-  Filter filter_;
+  /// The slices from `first` to `end`.
+  void copy(const std::byte* from, const Placement& source, std::byte* to, const Placement& target,
+            std::size_t first, std::size_t end) const {
+    const auto pitched = [&](std::byte* buffer, const Placement& where) {
+      return cudaPitchedPtr{buffer + bytes(where.start + (first * where.rows * where.pitch)),
+                            bytes(where.pitch), where.pitch, where.rows};
+    };
+    const cudaMemcpy3DParms parameters{
+        .srcPtr = pitched(const_cast<std::byte*>(from), source),
+        .dstPtr = pitched(to, target),
+        .extent = {bytes(task_.width()), task_.height(), end - first},
+        .kind = cudaMemcpyDefault};
+    if (source == target) {
+      queue_.copy_bytes(parameters.srcPtr.ptr, parameters.dstPtr.ptr,
+                        bytes((end - first) * task_.slice()));
+    } else {
+      cuda::check(cudaMemcpy3DAsync(&parameters, queue_.stream()), "copying a volume");
+    }
+  }
+
+  Task task_;
+  std::shared_ptr<HostVolumes> host_;
   cuda::Queue& queue_;
   Placements placements_;
-  const T* host_input_;
-  T* host_output_;
-  cuda::Buffer<T> input_, output_;
+  cuda::Buffer<std::byte> input_, output_;
 };
 
 /// A table that the kernels read, there before this returns.
@@ -65,11 +82,5 @@ cuda::Buffer<T> on_device(const std::vector<T>& table, cuda::Queue& queue) {
   queue.finish();
   return buffer;
 }
-
-/// `tuned`, for a problem that `can_march`.
-template <class T>
-Steps marching(const Job<Box<T>>& job, cuda::Queue& queue);
-template <class T>
-Steps marching(const Job<Ellipsoid<T>>& job, cuda::Queue& queue);
 
 }  // namespace kerngauge::mean3d

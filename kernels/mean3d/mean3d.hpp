@@ -41,6 +41,10 @@ struct Filter {
     return {std::min(radius.x, size.x - 1), std::min(radius.y, size.y - 1),
             std::min(radius.z, size.z - 1)};
   }
+  /// Along an axis of one voxel, every radius gives the same means.
+  [[nodiscard]] Triple effective_radius() const {
+    return {size.x > 1 ? radius.x : 0, size.y > 1 ? radius.y : 0, size.z > 1 ? radius.z : 0};
+  }
 };
 
 constexpr double voxels_in_box(const Triple& radius) {
@@ -62,6 +66,13 @@ struct Ellipsoid : Filter {
   using Output = T;
   static constexpr bool is_box = false;
 };
+
+inline Steps as_stand_in(Steps steps) {
+  steps.notes["caveat"] =
+      "tuned's own kernel does not take this radius, this shape of volume or this device, so it "
+      "ran convolve";
+  return steps;
+}
 
 /// Registers `Variant::prepare<P>` for each data type of the shapes.
 template <class Variant, template <class> class... Shape>

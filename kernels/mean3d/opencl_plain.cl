@@ -1,5 +1,20 @@
 // The plain kernels. A work-item has one voxel, but in `convolve` it has IN_ITEM neighbours in x,
-// which a processor's compiler makes a vector of.
+// which a processor's compiler makes a vector of. The host also defines VOXEL, VOXEL_BYTES, SUM,
+// SUM_BYTES, IS_BOX and HEADROOM; sums.hpp gives the reasons.
+
+#if VOXEL_BYTES == 4 && SUM_BYTES == 8
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#if VOXEL_BYTES == 4 && SUM_BYTES == 4
+#define AS_TERM(value) ((value) * (1.0f / HEADROOM))
+INLINE float mean_of(float sum, float count) { return quotient(sum, count, 1 / count) * HEADROOM; }
+#else
+#define AS_TERM(value) ((SUM)(value))
+INLINE VOXEL mean_of(SUM sum, SUM count) {
+  return (sum + (IS_BOX || VOXEL_BYTES == 4 ? 0 : count / 2)) / count;
+}
+#endif
 
 INLINE void add_taps(global const VOXEL* restrict row, global const SUM* restrict weights, int x,
                      int width, int reach, SUM* sums, SUM* counts) {
@@ -59,16 +74,15 @@ kernel void convolve(global const VOXEL* restrict input, global const SUM* restr
                                     TERM(from[(index) + (reach - (centre)) * (stride)])); \
   }
 
-// The passes take a slab of slices, which starts at the volume's slice `first`.
 #define FIND_VOXEL                                                            \
   const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2); \
   if (x >= size.x) return;                                                    \
   const long slice = (long)size.x * size.y, index = z * slice + (long)y * size.x + x;
 
-kernel void pass_z(global const VOXEL* restrict from, global SUM* restrict to, int first, int4 size,
+kernel void pass_z(global const VOXEL* restrict from, global SUM* restrict to, int4 size,
                    int radius) {
   FIND_VOXEL
-  SUM_ALONG(AS_TERM, first * slice + index, first + z, size.z, slice)
+  SUM_ALONG(AS_TERM, index, z, size.z, slice)
   to[index] = sum;
 }
 
@@ -79,9 +93,9 @@ kernel void pass_y(global const SUM* restrict from, global SUM* restrict to, int
   to[index] = sum;
 }
 
-kernel void pass_x(global const SUM* restrict from, global VOXEL* restrict to, int first, int4 size,
+kernel void pass_x(global const SUM* restrict from, global VOXEL* restrict to, int4 size,
                    int radius, SUM count) {
   FIND_VOXEL
   SUM_ALONG((SUM), index, x, size.x, 1)
-  to[first * slice + index] = mean_of(sum, count);
+  to[index] = mean_of(sum, count);
 }

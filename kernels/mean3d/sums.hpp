@@ -1,8 +1,10 @@
 // The types that voxels are summed in, and how a sum becomes a mean. CUDA kernels use it too.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "kernels/mean3d/mean3d.hpp"
 
@@ -55,7 +57,7 @@ struct Divider {
 
 /// The multiplier is rounded down and the sum is raised by one, which is exact below 2^31.
 template <class T>
-struct alignas(16) Divider<T, std::uint32_t> {
+struct Divider<T, std::uint32_t> {
   std::uint32_t multiplier, shift, bias;
 
   static constexpr Divider by(double count, bool rounds) {
@@ -66,34 +68,66 @@ struct alignas(16) Divider<T, std::uint32_t> {
             1 + (rounds ? whole / 2 : 0)};
   }
   constexpr T operator()(std::uint32_t sum) const {
-#ifdef __CUDA_ARCH__
-    const std::uint32_t high = __umulhi(sum + bias, multiplier);
-#else
     const auto high = static_cast<std::uint32_t>((std::uint64_t{sum + bias} * multiplier) >> 32U);
-#endif
     return static_cast<T>(high >> shift);
   }
 };
 
 template <>
-struct alignas(16) Divider<float, float> {
-  float count, inverse;
+struct Divider<float, float> {
+  float count;
 
-  static constexpr Divider by(double count, bool /*rounds*/) {
-    return {static_cast<float>(count), static_cast<float>(1 / count)};
+  static constexpr Divider by(double count, bool /*rounds*/) { return {static_cast<float>(count)}; }
+  constexpr float operator()(float sum) const { return sum / count * float_headroom; }
+};
+
+/// Divides as a product and a shift do, with the factor 2^shift over the count, rounded up.
+struct Multiplier {
+  std::uint32_t factor;
+  int shift;
+
+  static constexpr Multiplier with_shift(std::uint64_t count, int shift) {
+    return {static_cast<std::uint32_t>(divide_up(std::uint64_t{1} << shift, count)), shift};
   }
-  constexpr float operator()(float sum) const {
-#ifdef __CUDA_ARCH__
-    // The remainder makes the quotient as good as a division's, so that a constant region stays
-    // constant. It is NaN for an infinite sum, and fminf drops that.
-    const float estimate = sum * inverse;
-    const float remainder = fminf(fmaf(-estimate, count, sum), 0x1p127F);
-    return fmaf(remainder, inverse, estimate) * float_headroom;
-#else
-    return sum / count * float_headroom;
-#endif
+  /// With the least shift from 32 up that is exact. The count is above 1, and the sums below 2^31.
+  static constexpr Multiplier truncating(std::uint64_t count, std::uint64_t largest_sum) {
+    for (int shift = 32;; ++shift) {
+      const Multiplier tried = with_shift(count, shift);
+      const std::uint64_t power = std::uint64_t{1} << shift;
+      if (((tried.factor * count) - power) * largest_sum < power) return tried;
+    }
+  }
+  /// One for all counts from `least` to `most`, if there is any. With half of 2^shift added to the
+  /// product, a mean's half then rounds up.
+  static constexpr std::optional<int> shift_for_rounding(std::uint64_t least, std::uint64_t most,
+                                                         std::uint64_t largest_voxel) {
+    const auto needed = static_cast<int>(std::bit_width(2 * most * most * largest_voxel));
+    const int shift = std::max(needed, least > 1 ? 32 : 31);
+    if (divide_up(std::uint64_t{1} << shift, least) >> 32U != 0) return std::nullopt;
+    return shift;
   }
 };
+
+/// For sums of over 31 bits and a count of fewer. The upper word of the factor times a sum without
+/// its `dropped` lowest bits is the quotient, or one less.
+struct WideMultiplier {
+  std::uint32_t factor;
+  int dropped;
+
+  static constexpr WideMultiplier of(std::uint64_t count, std::uint64_t largest_sum) {
+    const int dropped = std::max(static_cast<int>(std::bit_width(largest_sum)) - 31, 0);
+    return {static_cast<std::uint32_t>((std::uint64_t{1} << (32 + dropped)) / count), dropped};
+  }
+};
+
+/// 1 / count, rounded up, if the whole part of its exact product with each sum is their quotient.
+inline std::optional<float> truncating_inverse(std::uint64_t count, std::uint64_t largest_sum) {
+  if (largest_sum >= 1U << 23U) return std::nullopt;
+  const float nearest = 1 / static_cast<float>(count);
+  return static_cast<double>(nearest) * static_cast<double>(count) < 1
+             ? std::nextafter(nearest, 2.0F)
+             : nearest;
+}
 
 template <class T, class Sum = Narrow<T>>
 Divider<T, Sum> box_divider(const Filter& filter) {

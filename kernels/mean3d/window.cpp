@@ -58,4 +58,30 @@ std::vector<double> ellipsoid_counts(const Filter& filter, const HalfDepths& dep
   return counts;
 }
 
+double voxels_in_ellipsoid(const Triple& radius) {
+  const Filter just_room{{(2 * radius.x) + 1, (2 * radius.y) + 1, (2 * radius.z) + 1}, radius};
+  const auto counts = ellipsoid_counts(just_room, HalfDepths(radius, radius), radius.y, radius.z);
+  return counts[counts.size() / 2];
+}
+
+std::vector<std::uint32_t> ellipsoid_run_counts(const Filter& filter, int run) {
+  const Triple size = filter.size, radius = filter.radius;
+  // The last run may be short, and so the one before it nearer to the edge.
+  const int runs = (size.x + run - 1) / run, radius_in_runs = ((radius.x + run - 1) / run) + 1;
+  const int in_y = classes_along(size.y, radius.y);
+  const HalfDepths depths(radius, filter.reach());
+  std::vector<std::uint32_t> table;
+  for (int row = 0; row < classes_along(size.z, radius.z) * in_y; ++row) {
+    const std::vector<double> counts =
+        ellipsoid_counts(filter, depths, member_of_class(row % in_y, size.y, radius.y),
+                         member_of_class(row / in_y, size.z, radius.z));
+    for (int i = 0; i < classes_along(runs, radius_in_runs) * run; ++i) {
+      const int x = (member_of_class(i / run, runs, radius_in_runs) * run) + (i % run);
+      const int index = class_of(std::min(x, size.x - 1), size.x, radius.x);
+      table.push_back(static_cast<std::uint32_t>(counts[static_cast<std::size_t>(index)]));
+    }
+  }
+  return table;
+}
+
 }  // namespace kerngauge::mean3d

@@ -35,49 +35,11 @@ constexpr int member_of_class(int index, int size, int radius) {
 /// The voxels in the ellipsoids of one row, for each class in x.
 std::vector<double> ellipsoid_counts(const Filter& filter, const HalfDepths& depths, int y, int z);
 
-/// The same classes for a GPU's threads, each of which has a run of voxels in x.
-struct RunClasses {
-  Triple size, radius;
-  int run;
+double voxels_in_ellipsoid(const Triple& radius);
 
-  [[nodiscard]] constexpr int runs() const { return (size.x + run - 1) / run; }
-  /// The last run may be short, and so the one before it nearer to the edge.
-  [[nodiscard]] constexpr int radius_in_runs() const { return ((radius.x + run - 1) / run) + 1; }
-  [[nodiscard]] constexpr int in_x() const { return classes_along(runs(), radius_in_runs()); }
-  [[nodiscard]] constexpr int in_y() const { return classes_along(size.y, radius.y); }
-  [[nodiscard]] constexpr int first_divider(const Triple& at) const {
-    const int row = (class_of(at.z, size.z, radius.z) * in_y()) + class_of(at.y, size.y, radius.y);
-    return ((row * in_x()) + class_of(at.x / run, runs(), radius_in_runs())) * run;
-  }
-};
-
-/// A run of them for each of the RunClasses.
-template <class T>
-std::vector<Divider<T>> ellipsoid_dividers(const Filter& filter, int run) {
-  const Triple size = filter.size, radius = filter.radius;
-  const RunClasses classes{size, radius, run};
-  const HalfDepths depths(radius, filter.reach());
-  std::vector<Divider<T>> dividers;
-  for (int row = 0; row < classes_along(size.z, radius.z) * classes.in_y(); ++row) {
-    const std::vector<double> counts =
-        ellipsoid_counts(filter, depths, member_of_class(row % classes.in_y(), size.y, radius.y),
-                         member_of_class(row / classes.in_y(), size.z, radius.z));
-    for (int i = 0; i < classes.in_x() * run; ++i) {
-      const int x =
-          (member_of_class(i / run, classes.runs(), classes.radius_in_runs()) * run) + (i % run);
-      const int index = class_of(std::min(x, size.x - 1), size.x, radius.x);
-      dividers.push_back(Divider<T>::by(counts[static_cast<std::size_t>(index)], true));
-    }
-  }
-  return dividers;
-}
-
-template <class T>
-Divider<T> whole_ellipsoid_divider(const Triple& radius) {
-  const Filter just_room{{(2 * radius.x) + 1, (2 * radius.y) + 1, (2 * radius.z) + 1}, radius};
-  const auto counts = ellipsoid_counts(just_room, HalfDepths(radius, radius), radius.y, radius.z);
-  return Divider<T>::by(counts[counts.size() / 2], true);
-}
+/// The same counts for a GPU's threads, each of which has a run of voxels in x: those of a run, for
+/// each class in z, in y, and of the runs in a row.
+std::vector<std::uint32_t> ellipsoid_run_counts(const Filter& filter, int run);
 
 /// A box's weight on one axis, up to its reach. Every offset beyond finds the same edge voxel.
 constexpr int box_weight(int offset, int radius, int reach) {

@@ -30,11 +30,15 @@ Steps arithmetic(const Job<Peak>& job, const cpu::Queue& queue) {
   });
 }
 
-Steps copy(const Job<Peak>& job) {
-  constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+constexpr std::size_t mebibyte = std::size_t{1} << 20U, piece = mebibyte / sizeof(Word);
+
+std::size_t pieces_beyond_caches() {
   const std::size_t most = std::min(256 * mebibyte, static_cast<std::size_t>(host_memory() / 8));
-  const std::size_t pieces = std::min(2 * cpu::processor().cache_of_all_cores, most) / mebibyte + 1;
-  constexpr std::size_t piece = mebibyte / sizeof(Word);
+  return (std::min(2 * cpu::processor().cache_of_all_cores, most) / mebibyte) + 1;
+}
+
+Steps copy(const Job<Peak>& job) {
+  const std::size_t pieces = pieces_beyond_caches();
   const auto source = cpu::Queue::allocate<Word>(pieces * piece);
   fill_with_pattern({source.get(), pieces * piece});
   return filling(job, pieces * piece, [=](Word* words) {
@@ -44,9 +48,31 @@ Steps copy(const Job<Peak>& job) {
   });
 }
 
+Steps triad(const Job<Peak>& job, const cpu::Queue& queue) {
+  const unsigned threads = queue.threads();
+  const Triad size =
+      triad_for(job.problem.what, device_of(queue), threads, words_per_task * threads,
+                pieces_beyond_caches() * piece, 1e8 * threads);
+  const auto one = cpu::Queue::allocate<Word>(size.words),
+             other = cpu::Queue::allocate<Word>(size.words);
+  for (std::size_t i = 0; i < size.words; ++i) {
+    other[i] = static_cast<Word>(i);
+    one[i] = pattern(static_cast<Word>(i % period)) - other[i];
+  }
+  Steps steps = filling(job, size.words, [=, &queue](Word* words) {
+    queue.for_each_thread([&, own = size.words / threads](std::size_t thread) {
+      add_arrays(&one[thread * own], &other[thread * own], words + (thread * own), own,
+                 size.repeats);
+    });
+  });
+  steps.cost = cost_of(job.problem.what, size.words, size.repeats);
+  return steps;
+}
+
 Steps tuned(Job<Peak> job, cpu::Queue& queue) {
   if (job.problem.what <= What::i8) return arithmetic(job, queue);
   if (job.problem.what == What::copy) return copy(job);
+  if (is_triad(job.problem.what)) return triad(job, queue);
   if (job.problem.what != What::launch) throw Unavailable("the processor has no transfers");
   return filling(job, queue.threads(), [&queue](Word* words) {
     queue.for_each_thread([&](std::size_t thread) { words[thread] = pattern(0); });

@@ -3,6 +3,7 @@
 #include <hwy/cache_control.h>
 
 #include <array>
+#include <atomic>
 
 // Highway includes this file again for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -152,6 +153,26 @@ void copy_words(const Word* from, Word* to, std::size_t count) {
   hwy::FlushStream();
 }
 
+void add_words(const Word* one, const Word* other, Word* sums, std::size_t count,
+               std::size_t repeats) {
+  const Tag<Word> tag;
+  const auto sum_at = [&](std::size_t i)
+                          HWY_ATTR { return hn::Load(tag, one + i) + hn::Load(tag, other + i); };
+  if (repeats == 1) {
+    for (std::size_t i = 0; i < count; i += lanes<Word>) hn::Stream(sum_at(i), tag, sums + i);
+    hwy::FlushStream();
+    return;
+  }
+  for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
+    for (std::size_t first = 0; first < count; first += words_per_task) {
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < words_per_task; i += lanes<Word>)
+        hn::Store(sum_at(first + i), tag, sums + first + i);
+    }
+    std::atomic_signal_fence(std::memory_order_seq_cst);  // Or one repeat might do for all.
+  }
+}
+
 }  // namespace
 }  // namespace kerngauge::peak::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -161,11 +182,17 @@ namespace kerngauge::peak {
 
 HWY_EXPORT(task_for);
 HWY_EXPORT(copy_words);
+HWY_EXPORT(add_words);
 
 ArithmeticTask arithmetic_task(What what) { return HWY_DYNAMIC_DISPATCH(task_for)(what); }
 
 void stream_copy(const Word* from, Word* to, std::size_t count) {
   HWY_DYNAMIC_DISPATCH(copy_words)(from, to, count);
+}
+
+void add_arrays(const Word* one, const Word* other, Word* sums, std::size_t count,
+                std::size_t repeats) {
+  HWY_DYNAMIC_DISPATCH(add_words)(one, other, sums, count, repeats);
 }
 
 }  // namespace kerngauge::peak

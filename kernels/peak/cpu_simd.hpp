@@ -19,6 +19,10 @@ void f16_task(Word* words, std::size_t first);
 /// Stores past the caches. The arrays are aligned, and `words_per_task` divides the count.
 void stream_copy(const Word* from, Word* to, std::size_t count);
 
+/// The same holds for these arrays. It stores past the caches unless it repeats.
+void add_arrays(const Word* one, const Word* other, Word* sums, std::size_t count,
+                std::size_t repeats);
+
 /// Hides a constant from the optimiser.
 template <class T>
 T at_run_time(T value) {

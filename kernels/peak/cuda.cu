@@ -9,7 +9,7 @@
 namespace kerngauge::peak {
 namespace {
 
-constexpr unsigned threads = 256;
+constexpr unsigned threads = 256, triad_vectors = 2;
 constexpr std::size_t words_per_mebibyte = (std::size_t{1} << 20U) / sizeof(Word);
 
 __device__ Word thread_index() { return (blockIdx.x * blockDim.x) + threadIdx.x; }
@@ -98,6 +98,28 @@ __global__ void store_pattern(Word* words) {
   words[thread_index()] = pattern(thread_index() % period);
 }
 
+__global__ void store_summands(Word* one, Word* other) {
+  other[thread_index()] = thread_index();
+  one[thread_index()] = pattern(thread_index() % period) - thread_index();
+}
+
+/// The blocks in y repeat it. The loads pass the first-level cache by.
+__global__ void add_arrays(const uint4* one, const uint4* other, uint4* sums) {
+  const auto at = [](Word turn) {
+    return (((blockIdx.x * triad_vectors) + turn) * threads) + threadIdx.x;
+  };
+  uint4 a[triad_vectors], b[triad_vectors];
+#pragma unroll
+  for (Word turn = 0; turn < triad_vectors; ++turn) {
+    a[turn] = __ldcg(one + at(turn));
+    b[turn] = __ldcg(other + at(turn));
+  }
+#pragma unroll
+  for (Word turn = 0; turn < triad_vectors; ++turn)
+    sums[at(turn)] = {a[turn].x + b[turn].x, a[turn].y + b[turn].y, a[turn].z + b[turn].z,
+                      a[turn].w + b[turn].w};
+}
+
 unsigned blocks_for(const cuda::Buffer<Word>& words) {
   return static_cast<unsigned>(words.size() / threads);
 }
@@ -135,12 +157,35 @@ Steps arithmetic(const Job<Peak>& job, cuda::Queue& queue) {
   return with(dot_products, activation_stride);
 }
 
-Steps transfer(const Job<Peak>& job, cuda::Queue& queue) {
-  const What what = job.problem.what;
+/// For one of a few arrays.
+std::size_t mebibytes_up_to(std::size_t most) {
   std::size_t free_bytes = 0, all_bytes = 0;
   cuda::check(cudaMemGetInfo(&free_bytes, &all_bytes), "asking for free memory");
-  const std::size_t mebibytes =
-      std::clamp<std::size_t>((free_bytes >> 20U) / 8, 1, what == What::copy ? 1024 : 128);
+  return std::clamp<std::size_t>((free_bytes >> 20U) / 8, 1, most);
+}
+
+Steps triad(const Job<Peak>& job, cuda::Queue& queue) {
+  constexpr std::size_t in_block = std::size_t{4} * triad_vectors * threads;
+  const Triad size = triad_for(job.problem.what, device_of(queue), 1, in_block,
+                               mebibytes_up_to(512) * words_per_mebibyte, 1e9);
+  const auto one = queue.allocate<Word>(size.words), other = queue.allocate<Word>(size.words),
+             sums = queue.allocate<Word>(size.words);
+  queue.launch(store_summands, blocks_for(one), threads, one.get(), other.get());
+  const dim3 blocks(static_cast<unsigned>(size.words / in_block),
+                    static_cast<unsigned>(size.repeats));
+  Steps steps = filling(job, queue, sums, [=, &queue] {
+    const auto vectors = [](const cuda::Buffer<Word>& words) {
+      return reinterpret_cast<uint4*>(words.get());
+    };
+    queue.launch(add_arrays, blocks, threads, vectors(one), vectors(other), vectors(sums));
+  });
+  steps.cost = cost_of(job.problem.what, size.words, size.repeats);
+  return steps;
+}
+
+Steps transfer(const Job<Peak>& job, cuda::Queue& queue) {
+  const What what = job.problem.what;
+  const std::size_t mebibytes = mebibytes_up_to(what == What::copy ? 1024 : 128);
   const auto allocate = [&](bool on_host) {
     const std::size_t count = mebibytes * words_per_mebibyte;
     return on_host ? cuda::Queue::allocate_pinned<Word>(count) : queue.allocate<Word>(count);
@@ -154,6 +199,7 @@ Steps transfer(const Job<Peak>& job, cuda::Queue& queue) {
 
 Steps tuned(Job<Peak> job, cuda::Queue& queue) {
   if (job.problem.what <= What::i8) return arithmetic(job, queue);
+  if (is_triad(job.problem.what)) return triad(job, queue);
   if (job.problem.what != What::launch) return transfer(job, queue);
   const auto word = queue.allocate<Word>(1);
   return filling(job, queue, word, [=, &queue] {

@@ -71,3 +71,14 @@ kernel void store_pattern(global uint* out, uint weight_stride) {
 kernel void copy(global const uint4* from, global uint4* to) {
   to[get_global_id(0)] = from[get_global_id(0)];
 }
+
+kernel void store_summands(global uint* one, global uint* other, uint weight_stride) {
+  const uint index = get_global_id(0);
+  other[index] = index;
+  one[index] = (index % PERIOD + 1) * weight_stride - index;
+}
+
+// The second dimension repeats it.
+kernel void add_arrays(global const uint4* one, global const uint4* other, global uint4* sums) {
+  sums[get_global_id(0)] = one[get_global_id(0)] + other[get_global_id(0)];
+}

@@ -77,6 +77,23 @@ Steps copy(const Job<Peak>& job, opencl::Queue& queue) {
   return filling(job, queue, to, count, [=, &queue] { queue.launch(kernel, count / 4, group); });
 }
 
+Steps triad(const Job<Peak>& job, opencl::Queue& queue) {
+  const Triad size =
+      triad_for(job.problem.what, device_of(queue), 1, std::size_t{4} * 256,
+                queue.beyond_caches() / sizeof(Word), queue.is_processor() ? 1e8 : 1e9);
+  const cl::Buffer one = queue.allocate<Word>(size.words), other = queue.allocate<Word>(size.words),
+                   sums = queue.allocate<Word>(size.words);
+  const cl::Program program = build(What::copy, queue);
+  queue.launch(opencl::bind(program, "store_summands", one, other, weight_stride), size.words);
+  const cl::Kernel kernel = opencl::bind(program, "add_arrays", one, other, sums);
+  const std::size_t group = queue.group_size(kernel, 256);
+  Steps steps = filling(job, queue, sums, size.words, [=, &queue] {
+    queue.launch(kernel, {size.words / 4, size.repeats}, {group, 1});
+  });
+  steps.cost = cost_of(job.problem.what, size.words, size.repeats);
+  return steps;
+}
+
 Steps transfer(const Job<Peak>& job, opencl::Queue& queue) {
   const std::size_t count = std::min(queue.beyond_caches(), std::size_t{128} << 20U) / sizeof(Word);
   const auto pinned = std::static_pointer_cast<Word>(queue.allocate_pinned(count * sizeof(Word)));
@@ -98,6 +115,7 @@ Steps transfer(const Job<Peak>& job, opencl::Queue& queue) {
 Steps tuned(Job<Peak> job, opencl::Queue& queue) {
   if (job.problem.what <= What::i8) return arithmetic(job, queue);
   if (job.problem.what == What::copy) return copy(job, queue);
+  if (is_triad(job.problem.what)) return triad(job, queue);
   if (job.problem.what != What::launch) return transfer(job, queue);
   const cl::Buffer word = queue.allocate<Word>(1);
   return filling(job, queue, word, 1, [&queue, kernel = pattern_kernel(word, queue)] {

@@ -7,8 +7,8 @@
 namespace kerngauge::peak {
 namespace {
 
-constexpr std::array names{"f16",  "f32",    "f64",      "i32",   "i8",
-                           "copy", "upload", "download", "launch"};
+constexpr std::array names{"f16", "f32", "f64", "i32",    "i8",       "copy",  "triad",
+                           "l1",  "l2",  "l3",  "upload", "download", "launch"};
 
 /// n steps of x * a + b are x * a^n + b (1 + a + ... + a^(n-1)).
 Word affine_answer(Word slot, Word multiplier, Word increment) {
@@ -48,9 +48,9 @@ What what_named(const std::string& name) {
   return static_cast<What>(std::ranges::find(names, name) - names.begin());
 }
 
-Cost cost_of(What what, std::size_t words) {
+Cost cost_of(What what, std::size_t words, std::size_t repeats) {
   Cost cost{.ceiling = names.at(static_cast<std::size_t>(what))};
-  const auto count = static_cast<double>(words);
+  const auto count = static_cast<double>(words * repeats);
   if (what <= What::i8) {
     cost.items = cost.operations = count * chains * steps * (what == What::i8 ? 8 : 2);
     cost.unit = what <= What::f64 ? "flop" : "op";
@@ -58,9 +58,33 @@ Cost cost_of(What what, std::size_t words) {
     cost.items = cost.operations = 1;
     cost.unit = "launches";
   } else {
-    cost.bytes = count * sizeof(Word) * (what == What::copy ? 2 : 1);
+    const int arrays = what == What::copy ? 2 : 1;
+    cost.bytes = count * sizeof(Word) * (is_triad(what) ? 3 : arrays);
   }
   return cost;
+}
+
+std::string obstacle(const Peak& problem, const Device& device) {
+  const std::string name = names.at(static_cast<std::size_t>(problem.what));
+  if (!is_triad(problem.what) || problem.what == What::triad ||
+      std::ranges::count(device.caches, name, &Cache::name) > 0)
+    return "";
+  return device.name + " has no " + name +
+         " that is known to keep data from one launch to the next";
+}
+
+Triad triad_for(What what, const Device& device, unsigned threads, std::size_t step,
+                std::size_t beyond_caches, double moved) {
+  if (what == What::triad) return {round_up(beyond_caches, step), 1};
+  const auto cache =
+      std::ranges::find(device.caches, names.at(static_cast<std::size_t>(what)), &Cache::name);
+  if (cache == device.caches.end()) throw Unavailable(obstacle({what}, device));
+  // The least that counts as this level's, since more would be no faster.
+  double bytes = cache->bytes_for(threads) / (device.has_arena ? 2 : 4);
+  if (cache != device.caches.begin())
+    bytes = std::min(bytes, Cache::reach * cache[-1].bytes_for(threads));
+  const std::size_t words = round_up(static_cast<std::size_t>(bytes) / (3 * sizeof(Word)), step);
+  return {words, divide_up(static_cast<std::size_t>(moved), 3 * sizeof(Word) * words)};
 }
 
 std::vector<Expected> reference(const Peak& problem, const Peak::Input& /*input*/,

@@ -3,6 +3,7 @@
 //   f16, f32, f64  the sum of `chains` chains, each from slot + chain through `steps` of x * 1 + 1
 //   i32            the same, through x * lcg_multiplier + lcg_increment
 //   i8             the sum over chains and steps of dot4(activations(step), weights(slot, chain))
+//   triad, l1...   pattern(slot), as the sum of a word of each of two other arrays
 //   the others     pattern(slot), which is copied or stored
 // The multipliers reach the kernels at run time, so that no compiler can shorten a chain.
 #pragma once
@@ -18,7 +19,24 @@
 
 namespace kerngauge::peak {
 
-enum class What : std::uint8_t { f16, f32, f64, i32, i8, copy, upload, download, launch };
+enum class What : std::uint8_t {
+  f16,
+  f32,
+  f64,
+  i32,
+  i8,
+  copy,
+  triad,
+  l1,
+  l2,
+  l3,
+  upload,
+  download,
+  launch
+};
+
+/// Whether it adds two arrays into a third, in memory or in a cache.
+constexpr bool is_triad(What what) { return what >= What::triad && what <= What::l3; }
 using Word = std::uint32_t;
 
 inline constexpr Word period = 1021;  // A prime, so that a copy to the wrong offset shows.
@@ -49,8 +67,19 @@ struct Peak {
 
 What what_named(const std::string& name);
 
-/// Of a variant that fills that many words.
-Cost cost_of(What what, std::size_t words);
+/// Of a variant that fills that many words, so many times.
+Cost cost_of(What what, std::size_t words, std::size_t repeats = 1);
+
+/// Why the device cannot measure it, or nothing.
+std::string obstacle(const Peak& problem, const Device& device);
+
+struct Triad {
+  std::size_t words;  ///< In each array. `step` divides it.
+  std::size_t repeats;
+};
+/// `beyond_caches` is the words for memory itself, and `moved` the bytes that a launch is to move.
+Triad triad_for(What what, const Device& device, unsigned threads, std::size_t step,
+                std::size_t beyond_caches, double moved);
 
 std::vector<Expected> reference(const Peak& problem, const Peak::Input& input,
                                 std::span<const std::size_t> indices);

@@ -159,19 +159,20 @@ function rooflineChart(group, all) {
     });
     return {name, shape: 'dots', points};
   });
-  const bandwidth = roofs.find((roof) => roof.what === 'copy')?.rate;
+  const slopes = roofs.filter((roof) => /^(copy|triad|l\d)$/.test(roof.what));
+  const bandwidth = Math.max(0, ...slopes.map((roof) => roof.rate));
   const peaks = roofs.filter((roof) => /^[fi]\d+$/.test(roof.what));
-  const ridges = bandwidth ? peaks.map((roof) => roof.rate / bandwidth) : [];
+  const ridges = slopes.flatMap((slope) => peaks.map((roof) => roof.rate / slope.rate));
   const places = series.flatMap((each) => each.points.map((point) => point.x));
   const [left, right] = extent([...places, ...ridges].flatMap((x) => [x / 2, x * 2]));
   for (const {what, rate} of peaks) {
     const start = bandwidth ? rate / bandwidth : left;
     series.push(roofLine(`${what}, ${metric(rate, 'op/s')}`, [start, rate], [right, rate]));
   }
-  if (bandwidth) {
-    const end = ridges.length > 0 ? extent(ridges)[1] : right;
-    const name = `copy, ${metric(bandwidth, 'B/s')}`;
-    series.push(roofLine(name, [left, left * bandwidth], [end, end * bandwidth]));
+  for (const {what, rate} of slopes) {
+    const end = peaks.length > 0 ? Math.max(...peaks.map((roof) => roof.rate)) / rate : right;
+    series.push(
+        roofLine(`${what}, ${metric(rate, 'B/s')}`, [left, left * rate], [end, end * rate]));
   }
   const across = {title: 'operations for each byte', log: true, label: asAmount};
   return plot(series, across, {log: true, label: (y) => metric(y, '/s')});
