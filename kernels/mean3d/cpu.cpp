@@ -32,9 +32,8 @@ class PaddedRow {
 };
 
 /// Calls `make_worker` once on each thread, and what it returns with y and z for a share of rows.
-void for_rows(const cpu::Queue& queue, const Filter& filter, std::size_t slices,
-              const auto& make_worker) {
-  const std::size_t rows = filter.height() * slices;
+void for_rows(const cpu::Queue& queue, const Filter& filter, const auto& make_worker) {
+  const std::size_t rows = filter.height() * filter.depth();
   queue.for_each_thread([&](std::size_t thread) {
     auto worker = make_worker();
     for (std::size_t row = rows * thread / queue.threads();
@@ -101,8 +100,7 @@ struct Convolve {
     return with_sum_type(job.problem, [&]<class Sum>(Sum) -> Steps {
       const HalfDepths depths(job.problem.radius, job.problem.reach());
       return {.launch = [=, &queue, weights = kernel_weights<Sum>(job.problem)] {
-        for_rows(queue, job.problem, job.problem.depth(),
-                 [&] { return Convolution<P, Sum>(job, weights, depths); });
+        for_rows(queue, job.problem, [&] { return Convolution<P, Sum>(job, weights, depths); });
       }};
     });
   }
@@ -111,12 +109,11 @@ struct Convolve {
 template <class T, class Sum>
 class ThreePasses {
  public:
-  ThreePasses(const Job<Box<T>>& job, const cpu::Queue& queue, std::size_t slab)
+  ThreePasses(const Job<Box<T>>& job, const cpu::Queue& queue)
       : job_(job),
         queue_(queue),
-        slab_(slab),
-        in_z_(cpu::Queue::allocate<Sum>(slab * job.problem.slice())),
-        in_y_(cpu::Queue::allocate<Sum>(slab * job.problem.slice())) {
+        in_z_(cpu::Queue::allocate<Sum>(job.problem.outputs())),
+        in_y_(cpu::Queue::allocate<Sum>(job.problem.outputs())) {
     const int reach = job.problem.reach().x;
     for (int dx = -reach; dx <= reach; ++dx) {
       weights_in_x_.push_back(static_cast<Sum>(box_weight(dx, job.problem.radius.x, reach)));
@@ -125,22 +122,16 @@ class ThreePasses {
 
   void operator()() const {
     const Filter& filter = job_.problem;
-    for (std::size_t first = 0; first < filter.depth(); first += slab_) {
-      const std::size_t slices = std::min(slab_, filter.depth() - first);
-      const auto front = static_cast<int>(first);
-      for_rows(queue_, filter, slices,
-               [&] { return [&](int y, int z) { sum_in_z(y, z, front); }; });
-      for_rows(queue_, filter, slices, [&] { return [&](int y, int z) { sum_in_y(y, z); }; });
-      for_rows(queue_, filter, slices, [&] {
-        return
-            [&, row = PaddedRow<Sum>(filter)](int y, int z) mutable { finish(y, z, front, row); };
-      });
-    }
+    for_rows(queue_, filter, [&] { return [&](int y, int z) { sum_in_z(y, z); }; });
+    for_rows(queue_, filter, [&] { return [&](int y, int z) { sum_in_y(y, z); }; });
+    for_rows(queue_, filter, [&] {
+      return [&, row = PaddedRow<Sum>(filter)](int y, int z) mutable { finish(y, z, row); };
+    });
   }
 
  private:
-  [[nodiscard]] std::span<Sum> cleared_row(const cpu::Buffer<Sum>& slab, int y, int z) const {
-    const std::span row(slab.get() + job_.problem.row_start(y, z), job_.problem.width());
+  [[nodiscard]] std::span<Sum> cleared_row(const cpu::Buffer<Sum>& sums, int y, int z) const {
+    const std::span row(sums.get() + job_.problem.row_start(y, z), job_.problem.width());
     std::ranges::fill(row, 0);
     return row;
   }
@@ -154,9 +145,9 @@ class ThreePasses {
     }
   }
 
-  void sum_in_z(int y, int z, int front) const {
+  void sum_in_z(int y, int z) const {
     const std::span sums = cleared_row(in_z_, y, z);
-    for_window(&Triple::z, front + z, [&](int slice, Sum weight) {
+    for_window(&Triple::z, z, [&](int slice, Sum weight) {
       loops_.add_voxels(&job_.input[job_.problem.row_start(y, slice)], weight, sums);
     });
   }
@@ -168,19 +159,17 @@ class ThreePasses {
     });
   }
 
-  void finish(int y, int z, int front, PaddedRow<Sum>& row) const {
+  void finish(int y, int z, PaddedRow<Sum>& row) const {
     const Filter& filter = job_.problem;
     std::copy_n(in_y_.get() + filter.row_start(y, z), filter.width(), row.cleared().begin());
     row.repeat_edges();
     const std::span sums = cleared_row(in_y_, y, z);
     loops_.correlate(row.data(), weights_in_x_, sums);
-    loops_.divide(sums.data(), divider_,
-                  job_.output.subspan(filter.row_start(y, front + z), sums.size()));
+    loops_.divide(sums.data(), divider_, job_.output.subspan(filter.row_start(y, z), sums.size()));
   }
 
   Job<Box<T>> job_;
   const cpu::Queue& queue_;
-  std::size_t slab_;
   cpu::Buffer<Sum> in_z_, in_y_;
   std::vector<Sum> weights_in_x_;
   RowLoops<T, Sum> loops_ = RowLoops<T, Sum>::best();
@@ -191,19 +180,26 @@ struct Separable {
   template <class P, class T = typename P::Output>
   static Steps prepare(Job<P> job, cpu::Queue& queue) {
     return with_sum_type(job.problem, [&]<class Sum>(Sum) -> Steps {
-      return {.launch = ThreePasses<T, Sum>(job, queue, job.problem.depth())};
+      return {.launch = ThreePasses<T, Sum>(job, queue)};
     });
   }
 };
 
-/// Bands of rows whose slices stay in the second-level cache while the windows need them, and as
-/// many pieces in z as keep the threads busy.
-std::vector<Part> parts_of(const Filter& filter, std::size_t voxel_bytes, unsigned threads) {
+/// The rows of a band. What it needs again for the next slices should stay in the second-level
+/// cache, but each band also sums its neighbours' rows.
+template <class P, class T = typename P::Output>
+std::size_t rows_in_band(const P& problem) {
   constexpr std::size_t cache_bytes = 512U << 10U;
-  const Triple reach = filter.reach();
-  const std::size_t slices_in_use = 2 * static_cast<std::size_t>(reach.z + part_step);
-  const std::size_t rows = std::max(cache_bytes / (slices_in_use * filter.width() * voxel_bytes),
-                                    8 * static_cast<std::size_t>(reach.y + 1));
+  const Triple reach = problem.reach();
+  const bool runs = P::is_box && has_running_sums<T>(problem.radius);
+  const std::size_t in_use =
+      runs ? 16 : 2 * sizeof(T) * static_cast<std::size_t>(reach.z + part_step);
+  return std::max(cache_bytes / (in_use * problem.width()),
+                  8 * static_cast<std::size_t>(reach.y + 1));
+}
+
+/// Such bands, and as many pieces in z as keep the threads busy.
+std::vector<Part> parts_of(const Filter& filter, std::size_t rows, unsigned threads) {
   const std::size_t layers = divide_up(filter.depth(), part_step);
   const std::size_t bands = std::max(divide_up(filter.height(), rows), divide_up(threads, layers));
   const std::size_t pieces = std::min<std::size_t>(layers, threads / std::gcd(bands, threads));
@@ -224,22 +220,23 @@ struct Tuned {
   template <class P, class T = typename P::Output>
   static Steps prepare(Job<P> job, cpu::Queue& queue) {
     const P& problem = job.problem;
-    if (!has_narrow_sums(problem)) {
-      if constexpr (P::is_box) {
-        return as_stand_in({.launch = ThreePasses<T, double>(job, queue, 8)});
-      } else {
-        return as_stand_in(Convolve::prepare(job, queue));
+    const T* const input = job.input.data();
+    T* const output = job.output.data();
+    std::function<void(const Part&)> filter;
+    if constexpr (P::is_box) {
+      filter = [=](const Part& part) { pyramid_box(problem, input, part, output); };
+      if constexpr (std::is_integral_v<T>) {
+        if (has_running_sums<T>(problem.radius))
+          filter = [=](const Part& part) { running_box(problem, input, part, output); };
       }
+    } else {
+      if (!has_narrow_sums(problem)) return as_stand_in(Convolve::prepare(job, queue));
+      filter = [=, depths = HalfDepths(problem.radius, problem.reach())](const Part& part) {
+        fused_ellipsoid(problem, depths, input, part, output);
+      };
     }
-    return {.launch = [job, parts = parts_of(problem, sizeof(T), queue.threads()),
-                       depths = HalfDepths(problem.radius, problem.reach())] {
-      cpu::Queue::for_each(parts.size(), [&](std::size_t index) {
-        if constexpr (P::is_box) {
-          fused_box(job.problem, job.input.data(), parts[index], job.output.data());
-        } else {
-          fused_ellipsoid(job.problem, depths, job.input.data(), parts[index], job.output.data());
-        }
-      });
+    return {.launch = [filter, parts = parts_of(problem, rows_in_band(problem), queue.threads())] {
+      cpu::Queue::for_each(parts.size(), [&](std::size_t index) { filter(parts[index]); });
     }};
   }
 };

@@ -42,9 +42,16 @@ INLINE SUM as_term(INPUT value) {
 #endif
 }
 
+// Only where voxels are stored in runs: ptxas converts a float's result that is stored as a byte.
+#if NVIDIA && defined(RUN)
+#define USES_DENORMALS 1
+#else
+#define USES_DENORMALS 0
+#endif
+
 /// Below 2^24, an integer's bits are those of a float that is that many of the smallest denormal,
 /// so a float addition is exact. It has a pipe of its own, and the integer pipes are full.
-#if NVIDIA && SMALL_SUMS
+#if USES_DENORMALS && SMALL_SUMS
 INLINE uint plus(uint a, uint b) {
   uint sum;
   PTX("add.rn.f32 %0, %1, %2;" : "=r"(sum) : "r"(a), "r"(b));

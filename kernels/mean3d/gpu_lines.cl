@@ -29,7 +29,7 @@ INLINE void load_chunk(Line line, int at, INPUT* loaded) {
 INLINE void ask_for_chunk(Line line, int at) {
   const uint turn = (uint)THREAD % (128 / INPUT_BYTES);
   at += turn;
-  if (turn < CHUNK && at >= line.first && at <= line.last) ask_cache_for(line.start + at * line.stride);
+  if (AXIS != 'x' && turn < CHUNK && at >= line.first && at <= line.last) ask_cache_for(line.start + at * line.stride);
 }
 
 #if SPAN == 2 * REACH
@@ -58,6 +58,33 @@ INLINE void step_on(SUM* middles, const SUM* terms, Line line, int at, SUM* wind
 #endif
 
 #ifdef RUN
+INLINE void means_in_x(LOCAL const Quad* from, uint* means) {
+#ifdef REBASED
+  // The sums outgrow 32 bits, but their steps do not. So a sum is kept as a multiple of COUNT and a
+  // rest, which every REBASED steps is brought back to MARGIN times COUNT or a little more.
+  uint words[4 * READ];
+  load_sums(from, words);
+  ulong first = 0;
+  UNROLL for (int i = 0; i <= 2 * RX; i += 4) {
+    uint four = 0;
+    UNROLL for (int k = 0; k < 4; ++k) four += i + k <= 2 * RX ? words[i + k] : 0;
+    first += four;
+  }
+  means[0] = first / COUNT;
+  uint multiple = means[0] - MARGIN, rest = (uint)first - multiple * COUNT;
+  UNROLL for (int i = 1; i < RUN; ++i) {
+    rest += words[i + 2 * RX] - words[i - 1];
+    const uint part = mul_hi(rest, REST_MULTIPLIER) >> REST_SHIFT;
+    means[i] = multiple + part;
+    if (i % REBASED == 0) rest -= (part - MARGIN) * COUNT, multiple = means[i] - MARGIN;
+  }
+#else
+  TOTAL sums[RUN];
+  sum_in_x(from, sums);
+  UNROLL for (int i = 0; i < RUN; ++i) means[i] = box_mean(sums[i]);
+#endif
+}
+
 /// `to` is the tile's first voxel in the first of so many rows.
 INLINE void finish_rows(const SUM* windows, LOCAL Quad* tile, int width, int rows, GLOBAL OUTPUT* to,
                         int pitch) {
@@ -69,10 +96,8 @@ INLINE void finish_rows(const SUM* windows, LOCAL Quad* tile, int width, int row
     const int task = first + THREAD;
     const int row = row_of_task(task), column = column_of_task(task);
     if (row >= min(rows, CHUNK) || column >= width) continue;
-    TOTAL sums[RUN];
     uint means[RUN];
-    sum_in_x(tile + row * PITCH + column / IN_QUAD, sums);
-    UNROLL for (int i = 0; i < RUN; ++i) means[i] = box_mean(sums[i]);
+    means_in_x(tile + row * PITCH + column / IN_QUAD, means);
     store_run(means, to + row * pitch + column);
   }
   BARRIER();
@@ -100,18 +125,19 @@ KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
   if (FROM_SCRATCH) input -= range.front * scratch_slice + top * pitch;
   if (TO_SCRATCH) output -= range.front * scratch_slice + top * pitch;
 
-  const uint slices = range.back - range.front;
 #ifdef RUN
   SHARED Quad tile[CHUNK * PITCH];
-  const uint across = (layout.width + WIDTH - 1) / WIDTH, piece = BLOCK / across / slices;
+  const uint across = (layout.width + WIDTH - 1) / WIDTH;
+  const uint pieces = (range.bottom - range.top + range.piece - 1) / range.piece, piece = BLOCK / across % pieces;
   const int left = BLOCK % across * WIDTH;
-  const long z = range.front + BLOCK / across % slices;
+  // From the back, where the pass before has just written.
+  const long z = range.back - 1 - (int)(BLOCK / across / pieces);
   input += z * from_slice + clamp(left - HALO + THREAD, 0, layout.width - 1);
   output += z * to_slice + left;
 #else
   // The lines that start in one slice. Along z, all do.
   const long in_slice = AXIS == 'z' ? (bottom - top) * pitch : AXIS == 'y' ? pitch : range.bottom - range.top;
-  const long lines = AXIS == 'z' ? in_slice : in_slice * slices;
+  const long lines = AXIS == 'z' ? in_slice : in_slice * (range.back - range.front);
   const uint blocks = (lines + THREADS - 1) / THREADS, piece = BLOCK / blocks;
   const long index = (long)(BLOCK % blocks) * THREADS + THREAD;
   if (index >= lines) return;
@@ -134,24 +160,21 @@ KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
   INPUT loaded[CHUNK];
   load_chunk(line, start, loaded);
   for (int at = start + CHUNK; at < start + AHEAD; at += CHUNK) ask_for_chunk(line, at);
-  for (int at = start; at - REACH < end;) {
-    UNROLL for (int turn = 0; turn < TURNS; ++turn, at += CHUNK) {
-      const int done = at - REACH;
-      if (turn > 0 && done >= end) return;
-      SUM terms[CHUNK], windows[CHUNK];
-      UNROLL for (int j = 0; j < CHUNK; ++j) terms[j] = as_term(loaded[j]);
-      if (done + CHUNK < end) load_chunk(line, at + CHUNK, loaded);
-      ask_for_chunk(line, at + AHEAD);
-      step_on(carried, terms, line, at, windows);
-      if (done < first) continue;
-      UNROLL for (int j = 0; j < CHUNK; ++j) windows[j] += edges;
+  for (int at = start; at - REACH < end; at += CHUNK) {
+    const int done = at - REACH;
+    SUM terms[CHUNK], windows[CHUNK];
+    UNROLL for (int j = 0; j < CHUNK; ++j) terms[j] = as_term(loaded[j]);
+    if (done + CHUNK < end) load_chunk(line, at + CHUNK, loaded);
+    ask_for_chunk(line, at + AHEAD);
+    step_on(carried, terms, line, at, windows);
+    if (done < first) continue;
+    UNROLL for (int j = 0; j < CHUNK; ++j) windows[j] += edges;
 #ifdef RUN
-      finish_rows(windows, tile, layout.width - left, end - done, output + done * stride, layout.pitch);
+    finish_rows(windows, tile, layout.width - left, end - done, output + done * stride, layout.pitch);
 #else
-      UNROLL for (int j = 0; j < CHUNK; ++j) {
-        if (j < end - done) (output + done * stride)[j * stride] = as_output(windows[j]);
-      }
-#endif
+    UNROLL for (int j = 0; j < CHUNK; ++j) {
+      if (j < end - done) (output + done * stride)[j * stride] = as_output(windows[j]);
     }
+#endif
   }
 }

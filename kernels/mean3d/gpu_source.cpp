@@ -43,7 +43,7 @@ const char* type_name(bool is_float, std::size_t bytes) {
 // chain of additions is long enough to round by 1e-5.
 int sum_bytes(const Task& task, double voxels) {
   if (!task.is_float()) return std::ldexp(voxels, 8 * task.voxel_bytes) <= 0x1p31 ? 4 : 8;
-  return voxels_in_box(task.radius) <= 0x1p22 && task.radius.largest() <= 128 ? 4 : 8;
+  return voxels_in_box(task.radius) <= most_float_headroom && task.radius.largest() <= 128 ? 4 : 8;
 }
 
 Source::Source(const Task& task, const Plan& plan, const Tiling& tiling, Bytes bytes,
@@ -88,17 +88,25 @@ Source& Source::define_shared_rows(int halo, int in_quad) {
 void Source::define_box_mean() {
   const auto count = static_cast<std::uint64_t>(voxels_in_box(task_.radius));
   define("COUNT", count);
-  if (task_.is_float() || count == 1 || count >= 1UL << 31U) return;
+  if (task_.is_float() || count == 1 || sum_bytes(task_, voxels_in_box(task_.radius)) == 8) return;
   const std::uint64_t largest_sum = count * largest_voxel(task_);
-  if (sum_bytes(task_, voxels_in_box(task_.radius)) == 8) {
-    const WideMultiplier by = WideMultiplier::of(count, largest_sum);
-    define("DROPPED", by.dropped).define("LOWER_MULTIPLIER", fmt::format("{}u", by.factor));
-    return;
-  }
   if (const std::optional<float> inverse = truncating_inverse(count, largest_sum))
     define("INVERSE", fmt::format("{}u", std::bit_cast<std::uint32_t>(*inverse)));
   const Multiplier by = Multiplier::truncating(count, largest_sum);
   define("MULTIPLIER", fmt::format("{}u", by.factor)).define("SHIFT", by.shift - 32);
+}
+
+void Source::define_rebasing() {
+  const auto count = static_cast<std::uint64_t>(voxels_in_box(task_.radius));
+  if (task_.is_float() || sum_bytes(task_, voxels_in_box(task_.radius)) == 4 || count >= 1UL << 28U)
+    return;
+  // The rest may move by a term at each step, either way, and must stay from 0 to below 2^31.
+  const std::uint64_t term = count / ((2 * task_.radius.x) + 1) * largest_voxel(task_);
+  const std::uint64_t steps = ((1UL << 30U) - count) / term;
+  if (steps == 0) return;
+  const Multiplier by = Multiplier::truncating(count, (1UL << 31U) - 1);
+  define("REBASED", steps).define("MARGIN", fmt::format("{}u", divide_up(steps * term, count)));
+  define("REST_MULTIPLIER", fmt::format("{}u", by.factor)).define("REST_SHIFT", by.shift - 32);
 }
 
 std::string Source::of_box() {
@@ -111,7 +119,7 @@ std::string Source::of_box() {
 
 std::string Source::of_lines() {
   define("CHUNK", tiling_.step);
-  if (tiling_.run > 0) define_shared_rows(task_.radius.x, 4);
+  if (tiling_.run > 0) define_shared_rows(task_.radius.x, 4).define_rebasing();
   define_box_mean();
   return defines_ + gpu::dialect_source + gpu_common_source + gpu_windows_source + gpu_lines_source;
 }

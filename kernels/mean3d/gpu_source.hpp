@@ -40,6 +40,7 @@ class Source {
  private:
   void define_type(std::string_view name, int bytes);
   void define_box_mean();
+  void define_rebasing();
 
   const Task& task_;
   Tiling tiling_;

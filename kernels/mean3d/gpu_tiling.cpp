@@ -11,7 +11,7 @@ namespace {
 
 constexpr int warp = 32, most_registers = 255;
 /// Of device memory, for a multiprocessor.
-constexpr double bytes_a_cycle = 12.5;
+constexpr double bytes_a_cycle = 12.3;
 
 constexpr int up_to_multiple(int value, int step) { return over(value, step) * step; }
 
@@ -33,16 +33,18 @@ struct March {
   double instructions;   ///< That the warps of a block issue in a step.
   double latency;        ///< The cycles of a step that other blocks do not lengthen.
   double read, written;  ///< The bytes of device memory at one place on the axis.
-  double shared = 0;     ///< What tiles read of their neighbours', as a share of their own.
+  /// Over so long a piece, tiles drift so far apart that each reads as much again: they no longer
+  /// find their neighbours' voxels in the cache.
+  double drifting = 1e9;
 };
 
 double cycles(const March& march, const Tiling& tiling, const Gpu& gpu) {
   const int pieces = over(march.length, tiling.piece);
   const double blocks = march.tiles * pieces, at_once = 1.0 * gpu.multiprocessors * tiling.blocks;
-  const double steps =
-      over(tiling.piece, tiling.step) + (0.65 * over(march.overlap, tiling.step)) + 1;
-  // On a long march, tiles drift apart, and no longer find their neighbours' voxels in the cache.
-  const double drift = march.shared * tiling.piece / (blocks > at_once ? 1500 : 6000);
+  const double steps = over(tiling.piece, tiling.step) + (0.7 * over(march.overlap, tiling.step));
+  // Blocks that start together stay closer, above all if each has a multiprocessor to itself.
+  const double in_one_wave = tiling.blocks > 1 ? 0.5 : 0;
+  const double drift = (blocks > at_once ? 1 : in_one_wave) * tiling.piece / march.drifting;
   const double bytes =
       (march.written * march.length) +
       (march.read * (march.length + (march.overlap * (pieces - 1.0))) * (1 + drift));
@@ -112,27 +114,33 @@ int tile_height(const Task& task, int most_threads, int threads, int group, cons
 }
 
 March of_tiles(const Task& task, const Tiling& tiling, double instructions, double latency) {
-  const Triple size = task.size, radius = task.radius;
+  const Triple size = task.size;
   const int row = tiling.width * task.voxel_bytes;
-  const double cut = row % 128 == 0 || tiling.width >= size.x ? 1 : 1 + (7.0 / row);
-  const double bytes = cut * static_cast<double>(task.slice()) * task.voxel_bytes;
-  const double read = (tiling.width + (2.0 * radius.x)) * (tiling.height + (2 * radius.y));
+  // Memory is slower for short rows, for cache lines that tiles share, for stores of half a sector,
+  // and when much that has been asked for waits in the cache.
+  const double waiting = tiling.ahead * tiling.blocks * row * tiling.height / 65536.0;
+  const double cut = tiling.width >= size.x ? 0 : (row % 128 == 0 ? 9.0 : 14.0) / row;
+  const double slowed =
+      1 + cut + (tiling.run * task.voxel_bytes > 16 ? 0.13 : 0) + (0.1 * waiting * waiting);
+  const double bytes = slowed * static_cast<double>(task.slice()) * task.voxel_bytes;
   return {1.0 * over(size.x, tiling.width) * over(size.y, tiling.height),
           size.z,
-          2 * radius.z,
+          2 * task.radius.z,
           instructions,
           latency,
           bytes,
           bytes,
-          (read / (tiling.width * tiling.height)) - 1};
+          task.is_box ? 1000.0 : 190.0};
 }
 
 int box_registers(const Task& task, const Tiling& tiling) {
   const Triple radius = task.radius;
-  const int carried = (tiling.run * ((2 * radius.z) + 2)) + tiling.height + (2 * radius.y);
-  if (task.is_float()) return carried + (tiling.run * std::min(tiling.step, 2 * radius.z) / 2) + 22;
-  return carried + (tiling.run * tiling.step / 4) + std::min(3 * radius.x / 2, 24) +
-         (tiling.turns > 1 ? 42 : 30);
+  const int carried =
+      (tiling.run * radius.z * 13 / 6) + tiling.height + (2 * radius.y) + (radius.x / 3);
+  if (task.is_float()) return carried + (tiling.run * std::min(tiling.step, 2 * radius.z)) + 22;
+  const int for_turns = (tiling.turns - 1) * (task.voxel_bytes == 1 ? 2 : 7);
+  return carried + (2 * tiling.run * tiling.step / 3) + for_turns +
+         (task.voxel_bytes == 1 ? 36 : 42);
 }
 
 void consider_box(const Task& task, Tiling tiling, const Gpu& gpu, Fastest& fastest) {
@@ -143,25 +151,41 @@ void consider_box(const Task& task, Tiling tiling, const Gpu& gpu, Fastest& fast
       up_to_multiple(std::max(columns, tiling.width / tiling.run * tiling.height), warp);
   const int registers = box_registers(task, tiling),
             spilled = std::max(registers - most_registers, 0);
-  if (shared > gpu.shared_bytes || spilled > 24 || tiling.height > 40 || tiling.turns > 7) return;
+  if (shared > gpu.shared_bytes || spilled > 40 || tiling.height > 40 || tiling.turns > 7) return;
   tiling.blocks = std::min({blocks_at_once(tiling.threads, registers),
                             std::max(512 / tiling.threads, 2), (160 << 10) / shared});
   // What has been asked for must stay in the cache until it is read.
   const int in_step = tiling.blocks * tiling.width * tiling.height * tiling.step * bytes;
-  if (in_step > 36 << 10) return;
-  tiling.ahead = (in_step > 16 << 10 ? 2 : 3) * tiling.step;
+  if (in_step > 32 << 10) return;
+  tiling.ahead = (in_step > 14 << 10 ? 2 : 3) * tiling.step;
 
-  const double for_a_voxel =
-      std::array{1.5, 5.0, 0.0, 12.0}.at(static_cast<std::size_t>(bytes - 1));
-  const double moved = tiling.turns > 1 ? 0 : 0.6 * tiling.run * std::max(task.radius.z, 0);
-  const double in_y = 5.0 * (tiling.height + (2 * task.radius.y));
-  const double rest = 30 + moved + (6 * spilled) +
-                      (tiling.step * ((for_a_voxel * tiling.run) +
-                                      (9 * over(halo + tiling.run + task.radius.x, in_quad))));
+  const double in_y = 3.1 * (tiling.height + (2 * task.radius.y));
+  const double in_x = ((task.is_float() ? 8.4 : 2.8) * tiling.run) +
+                      (18 * over(halo + tiling.run + task.radius.x, in_quad));
+  const double rest = 9 + (tiling.step * in_x) +
+                      (tiling.turns > 1 ? 0 : tiling.run * task.radius.z) + (3.7 * spilled);
   fastest.consider(
       tiling,
       of_tiles(task, tiling, (over(columns, warp) * in_y) + (over(tiling.threads, warp) * rest),
-               (2.4 * (in_y + rest)) + 150));
+               (1.45 * (in_y + rest)) + 240));
+}
+
+void consider_ellipsoid(const Task& task, Tiling tiling, const Gpu& gpu, Fastest& fastest) {
+  const auto [x, y, z] = task.radius;
+  const int run = tiling.run, rows = tiling.rows, line = run + (2 * x), bytes = task.voxel_bytes;
+  const int registers = (rows * ((run * z * 23 / 10) + (2 * run) + (2 * x))) +
+                        std::min(3 * y * line * bytes / 8, 60) + 18;
+  if (registers > most_registers && (run > 4 || rows > 1)) return;
+  tiling.height =
+      tile_height(task, std::min(128, gpu.largest_block), tiling.width / run, rows, gpu);
+  tiling.threads = up_to_multiple(tiling.width / run * tiling.height / rows, warp);
+  tiling.blocks = std::min(blocks_at_once(tiling.threads, registers), 8);
+  // The loads, the columns, the discs, and the sums in z with the division.
+  const double instructions =
+      26 + (0.34 * (rows + (2 * y)) * up_to_multiple(line * bytes, std::min(16, run * bytes))) +
+      (rows * ((0.6 * line * ((2 * y) + 1)) + (run * ((0.63 * (x + 1) * (z + 1)) + z + 4))));
+  fastest.consider(tiling, of_tiles(task, tiling, over(tiling.threads, warp) * instructions,
+                                    (1.4 * instructions) + 84));
 }
 
 /// From the shares of a copy that they reach, and two launches.
@@ -225,30 +249,13 @@ std::optional<Tiling> ellipsoid_tiling(const Task& task, const Gpu& gpu) {
   const Triple radius = task.radius;
   if (radius.z > 10 || radius.largest() > 15) return std::nullopt;
   Fastest fastest(gpu);
-  for (const int run : {4, 8}) {
-    for (const int rows : {1, 2, most_ellipsoid_rows}) {
-      const int line = run + (2 * radius.x),
-                loads = (rows + (2 * radius.y)) *
-                        over(line * task.voxel_bytes, std::min(16, run * task.voxel_bytes));
-      const int registers = (rows * ((run * ((3 * radius.z) + 2)) + line)) + 36;
-      if (registers > most_registers && (run > 4 || rows > 1)) continue;
-      if (!gpu.fits_each_size && (run != 4 || rows != 1)) continue;
-      // Columns, discs, the sums in z and the division; and the loads' turns in the cache.
-      const double sums =
-          rows * ((0.9 * line * ((2 * radius.y) + 1)) +
-                  (run * ((0.8 * (radius.x + 1) * (radius.z + 1)) + (2 * radius.z) + 4)));
-      const double instructions = 30 + sums + (0.5 * loads * std::min(16, run * task.voxel_bytes));
-      for (const int width : tile_widths(task, run, gpu)) {
-        Tiling tiling{.run = run, .width = width, .rows = rows, .ahead = 2};
-        tiling.height = tile_height(task, std::min(128, gpu.largest_block), width / run, rows, gpu);
-        tiling.threads = up_to_multiple(width / run * tiling.height / rows, warp);
-        tiling.blocks = std::min(blocks_at_once(tiling.threads, registers), 6);
-        const double halo = 0.04 * radius.y / tiling.height;
-        fastest.consider(
-            tiling, of_tiles(task, tiling, (1 + halo) * over(tiling.threads, warp) * instructions,
-                             instructions + 500));
-      }
-    }
+  for (const auto& [run, rows] :
+       {std::pair(4, 1), {4, 2}, {4, most_ellipsoid_rows}, {8, 1}, {8, 2}}) {
+    if (run == 8 && task.is_float()) break;
+    for (const int width : tile_widths(task, run, gpu))
+      consider_ellipsoid(task, {.run = run, .width = width, .rows = rows, .ahead = 2}, gpu,
+                         fastest);
+    if (!gpu.fits_each_size) break;
   }
   return fastest.tiling();
 }
@@ -271,19 +278,15 @@ std::optional<Tiling> rows_tiling(const Task& task, const Triple& slab, int sum_
                                   const Gpu& gpu) {
   const int radius = task.radius.x, reach = task.reach().y;
   if (radius > 128) return std::nullopt;
-  const bool is_wide =
-      !task.is_float() && std::ldexp(voxels_in_box(task.radius), 8 * task.voxel_bytes) > 0x1p31;
   Tiling tiling = marching_along_lines(task, reach, sum_bytes);
   tiling.run = longest_run(task);
-  if (!task.is_float() && holds_window(reach, sum_bytes) && gpu.fits_each_size)
-    tiling.turns = std::max(over(2 * reach, tiling.step), 1);
-  const int registers = line_registers(tiling, reach, sum_bytes) + (tiling.turns > 1 ? 30 : 2);
-  const double in_y = (6.0 * tiling.step) + (tiling.turns > 1 ? 0 : 2 * std::min(reach, 40));
-  const double in_x = 30 + ((is_wide ? 12.0 : 7.0) * tiling.run) +
-                      ((task.is_float() || is_wide ? 5.0 : 4.0) * radius);
+  const int registers = line_registers(tiling, reach, sum_bytes) + 2;
+  const double in_y = (6.0 * tiling.step) + (2 * std::min(reach, 40));
+  const double in_x = 30 + (7.0 * tiling.run) + (4.0 * radius);
   const double places = 1.0 * slab.x * slab.z;
   Fastest fastest(gpu);
-  for (int threads = up_to_multiple((2 * radius) + 64, warp); threads <= 512; threads += warp) {
+  for (int threads = up_to_multiple((2 * radius) + 64, warp);
+       threads <= std::clamp(8 * radius, 256, 512); threads += warp) {
     const int most = (threads - (2 * radius)) / tiling.run * tiling.run;
     tiling.width = gpu.fits_each_size ? even_part(slab.x, most, tiling.run) : most;
     tiling.threads = up_to_multiple(tiling.width + (2 * radius), warp);
@@ -293,9 +296,8 @@ std::optional<Tiling> rows_tiling(const Task& task, const Triple& slab, int sum_
     const int tasks = tiling.step * tiling.width / tiling.run;
     fastest.consider(tiling, {1.0 * over(slab.x, tiling.width) * slab.z, slab.y, 2 * reach,
                               (over(tiling.threads, warp) * in_y) + (over(tasks, warp) * in_x),
-                              (2.4 * (in_y + (over(tasks, tiling.threads) * in_x))) + 150,
-                              places * bytes_after_z(task), places * task.voxel_bytes,
-                              2.0 * radius / tiling.width});
+                              (3 * (in_y + (over(tasks, tiling.threads) * in_x))) + 240,
+                              places * bytes_after_z(task), places * task.voxel_bytes});
     if (!gpu.fits_each_size) break;
   }
   return fastest.tiling();

@@ -36,16 +36,12 @@ INLINE uint box_mean(TOTAL sum) {
   return as_uint(quotient(sum, COUNT, 1.0f / COUNT) * HEADROOM);
 #elif IS_FLOAT
   return as_uint((float)(sum / COUNT));
-#elif NVIDIA && defined(INVERSE)
+#elif USES_DENORMALS && defined(INVERSE)
   uint mean;  // Denormals, as in `plus`.
   PTX("mul.rz.f32 %0, %1, %2;" : "=r"(mean) : "r"(sum), "r"(INVERSE));
   return mean;
 #elif defined(MULTIPLIER)
   return mul_hi(sum, MULTIPLIER) >> SHIFT;
-#elif defined(DROPPED)
-  // From the upper bits comes the quotient or one less, and the lower ones tell which.
-  const uint least = mul_hi((uint)(sum >> DROPPED), LOWER_MULTIPLIER);
-  return least + ((uint)sum - least * (uint)COUNT >= (uint)COUNT);
 #else
   return sum / COUNT;
 #endif
@@ -94,13 +90,17 @@ typedef JOIN(SUM, 4) Quad;
 INLINE int row_of_task(uint task) { return task / (MIXED * RUNS) * MIXED + task % MIXED; }
 INLINE int column_of_task(uint task) { return task / MIXED % RUNS * RUN; }
 
-INLINE void sum_in_x(LOCAL const Quad* from, TOTAL* sums) {
-  SUM words[4 * READ];
+INLINE void load_sums(LOCAL const Quad* from, SUM* words) {
   UNROLL for (int i = 0; i < READ; ++i) {
     const Quad quad = from[i];
     words[4 * i] = quad.x, words[4 * i + 1] = quad.y;
     words[4 * i + 2] = quad.z, words[4 * i + 3] = quad.w;
   }
+}
+
+INLINE void sum_in_x(LOCAL const Quad* from, TOTAL* sums) {
+  SUM words[4 * READ];
+  load_sums(from, words);
 #if IN_QUAD == 4
   WINDOW_SUMS(words + HALO - RX, 2 * RX + 1, sums, RUN)
 #else

@@ -16,6 +16,9 @@ using Narrow = std::conditional_t<std::is_integral_v<T>, std::uint32_t, float>;
 
 /// A float is scaled down before it is summed, so that a window of the largest ones stays finite.
 inline constexpr float float_headroom = 32768;
+/// `tuned` scales by the window's own size up to this. More would cost the smallest floats
+/// precision.
+inline constexpr double most_float_headroom = 0x1p22;
 
 template <class T>
 constexpr bool fits_narrow(const Triple& radius) {
@@ -105,18 +108,6 @@ struct Multiplier {
     const int shift = std::max(needed, least > 1 ? 32 : 31);
     if (divide_up(std::uint64_t{1} << shift, least) >> 32U != 0) return std::nullopt;
     return shift;
-  }
-};
-
-/// For sums of over 31 bits and a count of fewer. The upper word of the factor times a sum without
-/// its `dropped` lowest bits is the quotient, or one less.
-struct WideMultiplier {
-  std::uint32_t factor;
-  int dropped;
-
-  static constexpr WideMultiplier of(std::uint64_t count, std::uint64_t largest_sum) {
-    const int dropped = std::max(static_cast<int>(std::bit_width(largest_sum)) - 31, 0);
-    return {static_cast<std::uint32_t>((std::uint64_t{1} << (32 + dropped)) / count), dropped};
   }
 };
 

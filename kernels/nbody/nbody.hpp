@@ -73,6 +73,7 @@ inline constexpr std::size_t most_bodies = std::size_t{1} << 30U;
 
 /// The note that every `symmetric` variant carries.
 inline constexpr const char* symmetric_caveat =
-    "computes each pair once but is credited with both interactions, so it can pass 100%";
+    "computes each pair once; its rate counts both interactions, and its share of the peak only "
+    "the operations made";
 
 }  // namespace kerngauge::nbody
