@@ -195,7 +195,7 @@ std::size_t rows_in_band(const P& problem) {
   const std::size_t in_use =
       runs ? 16 : 2 * sizeof(T) * static_cast<std::size_t>(reach.z + part_step);
   return std::max(cache_bytes / (in_use * problem.width()),
-                  8 * static_cast<std::size_t>(reach.y + 1));
+                  (P::is_box && !runs ? 16 : 8) * static_cast<std::size_t>(reach.y + 1));
 }
 
 /// Such bands, and as many pieces in z as keep the threads busy.

@@ -7,19 +7,18 @@
 namespace kerngauge::mean3d {
 namespace {
 
-/// Four windows at a time along y or z, of rows that have `count` terms.
+/// Four windows at a time along y or z.
 template <class From, class Sum>
 class Axis {
  public:
-  /// A block has so many rows.
-  Axis(int radius, std::size_t count, std::size_t rows_in_block, Sum scale)
+  /// A block has room for so many sums.
+  Axis(int radius, std::size_t in_block, Sum scale)
       : radius_(radius),
-        count_(count),
+        scale_(scale),
         pyramid_((2 * radius) - 2),
         // A line more keeps the blocks from the same sets of the cache.
-        block_pitch_((rows_in_block * count) + 16),
-        blocks_(static_cast<std::size_t>(pyramid_.slots()) * block_pitch_),
-        terms_{.scale = scale} {}
+        block_pitch_(round_up(in_block, pyramid_group) + 16),
+        blocks_(static_cast<std::size_t>(pyramid_.slots()) * block_pitch_) {}
 
   void restart(int first) { pyramid_.restart(first - radius_ + pyramid_step - 1); }
   void move_to(int first) {
@@ -27,55 +26,65 @@ class Axis {
     pyramid_.cover(first - radius_ + pyramid_step - 1, first + radius_ + 1);
   }
 
-  /// `row_at` gives the terms at a position. `row` says which of each block's rows goes with them.
-  void gather(std::size_t row, const auto& row_at) {
+  /// `terms_at` gives those at a position, which go with each block's from `place` on.
+  void gather(std::size_t place, const auto& terms_at) {
     const auto block_in = [&](int slot) {
-      return &blocks_[(static_cast<std::size_t>(slot) * block_pitch_) + (row * count_)];
+      return &blocks_[(static_cast<std::size_t>(slot) * block_pitch_) + place];
     };
-    const auto take = [&](std::span<const int> positions, std::span<const int> slots) {
-      terms_.singles.resize(positions.size());
-      terms_.blocks.resize(slots.size());
-      std::ranges::transform(positions, terms_.singles.begin(), row_at);
-      std::ranges::transform(slots, terms_.blocks.begin(), block_in);
-    };
+    of_singles_.clear();
+    of_blocks_.clear();
     for (const auto& [slot, has_positions, parts] : pyramid_.new_blocks()) {
-      const std::span<const int> all(parts), none;
-      take(has_positions ? all : none, has_positions ? none : all);
-      loops_.add_up(terms_, count_, block_in(slot));
+      if (has_positions)
+        std::ranges::transform(
+            parts, of_singles_.emplace_back(Parts<From, Sum>{.to = block_in(slot)}).rows.begin(),
+            terms_at);
+      if (!has_positions)
+        std::ranges::transform(
+            parts, of_blocks_.emplace_back(Parts<Sum, Sum>{.to = block_in(slot)}).rows.begin(),
+            block_in);
     }
-    take(pyramid_.sum().positions, pyramid_.sum().slots);
+    const auto& [positions, slots] = pyramid_.sum();
+    windows_.singles.resize(positions.size());
+    windows_.blocks.resize(slots.size());
+    std::ranges::transform(positions, windows_.singles.begin(), terms_at);
+    std::ranges::transform(slots, windows_.blocks.begin(), block_in);
     for (int i = 0; i < pyramid_step - 1; ++i) {
-      ends_[static_cast<std::size_t>(i)] = row_at(first_ - radius_ + i);
-      ends_[static_cast<std::size_t>(i) + pyramid_step - 1] = row_at(first_ + radius_ + 1 + i);
+      windows_.ends[static_cast<std::size_t>(i)] = terms_at(first_ - radius_ + i);
+      windows_.ends[static_cast<std::size_t>(i) + pyramid_step - 1] =
+          terms_at(first_ + radius_ + 1 + i);
     }
   }
 
-  /// Of what has been gathered, so many terms from `first` on.
-  void sum(std::size_t first, std::size_t count, Sum* to, std::size_t pitch) {
+  /// Of what has been gathered.
+  void sum(Columns columns, Sum* to, std::size_t pitch) const {
+    for (const auto& parts : of_singles_) loops_.add_parts(parts, scale_, columns);
+    for (const auto& parts : of_blocks_) block_loops_.add_parts(parts, 1, columns);
     if (radius_ > 0) {
-      loops_.four_windows(ends_, terms_, first, count, to, pitch);
+      loops_.add_windows(windows_, scale_, columns, to, pitch);
       return;
     }
-    for (const From* const row : {ends_[0], ends_[1], ends_[2], ends_[5]}) {
-      terms_.singles.assign(1, row + first);
-      loops_.add_up(terms_, count, to);
+    for (const std::size_t end : {0U, 1U, 2U, 5U}) {
+      const From* const row = windows_.ends[end] + columns.first;
+      std::transform(row, row + columns.count, to, [&](From term) { return term * scale_; });
       to += pitch;
     }
   }
 
  private:
   PyramidLoops<From, Sum> loops_ = PyramidLoops<From, Sum>::best();
+  PyramidLoops<Sum, Sum> block_loops_ = PyramidLoops<Sum, Sum>::best();
   int radius_, first_ = 0;
-  std::size_t count_;
+  Sum scale_;
   Pyramid pyramid_;
   std::size_t block_pitch_;
   arrays::Array<Sum> blocks_;
-  Terms<From, Sum> terms_;
-  WindowEnds<From> ends_{};
+  std::vector<Parts<From, Sum>> of_singles_;
+  std::vector<Parts<Sum, Sum>> of_blocks_;
+  Windows<From, Sum> windows_;
 };
 
-/// Four rows with their edges repeated. Each further level has the sums of four times as many
-/// terms.
+/// Four rows with their edges repeated, which lie with their windows' starts on whole vectors. For
+/// long windows, each further level has the sums of four teeth of the one before.
 template <class Sum>
 class RowsInX {
  public:
@@ -83,49 +92,51 @@ class RowsInX {
       : width_(filter.width()),
         radius_(static_cast<std::size_t>(filter.radius.x)),
         count_(count),
-        margin_(round_up(radius_, loops_.at_once)),
-        pitch_(count + (2 * margin_) + loops_.at_once) {
-    std::size_t levels = 1;
-    while ((2 * radius_) + 1 >= (std::size_t{3} << (2 * levels))) ++levels;
-    sums_.resize(levels * level_pitch());
-    std::size_t offset = margin_ - radius_;
-    for (std::size_t level = levels; level-- > 0;) {
-      const std::size_t size = std::size_t{1} << (2 * level);
-      for (; offset + size <= margin_ + radius_ + 1; offset += size)
-        window_.blocks.push_back(&sums_[(level * level_pitch()) + offset]);
+        pitch_(round_up(std::max(filter.width() + (2 * radius_), count + radius_),
+                        pyramid_group / pyramid_step)) {
+    const std::size_t length = (2 * radius_) + 1, end = length / 4 * 4;
+    std::vector<std::size_t> spans{4};
+    while (end > 16 * spans.back()) spans.push_back(pyramid_step * spans.back());
+    // The sums at a level's end read on, by a window and a group at most.
+    const std::size_t level_pitch =
+        round_up((pyramid_step * pitch_) + length, pyramid_group) + pyramid_group;
+    sums_.resize(spans.size() * level_pitch);
+    window_ = {sums_.data(), length, {}};
+    std::size_t offset = 4;
+    for (std::size_t level = spans.size(); level-- > 0;) {
+      for (; offset + spans[level] <= end; offset += spans[level])
+        window_.teeth.push_back(&sums_[(level * level_pitch) + offset]);
     }
-    for (std::size_t level = 1; level < levels; ++level) {
-      auto& parts = levels_.emplace_back().blocks;
-      for (std::size_t i = 0; i < pyramid_step; ++i)
-        parts.push_back(&sums_[((level - 1) * level_pitch()) + (i << (2 * (level - 1)))]);
+    for (std::size_t level = 1; level < spans.size(); ++level) {
+      Parts<Sum, Sum> parts{.to = &sums_[level * level_pitch]};
+      for (std::size_t i = 0; i < parts.rows.size(); ++i)
+        parts.rows[i] = parts.to - level_pitch + (i * spans[level - 1]);
+      levels_.push_back(parts);
     }
   }
 
-  [[nodiscard]] Sum* first_row() { return &sums_[margin_]; }
+  [[nodiscard]] Sum* first_row() { return &sums_[radius_]; }
   [[nodiscard]] std::size_t pitch() const { return pitch_; }
 
   void complete() {
-    for (Sum* row = first_row(); row < first_row() + (pyramid_step * pitch_); row += pitch_) {
+    for (std::size_t index = 0; index < pyramid_step; ++index) {
+      Sum* const row = first_row() + (index * pitch_);
       std::fill_n(row - radius_, radius_, row[0]);
       std::fill_n(row + width_, radius_, row[width_ - 1]);
     }
-    for (std::size_t level = 0; level < levels_.size(); ++level)
-      loops_.add_up(levels_[level], pyramid_step * pitch_, &sums_[(level + 1) * level_pitch()]);
+    for (const auto& parts : levels_) loops_.add_parts(parts, 1, {0, pyramid_step * pitch_});
   }
 
-  void divide(int row, Sum divisor, Sum* to) const {
-    loops_.add_and_divide(window_, static_cast<std::size_t>(row) * pitch_, count_, divisor, to);
+  void divide(int row, Sum divisor, Sum* to, const void* coming) const {
+    loops_.finish(window_, divisor, {static_cast<std::size_t>(row) * pitch_, count_}, to, coming);
   }
 
  private:
-  /// The sums at a level's end read on, by less than two margins.
-  [[nodiscard]] std::size_t level_pitch() const { return (pyramid_step * pitch_) + (2 * margin_); }
-
   PyramidLoops<Sum, Sum> loops_ = PyramidLoops<Sum, Sum>::best();
-  std::size_t width_, radius_, count_, margin_, pitch_;
+  std::size_t width_, radius_, count_, pitch_;
   arrays::Array<Sum> sums_;
-  std::vector<Terms<Sum, Sum>> levels_;
-  Terms<Sum, Sum> window_;
+  std::vector<Parts<Sum, Sum>> levels_;
+  WindowInX<Sum> window_;
 };
 
 template <class T, class Sum>
@@ -134,7 +145,7 @@ class PyramidBox {
   PyramidBox(const Filter& filter, const T* input, const Part& part, T* output)
       : filter_(filter),
         part_(part),
-        count_(round_up(filter.width(), PyramidLoops<Sum, Sum>::best().at_once)),
+        count_(round_up(filter.width(), pyramid_group)),
         scale_(1 / static_cast<Sum>(
                        std::bit_ceil(static_cast<std::uint64_t>(voxels_in_box(filter.radius))))),
         first_row_(std::max(part.top - filter.radius.y, 0)),
@@ -143,8 +154,10 @@ class PyramidBox {
                 filter.radius.y,
             filter.size.y)),
         rows_(filter, input, output, count_),
-        in_z_(filter.radius.z, count_, static_cast<std::size_t>(end_row_ - first_row_), scale_),
-        in_y_(filter.radius.y, pyramid_step * count_, 1, 1),
+        in_z_(filter.radius.z,
+              (static_cast<std::size_t>(end_row_ - first_row_) * filter.width()) + pyramid_group,
+              scale_),
+        in_y_(filter.radius.y, pyramid_step * count_, 1),
         in_x_(filter, count_),
         slots_(std::min((2 * filter.radius.y) + pyramid_step, end_row_ - first_row_)),
         ring_(static_cast<std::size_t>(slots_) * slot_pitch()),
@@ -157,11 +170,8 @@ class PyramidBox {
       in_y_.restart(part_.top);
       int summed = first_row_;
       for (int y = part_.top; y < part_.bottom; y += pyramid_step) {
-        for (; summed < std::min(y + pyramid_step + filter_.radius.y, end_row_); ++summed) {
-          in_z_.gather(static_cast<std::size_t>(summed - first_row_),
-                       [&](int at) { return rows_.input(summed, at); });
-          in_z_.sum(0, count_, slot_of(summed), count_);
-        }
+        for (; summed < std::min(y + pyramid_step + filter_.radius.y, end_row_); ++summed)
+          sum_in_z(summed);
         in_y_.move_to(y);
         in_y_.gather(0, [&](int at) { return slot_of(std::clamp(at, first_row_, summed - 1)); });
         for (int slice = z; slice < std::min(z + pyramid_step, part_.back); ++slice)
@@ -175,16 +185,28 @@ class PyramidBox {
   [[nodiscard]] std::size_t slot_pitch() const { return (pyramid_step * count_) + 16; }
   Sum* slot_of(int y) { return &ring_[static_cast<std::size_t>(y % slots_) * slot_pitch()]; }
 
+  /// Rows follow each other in slices and blocks alike, but for those that may come from a copy.
+  void sum_in_z(int y) {
+    const std::size_t place = filter_.row_start(y - first_row_, 0);
+    if (y == first_row_ || filter_.row_start(filter_.size.y - y, 0) < count_) {
+      in_z_.gather(place, [&](int z) { return rows_.input(y, z); });
+      gathered_at_ = place;
+    }
+    in_z_.sum({place - gathered_at_, count_}, slot_of(y), count_);
+  }
+
   void finish_rows(int top, int z, int in_slot) {
-    in_y_.sum(static_cast<std::size_t>(in_slot) * count_, count_, in_x_.first_row(), in_x_.pitch());
+    in_y_.sum({static_cast<std::size_t>(in_slot) * count_, count_}, in_x_.first_row(),
+              in_x_.pitch());
     in_x_.complete();
     const Sum divisor = static_cast<Sum>(voxels_in_box(filter_.radius)) * scale_;
     for (int y = top; y < std::min(top + pyramid_step, part_.bottom); ++y) {
       rows_.write_row(y, z, part_.bottom, [&](T* means) {
+        const T* const coming = means + (pyramid_step * filter_.width());
         if constexpr (std::is_same_v<T, Sum>) {
-          in_x_.divide(y - top, divisor, means);
+          in_x_.divide(y - top, divisor, means, coming);
         } else {
-          in_x_.divide(y - top, divisor, means_.data());
+          in_x_.divide(y - top, divisor, means_.data(), coming);
           std::ranges::transform(std::span(means_).first(filter_.width()), means,
                                  [](Sum mean) { return static_cast<T>(mean); });
         }
@@ -194,7 +216,7 @@ class PyramidBox {
 
   const Filter& filter_;
   Part part_;
-  std::size_t count_;
+  std::size_t count_, gathered_at_ = 0;
   Sum scale_;  // So that a window of the largest floats stays finite.
   int first_row_, end_row_;
   PaddedRows<T> rows_;

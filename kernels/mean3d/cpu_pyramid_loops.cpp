@@ -20,96 +20,146 @@ constexpr std::size_t lanes = hn::MaxLanes(Tag<Sum>());
 template <class Sum>
 using Vector = hn::Vec<Tag<Sum>>;
 
-/// A pointer is then loaded half as often.
+/// So many vectors share the loop over a list of rows, and its pointers.
 template <class Sum>
-struct Pair {
-  Vector<Sum> low, high;
+constexpr std::size_t at_once = std::min<std::size_t>(4, pyramid_group / lanes<Sum>);
+template <class Sum>
+using Vectors = std::array<Vector<Sum>, at_once<Sum>>;
 
-  template <class From>
-  HWY_INLINE static Vector<Sum> widened(const From* from) {
-    const auto loaded = hn::LoadU(hn::Rebind<From, Tag<Sum>>(), from);
-    if constexpr (std::is_same_v<From, Sum>) {
-      return loaded;
-    } else if constexpr (std::is_integral_v<From>) {
-      return hn::PromoteTo(Tag<Sum>(), hn::PromoteTo(hn::Rebind<std::int32_t, Tag<Sum>>(), loaded));
-    } else {
-      return hn::PromoteTo(Tag<Sum>(), loaded);
+template <class Sum, class From>
+HWY_INLINE Vector<Sum> widened(const From* from) {
+  const auto loaded = hn::LoadU(hn::Rebind<From, Tag<Sum>>(), from);
+  if constexpr (std::is_same_v<From, Sum>) {
+    return loaded;
+  } else if constexpr (std::is_integral_v<From>) {
+    return hn::PromoteTo(Tag<Sum>(), hn::PromoteTo(hn::Rebind<std::int32_t, Tag<Sum>>(), loaded));
+  } else {
+    return hn::PromoteTo(Tag<Sum>(), loaded);
+  }
+}
+
+/// Calls the function with the place of each vector of a group.
+template <class Sum>
+HWY_INLINE void for_vectors(const auto& function) {
+#pragma GCC unroll 4
+  for (std::size_t v = 0; v < at_once<Sum>; ++v) function(v, v * lanes<Sum>);
+}
+
+template <class Sum>
+HWY_INLINE Vectors<Sum> sum_of(std::span<const Sum* const> rows, std::size_t at) {
+  Vectors<Sum> sums;
+  for_vectors<Sum>([&](std::size_t v, std::size_t) HWY_ATTR { sums[v] = hn::Zero(Tag<Sum>()); });
+  for (const Sum* const row : rows)
+    for_vectors<Sum>([&](std::size_t v, std::size_t place)
+                         HWY_ATTR { sums[v] += widened<Sum>(row + at + place); });
+  return sums;
+}
+
+template <class From, class Sum>
+void add_parts(const Parts<From, Sum>& parts, Sum scale, Columns columns) {
+  const auto by = hn::Set(Tag<Sum>(), scale);
+  const auto rows = parts.rows;
+  Sum* const to = parts.to;
+  for (std::size_t at = columns.first; at < columns.first + columns.count;
+       at += at_once<Sum> * lanes<Sum>) {
+    for_vectors<Sum>([&](std::size_t, std::size_t place) HWY_ATTR {
+      const auto pair = [&](std::size_t first) HWY_ATTR {
+        return hn::MulAdd(widened<Sum>(rows[first] + at + place), by,
+                          widened<Sum>(rows[first + 1] + at + place) * by);
+      };
+      hn::StoreU(pair(0) + pair(2), Tag<Sum>(), to + at + place);
+    });
+  }
+}
+
+template <class From, class Sum>
+void add_windows(const Windows<From, Sum>& windows, Sum scale, Columns columns, Sum* to,
+                 std::size_t pitch) {
+  const auto by = hn::Set(Tag<Sum>(), scale);
+  const auto ends = windows.ends;
+  const std::span<const From* const> singles = windows.singles;
+  const std::span<const Sum* const> blocks = windows.blocks;
+  constexpr std::size_t step = at_once<Sum> * lanes<Sum>;
+  for (std::size_t at = columns.first; at < columns.first + columns.count; at += step, to += step) {
+    Vectors<Sum> middles = sum_of(blocks, at);
+    for (const From* const row : singles) {
+      for_vectors<Sum>([&](std::size_t v, std::size_t place) HWY_ATTR {
+        middles[v] = hn::MulAdd(widened<Sum>(row + at + place), by, middles[v]);
+      });
     }
-  }
-  HWY_INLINE static Pair zero() { return {hn::Zero(Tag<Sum>()), hn::Zero(Tag<Sum>())}; }
-
-  HWY_INLINE Pair operator+(const Pair& other) const {
-    return {low + other.low, high + other.high};
-  }
-  [[nodiscard]] HWY_INLINE Pair plus(const Sum* from) const {
-    return *this + Pair{widened(from), widened(from + lanes<Sum>)};
-  }
-  template <class From>
-  [[nodiscard]] HWY_INLINE Pair plus(const From* from, Vector<Sum> scale) const {
-    return {hn::MulAdd(widened(from), scale, low),
-            hn::MulAdd(widened(from + lanes<Sum>), scale, high)};
-  }
-  HWY_INLINE void store(Sum* to) const {
-    hn::StoreU(low, Tag<Sum>(), to);
-    hn::StoreU(high, Tag<Sum>(), to + lanes<Sum>);
-  }
-};
-
-/// What of `Terms` the loops keep in registers.
-template <class From, class Sum>
-struct Rows {
-  std::span<const From* const> singles;
-  std::span<const Sum* const> blocks;
-  Vector<Sum> scale;
-
-  HWY_INLINE explicit Rows(const Terms<From, Sum>& terms)
-      : singles(terms.singles), blocks(terms.blocks), scale(hn::Set(Tag<Sum>(), terms.scale)) {}
-
-  [[nodiscard]] HWY_INLINE Pair<Sum> sum_at(std::size_t at) const {
-    Pair<Sum> sum = Pair<Sum>::zero();
-    for (const From* const row : singles) sum = sum.plus(row + at, scale);
-    for (const Sum* const row : blocks) sum = sum.plus(row + at);
-    return sum;
-  }
-};
-
-template <class From, class Sum>
-void add_up(const Terms<From, Sum>& terms, std::size_t count, Sum* to) {
-  const Rows rows(terms);
-  for (std::size_t at = 0; at < count; at += 2 * lanes<Sum>) rows.sum_at(at).store(to + at);
-}
-
-template <class From, class Sum>
-void four_windows(const WindowEnds<From>& ends, const Terms<From, Sum>& middle, std::size_t first,
-                  std::size_t count, Sum* to, std::size_t pitch) {
-  const Rows rows(middle);
-  const auto [a, b, c, d, e, f] = ends;
-  for (std::size_t at = first; at < first + count; at += 2 * lanes<Sum>, to += 2 * lanes<Sum>) {
-    const Pair<Sum> shared = rows.sum_at(at), with_c = shared.plus(c + at, rows.scale);
-    const Pair<Sum> with_b = with_c.plus(b + at, rows.scale);
-    const Pair<Sum> up_to_d = Pair<Sum>::zero().plus(d + at, rows.scale),
-                    up_to_e = up_to_d.plus(e + at, rows.scale);
-    with_b.plus(a + at, rows.scale).store(to);
-    (with_b + up_to_d).store(to + pitch);
-    (with_c + up_to_e).store(to + (2 * pitch));
-    (shared + up_to_e).plus(f + at, rows.scale).store(to + (3 * pitch));
+    for_vectors<Sum>([&](std::size_t v, std::size_t place) HWY_ATTR {
+      const auto end = [&](std::size_t index)
+                           HWY_ATTR { return widened<Sum>(ends[index] + at + place); };
+      const auto from_third = hn::MulAdd(end(2), by, middles[v]),
+                 from_second = hn::MulAdd(end(1), by, from_third);
+      const auto one_on = end(3) * by, two_on = hn::MulAdd(end(4), by, one_on);
+      hn::StoreU(hn::MulAdd(end(0), by, from_second), Tag<Sum>(), to + place);
+      hn::StoreU(from_second + one_on, Tag<Sum>(), to + pitch + place);
+      hn::StoreU(from_third + two_on, Tag<Sum>(), to + (2 * pitch) + place);
+      hn::StoreU(hn::MulAdd(end(5), by, middles[v] + two_on), Tag<Sum>(), to + (3 * pitch) + place);
+    });
   }
 }
 
-template <class From, class Sum>
-void add_and_divide(const Terms<From, Sum>& terms, std::size_t first, std::size_t count,
-                    Sum divisor, Sum* to) {
-  const Rows rows(terms);
+/// The windows from `at` on. The first `longer` combs have a tooth more.
+template <std::size_t longer, class Sum>
+HWY_INLINE Vectors<Sum> windows_in_x(const Sum* start, std::size_t last,
+                                     std::span<const Sum* const> teeth, std::size_t at) {
+  Vectors<Sum> sums = sum_of(teeth, at);
+  const auto term = [&](std::size_t place) HWY_ATTR { return widened<Sum>(start + at + place); };
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (sizeof(Sum) == 4) {
+    for_vectors<Sum>([&](std::size_t v, std::size_t place) HWY_ATTR {
+      const auto final_tooth = term(place + last);
+      const auto comb = last > 0 ? sums[v] + term(place) : sums[v],
+                 next = last > 0 ? sums[v] + final_tooth : sums[v];
+      const auto long_comb = comb + final_tooth;
+      const auto low = longer == 3 ? long_comb : comb,
+                 high = longer == 3 ? next + term(place + last + 4) : next;
+      sums[v] = (long_comb + hn::CombineShiftRightLanes<3>(Tag<Sum>(), next, comb)) +
+                (hn::CombineShiftRightLanes<1>(Tag<Sum>(), high, low) +
+                 hn::CombineShiftRightLanes<2>(Tag<Sum>(), high, low));
+    });
+    return sums;
+  }
+#endif
+  for (std::size_t comb = 0; comb < 4; ++comb) {
+    const Vectors<Sum> inner = sum_of(teeth, at + comb);
+    for_vectors<Sum>([&](std::size_t v, std::size_t place) HWY_ATTR {
+      if (comb > 0) sums[v] += inner[v];
+      if (last > 0) sums[v] += term(place + comb);
+      if (comb < longer) sums[v] += term(place + comb + last);
+    });
+  }
+  return sums;
+}
+
+template <std::size_t longer, class Sum>
+void finish_with(const WindowInX<Sum>& window, Sum divisor, Columns columns, Sum* to,
+                 const void* coming) {
   const auto by = hn::Set(Tag<Sum>(), divisor);
-  for (std::size_t at = first; at < first + count; at += 2 * lanes<Sum>, to += 2 * lanes<Sum>) {
-    const Pair<Sum> sum = rows.sum_at(at);
-    Pair<Sum>{sum.low / by, sum.high / by}.store(to);
+  const Sum* const start = window.start;
+  const std::span<const Sum* const> teeth = window.teeth;
+  const std::size_t last = window.length - longer, step = at_once<Sum> * lanes<Sum>;
+  for (std::size_t at = columns.first; at < columns.first + columns.count; at += step, to += step) {
+    const Vectors<Sum> sums = windows_in_x<longer>(start, last, teeth, at);
+    for_vectors<Sum>([&](std::size_t v, std::size_t place) HWY_ATTR {
+      if (place * sizeof(Sum) % 64 == 0)
+        __builtin_prefetch(static_cast<const Sum*>(coming) + (at - columns.first) + place, 0, 2);
+      hn::StoreU(sums[v] / by, Tag<Sum>(), to + place);
+    });
   }
 }
 
+template <class Sum>
+void finish(const WindowInX<Sum>& window, Sum divisor, Columns columns, Sum* to,
+            const void* coming) {
+  (window.length % 4 == 1 ? finish_with<1, Sum> : finish_with<3, Sum>)(window, divisor, columns, to,
+                                                                       coming);
+}
+
 template <class From, class Sum>
-constexpr PyramidLoops<From, Sum> loops{2 * lanes<Sum>, add_up<From, Sum>, four_windows<From, Sum>,
-                                        add_and_divide<From, Sum>};
+constexpr PyramidLoops<From, Sum> loops{add_parts<From, Sum>, add_windows<From, Sum>, finish<Sum>};
 
 auto pyramid_loops() {
   return std::tuple(loops<float, float>, loops<U8, double>, loops<U16, double>,

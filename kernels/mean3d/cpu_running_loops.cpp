@@ -174,17 +174,18 @@ class RunningInX {
   Vector before_;
 };
 
-/// `means_at` gives those of a vector of words.
+/// `means_at` gives those of a vector of words, each plus `excess`.
 template <class T>
-HWY_INLINE void store_means(std::size_t words, T* means, auto&& means_at) {
+HWY_INLINE void store_means(std::size_t words, T* means, Sum excess, auto&& means_at) {
+  const Vector packed_excess = hn::Set(tag, excess * (sizeof(T) == 1 ? 0x01010101U : 0x00010001U));
   for (std::size_t word = 0; word < words; word += lanes, means += lanes * phases<T>) {
     const Phases<T> each = means_at(word);
     Vector packed = each.back();
 #pragma GCC unroll 4
     for (std::size_t p = phases<T> - 1; p > 0; --p)
-      packed = hn::ShiftLeft<8 * sizeof(T)>(packed) | each[p - 1];
+      packed = hn::ShiftLeft<8 * sizeof(T)>(packed) + each[p - 1];
     fetch_ahead(means);
-    hn::StoreU(packed, tag, reinterpret_cast<Sum*>(means));
+    hn::StoreU(packed - packed_excess, tag, reinterpret_cast<Sum*>(means));
   }
 }
 
@@ -201,11 +202,28 @@ HWY_INLINE Vector upper_words_of_products(Vector values, Vector factor) {
 
 template <class T>
 void finish(const RunningRow<T>& row, const Sum* in_y, T* means) {
+  if (row.count * (std::numeric_limits<T>::max() + 1.0) <= 0x1p22) {
+    // A float from 2^23 on has a whole number in its lowest bits, and a sum that lands there is
+    // rounded to one. Less half the count, a sum rounds to its truncated quotient.
+    constexpr float whole = 0x1p23F, landing = 0x1.8p23F;
+    RunningInX<T, false> exact(row, in_y, std::bit_cast<Sum>(whole));
+    const auto offset = hn::Set(float_tag, whole + static_cast<float>(row.count / 2));
+    const auto inverse = hn::Set(float_tag, 1 / static_cast<float>(row.count));
+    store_means(row.words, means, std::bit_cast<Sum>(landing), [&](std::size_t word) HWY_ATTR {
+      Phases<T> sums = exact.next(word);
+#pragma GCC unroll 4
+      for (Vector& sum : sums)
+        sum = hn::BitCast(tag, hn::MulAdd(hn::BitCast(float_tag, sum) - offset, inverse,
+                                          hn::Set(float_tag, landing)));
+      return sums;
+    });
+    return;
+  }
   if (row.dropped == 0) {
     RunningInX<T, false> exact(row, in_y, row.divider.bias);
     const Vector factor = hn::Set(tag, row.divider.multiplier),
                  shift = hn::Set(tag, row.divider.shift);
-    store_means(row.words, means, [&](std::size_t word) HWY_ATTR {
+    store_means(row.words, means, 0, [&](std::size_t word) HWY_ATTR {
       Phases<T> sums = exact.next(word);
 #pragma GCC unroll 4
       for (Vector& sum : sums) sum = upper_words_of_products(sum, factor) >> shift;
@@ -219,7 +237,7 @@ void finish(const RunningRow<T>& row, const Sum* in_y, T* means) {
   const auto factor =
       hn::Set(float_tag, static_cast<float>((1 - 0x1p-21) * (1U << row.dropped) / row.count));
   const auto count = hn::Set(signed_tag, static_cast<int>(row.count));
-  store_means(row.words, means, [&](std::size_t word) HWY_ATTR {
+  store_means(row.words, means, 0, [&](std::size_t word) HWY_ATTR {
     Phases<T> sums = exact.next(word);
     const Phases<T> estimates = coarse.next(word);
 #pragma GCC unroll 4

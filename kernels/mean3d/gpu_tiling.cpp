@@ -70,9 +70,6 @@ class Fastest {
       const int piece = up_to_multiple(over(march.length, pieces), tiling.step);
       if (std::exchange(tiling.piece, piece) == piece) continue;
       const double time = cycles(march, tiling, gpu_);
-#ifdef SEEN
-      SEEN(tiling, time);
-#endif
       if (best_ && time >= cycles_) continue;
       best_ = tiling;
       cycles_ = time;

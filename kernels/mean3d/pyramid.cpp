@@ -10,8 +10,8 @@ constexpr int size_at(int level) { return 1 << (2 * level); }
 }  // namespace
 
 Pyramid::Pyramid(int length) {
-  // A level pays once a window holds about three of its blocks.
-  for (int level = 1; 3 * size_at(level) <= length; ++level)
+  // A level pays once a window holds two of its blocks.
+  for (int level = 1; 2 * size_at(level) < length; ++level)
     first_slots_.push_back(first_slots_.back() + (length / size_at(level)) + 1);
   held_.resize(static_cast<std::size_t>(first_slots_.back()));
 }

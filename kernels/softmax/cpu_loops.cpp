@@ -9,19 +9,12 @@
 #define HWY_TARGET_INCLUDE "kernels/softmax/cpu_loops.cpp"
 #include <hwy/foreach_target.h>
 // It must come second.
-#include <hwy/highway.h>
+#include "kernels/softmax/cpu_rows-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace kerngauge::softmax::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-using Tag = hn::ScalableTag<float>;
-using Vector = hn::Vec<Tag>;
-constexpr Tag tag;
-constexpr hn::RebindToSigned<Tag> integer_tag;
-constexpr std::size_t lanes = hn::MaxLanes(tag);
 constexpr float lowest = std::numeric_limits<float>::lowest();
 
 /// For x up to 0, within 3e-7. Unlike Highway's, it keeps a NaN.
@@ -43,11 +36,6 @@ HWY_INLINE Vector exp_of(Vector x) {
   const Vector scale = hn::BitCast(tag, hn::ShiftLeft<23>(hn::BitCast(integer_tag, shifted)));
   constexpr float least_normal = -87.3365F;
   return hn::IfThenZeroElse(x < hn::Set(tag, least_normal), power * scale);
-}
-
-/// Memory is then busy while the exponentials are computed. The address may be past the array.
-HWY_INLINE void fetch_ahead(const void* from) {
-  __builtin_prefetch(static_cast<const char*>(from) + 4096, 0, 2);
 }
 
 /// Each vector has one class of as many rows.
@@ -76,20 +64,6 @@ void interleaved_rows(const float* logits, std::size_t rows, float* probabilitie
   }
 }
 
-/// Lane i gets the reduction of vector i, for three operations a vector.
-template <std::size_t count = lanes>
-HWY_INLINE Vector reduce_each(const Vector* vectors, [[maybe_unused]] const auto& combine) {
-  if constexpr (count == 1) {
-    return *vectors;
-  } else {
-#if HWY_TARGET != HWY_SCALAR
-    const Vector low = reduce_each<count / 2>(vectors, combine);
-    const Vector high = reduce_each<count / 2>(vectors + (count / 2), combine);
-    return combine(hn::ConcatEven(tag, high, low), hn::ConcatOdd(tag, high, low));
-#endif
-  }
-}
-
 /// A vector's length of rows, which share their reductions and their division. `fixed` is the
 /// vectors in a row, or 0 if that is known only at run time.
 template <std::size_t fixed>
@@ -97,6 +71,7 @@ HWY_INLINE void grouped_rows(const float* logits, std::size_t classes, float* pr
   const std::size_t last = fixed > 0 ? fixed - 1 : (classes - 1) / lanes;
   const auto in_row = hn::FirstN(tag, classes - (last * lanes));
   std::array<Vector, lanes> of_rows;
+  const auto of_row = [&](std::size_t row) HWY_ATTR { return of_rows[row]; };
   std::array<Vector, most_narrow_classes> weights;
   HWY_ALIGN std::array<float, lanes> scalars;
   for (std::size_t row = 0; row < lanes; ++row) {
@@ -107,8 +82,8 @@ HWY_INLINE void grouped_rows(const float* logits, std::size_t classes, float* pr
       largest = hn::Max(largest, hn::LoadU(tag, from + (v * lanes)));
     of_rows[row] = largest;
   }
-  hn::Store(reduce_each(of_rows.data(), [](Vector a, Vector b) HWY_ATTR { return hn::Max(a, b); }),
-            tag, scalars.data());
+  hn::Store(reduce_each(of_row, [](Vector a, Vector b) HWY_ATTR { return hn::Max(a, b); }), tag,
+            scalars.data());
   for (std::size_t row = 0; row < lanes; ++row) {
     Vector sum = hn::Zero(tag);
     for (std::size_t v = 0; v <= last; ++v) {
@@ -121,8 +96,7 @@ HWY_INLINE void grouped_rows(const float* logits, std::size_t classes, float* pr
     }
     of_rows[row] = sum;
   }
-  const Vector sums =
-      reduce_each(of_rows.data(), [](Vector a, Vector b) HWY_ATTR { return a + b; });
+  const Vector sums = reduce_each(of_row, [](Vector a, Vector b) HWY_ATTR { return a + b; });
   hn::Store(hn::Set(tag, 1) / sums, tag, scalars.data());
   // Each row's last vector spills into the next row, which then overwrites that.
   for (std::size_t row = 0; row < lanes; ++row) {
@@ -216,12 +190,13 @@ Partial weigh_bytes(const I8* logits, const WeightTable& table, std::span<float>
     return weight;
   };
 #endif
-  return {static_cast<float>(largest), store_weights(weights, weigh_at)};
+  return {static_cast<double>(largest), store_weights(weights, weigh_at)};
 }
 
 void scale(float factor, std::span<float> weights) {
   const std::size_t last = weights.size() - lanes;
   const Vector by = hn::Set(tag, factor), tail = hn::LoadU(tag, &weights[last]);
+#pragma GCC unroll 4
   for (std::size_t at = 0; at < last; at += lanes)
     hn::StoreU(hn::LoadU(tag, &weights[at]) * by, tag, &weights[at]);
   hn::StoreU(tail * by, tag, &weights[last]);
@@ -237,24 +212,43 @@ constexpr bool has_conversion =
     std::is_same_v<T, Half> && (HWY_TARGET <= HWY_AVX2 || HWY_TARGET == HWY_NEON);
 constexpr hn::Rebind<hwy::float16_t, Tag> half_tag;
 
+constexpr hn::Rebind<std::uint16_t, Tag> short_tag;
+
 template <class T>
 void widen(const T* from, std::span<float> to) {
   std::size_t i = 0;
-  for (; has_conversion<T> && i + lanes <= to.size(); i += lanes) {
-    const auto* const halves = reinterpret_cast<const hwy::float16_t*>(from + i);
-    hn::StoreU(hn::PromoteTo(tag, hn::LoadU(half_tag, halves)), tag, &to[i]);
+  for (; (has_conversion<T> || std::is_same_v<T, BFloat16>) && i + lanes <= to.size(); i += lanes) {
+    fetch_ahead(from + i);
+    const auto bits = hn::LoadU(short_tag, &from[i].bits);
+    hn::StoreU(has_conversion<T>
+                   ? hn::PromoteTo(tag, hn::BitCast(half_tag, bits))
+                   : hn::BitCast(tag, hn::ShiftLeft<16>(hn::PromoteTo(integer_tag, bits))),
+               tag, &to[i]);
   }
   for (; i < to.size(); ++i) to[i] = from[i];
 }
 
+/// No probability is negative, and so every NaN's bits are above those of the plain one.
+HWY_INLINE auto rounded_to_bfloats(Vector probabilities) {
+  const hn::RebindToUnsigned<Tag> word_tag;
+  const auto bits = hn::Min(hn::BitCast(word_tag, probabilities), hn::Set(word_tag, 0x7FC00000));
+  const auto rounded =
+      bits + hn::Set(word_tag, 0x7FFF) + (hn::ShiftRight<16>(bits) & hn::Set(word_tag, 1));
+  return hn::DemoteTo(short_tag, hn::BitCast(integer_tag, hn::ShiftRight<16>(rounded)));
+}
+
 template <class T>
-void round_to(std::span<const float> from, T* to) {
+void round_to(std::span<const float> from, float factor, T* to) {
   std::size_t i = 0;
-  for (; has_conversion<T> && i + lanes <= from.size(); i += lanes) {
-    hn::StoreU(hn::DemoteTo(half_tag, hn::LoadU(tag, &from[i])), half_tag,
-               reinterpret_cast<hwy::float16_t*>(to + i));
+  for (; (has_conversion<T> || std::is_same_v<T, BFloat16>) && i + lanes <= from.size();
+       i += lanes) {
+    fetch_ahead(to + i);
+    const Vector values = hn::LoadU(tag, &from[i]) * hn::Set(tag, factor);
+    hn::StoreU(has_conversion<T> ? hn::BitCast(short_tag, hn::DemoteTo(half_tag, values))
+                                 : rounded_to_bfloats(values),
+               short_tag, &to[i].bits);
   }
-  for (; i < from.size(); ++i) to[i].bits = T(from[i]).bits;
+  for (; i < from.size(); ++i) to[i].bits = T(from[i] * factor).bits;
 }
 
 Loops loops() {

@@ -12,9 +12,10 @@ namespace kerngauge::softmax {
 inline constexpr std::size_t widest_vector = 16;
 inline constexpr std::size_t most_narrow_classes = 128;
 
-/// Of a piece of a row: its maximum, never below the lowest float, and its weights' sum.
+/// Of a piece of a row: the logit whose weight would be 1, which is finite, and its weights' sum.
 struct Partial {
-  float largest, sum;
+  double reference;
+  float sum;
 };
 
 /// Entry d is the weight of an int8 logit that is d below the maximum.
@@ -25,7 +26,7 @@ struct Loops {
   /// It reads and writes up to a vector beyond them.
   void (*narrow_rows)(const float* logits, std::size_t rows, std::size_t classes,
                       float* probabilities);
-  // These take at least `widest_vector` values, and may work in place.
+  // These take at least `widest_vector` values.
   Partial (*weigh)(const float* logits, std::span<float> weights);
   Partial (*weigh_bytes)(const I8* logits, const WeightTable& table, std::span<float> weights);
   void (*scale)(float factor, std::span<float> weights);
@@ -33,8 +34,8 @@ struct Loops {
   void (*widen_bytes)(const I8* from, float scale, std::span<float> to);
   void (*widen_halves)(const Half* from, std::span<float> to);
   void (*widen_bfloats)(const BFloat16* from, std::span<float> to);
-  void (*round_to_halves)(std::span<const float> from, Half* to);
-  void (*round_to_bfloats)(std::span<const float> from, BFloat16* to);
+  void (*round_to_halves)(std::span<const float> from, float factor, Half* to);
+  void (*round_to_bfloats)(std::span<const float> from, float factor, BFloat16* to);
 
   /// In the instruction set that Highway chooses.
   static Loops best();

@@ -9,6 +9,8 @@ namespace {
 constexpr std::size_t longest_piece = 2048;
 static_assert(longest_piece >= widest_vector * most_narrow_classes);
 
+constexpr std::size_t most_kept_pieces = 128;
+
 struct alignas(64) Buffer {
   std::array<float, longest_piece + widest_vector> values;
 };
@@ -38,30 +40,49 @@ void Tuned<T>::widen(std::size_t start, std::span<float> to) const {
 }
 
 template <class T>
-void Tuned<T>::store(std::span<const float> from, std::size_t start) const {
-  if constexpr (std::is_same_v<T, Half>) loops_.round_to_halves(from, probabilities_ + start);
-  if constexpr (std::is_same_v<T, BFloat16>) loops_.round_to_bfloats(from, probabilities_ + start);
+void Tuned<T>::store(std::span<const float> from, [[maybe_unused]] float factor,
+                     std::size_t start) const {
+  if constexpr (std::is_same_v<T, Half>)
+    loops_.round_to_halves(from, factor, probabilities_ + start);
+  if constexpr (std::is_same_v<T, BFloat16>)
+    loops_.round_to_bfloats(from, factor, probabilities_ + start);
   if constexpr (outputs_floats<T>) std::ranges::copy(from, probabilities_ + start);
+}
+
+template <class T>
+void Tuned<T>::narrow_rows(const float* logits, std::size_t rows, float* probabilities) const {
+  const std::size_t classes = problem_.classes, count = rows * classes;
+  Buffer weights;
+  // Up to four classes, a vector for each class is quicker still.
+  if (classes > 4 && close_.weigh(logits, {weights.values.data(), count}, probabilities)) {
+    std::fill_n(&weights.values[count], widest_vector, 0.0F);
+    close_.normalise(weights.values.data(), rows, classes, probabilities);
+  } else {
+    loops_.narrow_rows(logits, rows, classes, probabilities);
+  }
 }
 
 template <class T>
 void Tuned<T>::run_narrow(std::size_t first, std::size_t end) const {
   const std::size_t classes = problem_.classes, spilled_into = divide_up(widest_vector, classes);
+  const std::size_t at_once =
+      std::max<std::size_t>(1024 / classes / widest_vector, 1) * widest_vector;
   if constexpr (std::is_same_v<T, float>) {
-    const std::size_t direct =
-        (end - first - std::min(end - first, spilled_into)) / widest_vector * widest_vector;
-    loops_.narrow_rows(logits_ + (first * classes), direct, classes,
-                       probabilities_ + (first * classes));
-    first += direct;
+    while (first + widest_vector + spilled_into <= end) {
+      const std::size_t rows =
+          std::min(at_once, (end - first - spilled_into) / widest_vector * widest_vector);
+      narrow_rows(logits_ + (first * classes), rows, probabilities_ + (first * classes));
+      first += rows;
+    }
   }
   Buffer wide, done;
-  const std::size_t at_once = longest_piece / classes / widest_vector * widest_vector;
   for (; first < end; first += at_once) {
     const std::size_t rows = std::min(at_once, end - first), padded = round_up(rows, widest_vector);
     widen(first * classes, {wide.values.data(), rows * classes});
-    std::fill_n(&wide.values[rows * classes], ((padded - rows) * classes) + widest_vector, 0.0F);
-    loops_.narrow_rows(wide.values.data(), padded, classes, done.values.data());
-    store({done.values.data(), rows * classes}, first * classes);
+    std::fill_n(&wide.values[rows * classes], ((padded - rows) * classes) + widest_vector,
+                wide.values[0]);
+    narrow_rows(wide.values.data(), padded, done.values.data());
+    store({done.values.data(), rows * classes}, 1, first * classes);
   }
 }
 
@@ -85,20 +106,21 @@ Partial Tuned<T>::weigh(std::size_t row, std::size_t piece, float* buffer) const
   const std::span weights = place_for(row, piece, buffer);
   if constexpr (std::is_same_v<T, I8>) {
     return loops_.weigh_bytes(logits_ + start, table_, weights);
-  } else if constexpr (std::is_same_v<T, float>) {
-    return loops_.weigh(logits_ + start, weights);
   } else {
-    widen(start, weights);
-    return loops_.weigh(weights.data(), weights);
+    Buffer wide;
+    const float* logits = wide.values.data();
+    if constexpr (std::is_same_v<T, float>) logits = logits_ + start;
+    if constexpr (!std::is_same_v<T, float>) widen(start, {wide.values.data(), weights.size()});
+    const std::optional<Partial> close = close_.weigh(logits, weights, weights.data());
+    return close ? *close : loops_.weigh(logits, weights);
   }
 }
 
 template <class T>
 void Tuned<T>::finish(std::size_t row, std::size_t piece, float factor, float* buffer) const {
-  if (!outputs_floats<T> && pieces_ > 1) weigh(row, piece, buffer);
   const std::span weights = place_for(row, piece, buffer);
-  loops_.scale(factor, weights);
-  if (!outputs_floats<T>) store(weights, start_of(row, piece));
+  if (outputs_floats<T>) loops_.scale(factor, weights);
+  if (!outputs_floats<T>) store(weights, factor, start_of(row, piece));
 }
 
 template <class T>
@@ -107,10 +129,10 @@ void Tuned<T>::combine(std::span<Partial> pieces) const {
     pieces[0].sum = 1 / pieces[0].sum;
     return;
   }
-  const double largest = std::ranges::max(pieces, {}, &Partial::largest).largest,
+  const double largest = std::ranges::max(pieces, {}, &Partial::reference).reference,
                scale = problem_.scale();
   const auto share = [&](const Partial& piece) {
-    return std::exp((piece.largest - largest) * scale);
+    return std::exp((piece.reference - largest) * scale);
   };
   double sum = 0;
   for (const Partial& piece : pieces) sum += share(piece) * piece.sum;
@@ -123,14 +145,23 @@ void Tuned<T>::run_rows(std::size_t first, std::size_t end) const {
     run_narrow(first, end);
     return;
   }
-  Buffer buffer;
+  // The 16-bit types keep the weights of a row's last pieces, and weigh those before them again.
+  const std::size_t kept = outputs_floats<T> ? 1 : std::min(pieces_, most_kept_pieces),
+                    again = outputs_floats<T> ? 0 : pieces_ - kept;
+  const auto buffers = std::make_unique_for_overwrite<Buffer[]>(kept);
+  const auto buffer_of = [&](std::size_t piece) {
+    return buffers[kept > 1 ? piece % kept : 0].values.data();
+  };
   std::vector<Partial> partials(pieces_);
   for (std::size_t row = first; row < end; ++row) {
     for (std::size_t piece = 0; piece < pieces_; ++piece)
-      partials[piece] = weigh(row, piece, buffer.values.data());
+      partials[piece] = weigh(row, piece, buffer_of(piece));
     combine(partials);
-    for (std::size_t piece = 0; piece < pieces_; ++piece)
-      finish(row, piece, partials[piece].sum, buffer.values.data());
+    // From the end, which is still in the cache.
+    for (std::size_t piece = pieces_; piece-- > 0;) {
+      if (piece < again) weigh(row, piece, buffer_of(piece));
+      finish(row, piece, partials[piece].sum, buffer_of(piece));
+    }
   }
 }
 
@@ -157,6 +188,7 @@ void Tuned<T>::run(const cpu::Queue& queue) const {
   });
   for (std::size_t row = 0; row < odd_rows; ++row) combine({&partials[row * pieces_], pieces_});
   for_pieces([&](std::size_t row, std::size_t piece, const Partial& partial, float* buffer) {
+    if (!outputs_floats<T>) weigh(row, piece, buffer);
     finish(row, piece, partial.sum, buffer);
   });
 }

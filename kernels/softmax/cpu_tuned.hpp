@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "devices/cpu/queue.hpp"
-#include "kernels/softmax/cpu_loops.hpp"
+#include "kernels/softmax/cpu_close_loops.hpp"
 
 namespace kerngauge::softmax {
 
@@ -19,8 +19,10 @@ class Tuned {
 
  private:
   void run_narrow(std::size_t first, std::size_t end) const;
+  /// `widest_vector` divides the rows. It reads and writes up to a vector beyond them.
+  void narrow_rows(const float* logits, std::size_t rows, float* probabilities) const;
   void widen(std::size_t start, std::span<float> to) const;
-  void store(std::span<const float> from, std::size_t start) const;
+  void store(std::span<const float> from, float factor, std::size_t start) const;
   [[nodiscard]] std::span<float> place_for(std::size_t row, std::size_t piece, float* buffer) const;
   [[nodiscard]] std::size_t start_of(std::size_t row, std::size_t piece) const;
   Partial weigh(std::size_t row, std::size_t piece, float* buffer) const;
@@ -33,6 +35,7 @@ class Tuned {
   Probability<T>* probabilities_;
   std::size_t pieces_;  // Of a row.
   Loops loops_ = Loops::best();
+  CloseLoops close_ = CloseLoops::best();
   WeightTable table_{};
 };
 
