@@ -18,7 +18,7 @@ test_packages=(
   iproute2 curl jq make
 )
 lint_packages=(
-  libgtest-dev libgmock-dev clang-22 clang-format-22 clang-tidy-22 libomp-22-dev node-typescript shellcheck
+  libgtest-dev libgmock-dev clang-22 clang-format-22 clang-tidy-22 libomp-22-dev node-typescript shellcheck mypy
 )
 # PoCL makes the processor an OpenCL device, for machines that have no other.
 if ! compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; then

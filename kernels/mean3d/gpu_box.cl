@@ -21,7 +21,8 @@ INLINE Column column_of(uint index, int left, int top, Layout layout) {
   column.x = clamp(x, 0, layout.width - 1) / IN_WORD * IN_WORD;
   column.place = column.slice * HEIGHT * PITCH;
   column.word = word;
-  UNROLL for (int k = 0; k < IN_WORD; ++k) column.voxels[k] = clamp(x + k, 0, layout.width - 1) - column.x;
+  UNROLL for (int k = 0; k < IN_WORD; ++k) column.voxels[k] =
+      clamp(x + k, 0, layout.width - 1) - column.x;
   return column;
 }
 
@@ -68,7 +69,8 @@ INLINE void sum_in_y(const uint* loaded, Column column, LOCAL Quad* tile) {
   SUM terms[LOADS], sums[HEIGHT];
   UNROLL for (int i = 0; i < LOADS; ++i) terms[i] = as_term(as_float(loaded[i]));
   WINDOW_SUMS(terms, 2 * RY + 1, sums, HEIGHT)
-  UNROLL for (int i = 0; i < HEIGHT; ++i) ((LOCAL SUM*)(tile + column.place + i * PITCH))[column.word] = sums[i];
+  UNROLL for (int i = 0; i < HEIGHT;
+              ++i)((LOCAL SUM*)(tile + column.place + i * PITCH))[column.word] = sums[i];
 #else
   uint sums[2] = {0};
   UNROLL for (int i = 0; i < LOADS; ++i) {
@@ -77,7 +79,8 @@ INLINE void sum_in_y(const uint* loaded, Column column, LOCAL Quad* tile) {
       sums[k] = plus_word(sums[k], loaded[i], column, k, 1);
     }
     const uint2 pair = {sums[0], sums[1]};
-    if (i >= 2 * RY) ((LOCAL uint2*)(tile + column.place + (i - 2 * RY) * PITCH))[column.word] = pair;
+    if (i >= 2 * RY)
+      ((LOCAL uint2*)(tile + column.place + (i - 2 * RY) * PITCH))[column.word] = pair;
   }
 #endif
 }
@@ -99,7 +102,8 @@ INLINE void finish_run(LOCAL const Quad* from, SUM (*last)[KEPT], int wanted, GL
 
 /// Each thread asks for one of the cache lines that the tile has in a step.
 #define LINES ((WIDTH * INPUT_BYTES + 127) / 128)
-INLINE void ask_for_step(GLOBAL const INPUT* input, int left, int top, int z, int end, Layout layout) {
+INLINE void ask_for_step(GLOBAL const INPUT* input, int left, int top, int z, int end,
+                         Layout layout) {
   UNROLL for (int first = 0; first < LINES * HEIGHT * SLICES; first += THREADS) {
     const uint line = first + THREAD;
     const int x = left + line % LINES * (128 / INPUT_BYTES), y = top + line / LINES % HEIGHT;
@@ -113,14 +117,17 @@ INLINE void ask_for_step(GLOBAL const INPUT* input, int left, int top, int z, in
 KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
   SHARED Quad tile[SLICES * HEIGHT * PITCH];
   const Layout layout = layout_of(given);
-  const uint across = (layout.width + WIDTH - 1) / WIDTH, down = (layout.height + HEIGHT - 1) / HEIGHT;
+  const uint across = (layout.width + WIDTH - 1) / WIDTH,
+             down = (layout.height + HEIGHT - 1) / HEIGHT;
   const int left = BLOCK % across * WIDTH, top = BLOCK / across % down * HEIGHT;
-  const int front = BLOCK / (across * down) * range.piece, back = min(front + range.piece, layout.depth);
+  const int front = BLOCK / (across * down) * range.piece,
+            back = min(front + range.piece, layout.depth);
   const bool is_inside = top >= RY && top + HEIGHT + RY <= layout.height;
   const long slice = layout.pitch * layout.height;
 
   const int row = row_of_task(THREAD), x = left + column_of_task(THREAD), y = top + row;
-  // A thread with no run only stores nothing. If it passed over its sums, they could not move on for free.
+  // A thread with no run only stores nothing. If it passed over its sums, they could not move on
+  // for free.
   const int own_back = row < HEIGHT && x < layout.width && y < layout.height ? back : 0;
   const uint place = forgotten(min(row, HEIGHT - 1) * PITCH + column_of_task(THREAD) / IN_QUAD);
   SUM last[RUN][KEPT];

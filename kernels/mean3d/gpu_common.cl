@@ -13,8 +13,8 @@ typedef struct {
   int front, back, top, bottom, piece;
 } Range;
 
-#define ARGUMENTS                                                                             \
-  GLOBAL const INPUT *RESTRICT input, GLOBAL OUTPUT *RESTRICT output,                         \
+#define ARGUMENTS                                                     \
+  GLOBAL const INPUT *RESTRICT input, GLOBAL OUTPUT *RESTRICT output, \
       GLOBAL const uint *RESTRICT table, Layout given, Range range
 
 /// As constants, its offsets become part of the instructions.
@@ -70,7 +70,8 @@ INLINE SUM minus(SUM a, SUM b) { return a - b; }
 /// Adds the halves of a word, each with a weight of -1, 0 or 1.
 INLINE uint plus_halves(uint sum, uint word, int low, int high) {
 #if NVIDIA >= 61
-  PTX("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(word), "r"((low & 255) | (high & 255) << 8));
+  PTX("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(word),
+      "r"((low & 255) | (high & 255) << 8));
   return sum;
 #else
   return sum + low * (word & 0xFFFF) + high * (word >> 16);

@@ -56,14 +56,14 @@ INLINE void sum_discs(GLOBAL const INPUT* RESTRICT centre, int pitch, SUM (*disc
   UNROLL for (int i = 0; i < ROWS * (RZ + 1) * RUN; ++i) {
     discs[i / RUN / (RZ + 1)][i / RUN % (RZ + 1)][i % RUN] = NOTHING;
   }
-#define GROW(height)                                                          \
-  UNROLL for (int row = 0; row < ROWS; ++row) {                               \
-    add_row(centre + (row - height) * pitch, columns[row]);                   \
-    if (height > 0) add_row(centre + (row + height) * pitch, columns[row]);   \
+#define GROW(height)                                                        \
+  UNROLL for (int row = 0; row < ROWS; ++row) {                             \
+    add_row(centre + (row - height) * pitch, columns[row]);                 \
+    if (height > 0) add_row(centre + (row + height) * pitch, columns[row]); \
   }
-#define TAKE(d, dx)                                                  \
-  UNROLL for (int i = 0; i < ROWS * RUN; ++i) {                      \
-    const SUM* const own = &columns[i / RUN][RX + i % RUN];          \
+#define TAKE(d, dx)                                                    \
+  UNROLL for (int i = 0; i < ROWS * RUN; ++i) {                        \
+    const SUM* const own = &columns[i / RUN][RX + i % RUN];            \
     discs[i / RUN][d][i % RUN] += dx == 0 ? *own : own[-dx] + own[dx]; \
   }
   RECIPE
@@ -94,7 +94,8 @@ INLINE void load_dividers(GLOBAL const uint* RESTRICT table, int x, int y, int z
   UNROLL for (int row = 0; row < ROWS; ++row) {
     const int kind = class_of(z, layout.depth, RZ) * classes_along(layout.height, RY) +
                      class_of(min(y + row, layout.height - 1), layout.height, RY);
-    const int run = kind * classes_along(runs, radius_in_runs) + class_of(x / RUN, runs, radius_in_runs);
+    const int run =
+        kind * classes_along(runs, radius_in_runs) + class_of(x / RUN, runs, radius_in_runs);
     UNROLL for (int i = 0; i < RUN; i += 4) {
       const uint4 quad = *(GLOBAL const uint4*)(table + run * RUN + i);
       uint* const to = dividers[row] + i;
@@ -116,27 +117,32 @@ INLINE uint rounded_mean(SUM sum, uint divider) {
 
 KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
   const Layout layout = layout_of(given);
-  const uint across = (layout.width + WIDTH - 1) / WIDTH, down = (layout.height + HEIGHT - 1) / HEIGHT;
+  const uint across = (layout.width + WIDTH - 1) / WIDTH,
+             down = (layout.height + HEIGHT - 1) / HEIGHT;
   const int x = BLOCK % across * WIDTH + THREAD % RUNS * RUN, in_tile = THREAD / RUNS * ROWS;
   const int y = BLOCK / across % down * HEIGHT + in_tile;
   if (x >= layout.width || y >= layout.height || in_tile >= HEIGHT) return;
-  const int front = BLOCK / (across * down) * range.piece, end = min(front + range.piece, layout.depth);
+  const int front = BLOCK / (across * down) * range.piece,
+            end = min(front + range.piece, layout.depth);
   const long slice = layout.pitch * layout.rows, output_slice = layout.output_pitch * layout.height;
   const int start = max(front - RZ, 0);
-  GLOBAL const INPUT* const zeros = input + layout.start + layout.depth * slice + x - RX + RY * layout.pitch;
+  GLOBAL const INPUT* const zeros =
+      input + layout.start + layout.depth * slice + x - RX + RY * layout.pitch;
   input += layout.start + start * slice + y * layout.pitch + x - RX;
   output += (start - RZ) * output_slice + y * layout.output_pitch + x;
 
   SUM pending[ROWS][KEPT][RUN];
   uint dividers[ROWS][RUN];
-  UNROLL for (int i = 0; i < ROWS * KEPT * RUN; ++i) pending[i / RUN / KEPT][i / RUN % KEPT][i % RUN] = 0;
+  UNROLL for (int i = 0; i < ROWS * KEPT * RUN; ++i)
+      pending[i / RUN / KEPT][i / RUN % KEPT][i % RUN] = 0;
   for (int z = start; z < end + RZ; ++z, input += slice, output += output_slice) {
     const int done = z - RZ;
     if (done == front || (done > front && (done <= RZ || z >= layout.depth))) {
       load_dividers(table, x, y, done, layout, dividers);
     }
     if (x * INPUT_BYTES % 128 < RUN * INPUT_BYTES && z + AHEAD < min(end + RZ, layout.depth)) {
-      UNROLL for (int row = 0; row < ROWS; ++row) ask_cache_for(input + AHEAD * slice + row * layout.pitch);
+      UNROLL for (int row = 0; row < ROWS; ++row)
+          ask_cache_for(input + AHEAD * slice + row * layout.pitch);
     }
     SUM discs[ROWS][RZ + 1][RUN];
     sum_discs(z < layout.depth ? input : zeros, layout.pitch, discs);

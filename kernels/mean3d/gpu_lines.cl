@@ -20,8 +20,9 @@ INLINE void load_chunk(Line line, int at, INPUT* loaded) {
   }
   UNROLL for (int j = 0; j < CHUNK; ++j) {
     const uint inside = clamp(at + j, line.first, line.last);
-    loaded[j] = line.stride < (1 << 28) ? *(GLOBAL const INPUT*)stepped(line.start, inside, line.stride * INPUT_BYTES)
-                                        : line.start[inside * line.stride];
+    loaded[j] = line.stride < (1 << 28)
+                    ? *(GLOBAL const INPUT*)stepped(line.start, inside, line.stride * INPUT_BYTES)
+                    : line.start[inside * line.stride];
   }
 }
 
@@ -29,7 +30,8 @@ INLINE void load_chunk(Line line, int at, INPUT* loaded) {
 INLINE void ask_for_chunk(Line line, int at) {
   const uint turn = (uint)THREAD % (128 / INPUT_BYTES);
   at += turn;
-  if (AXIS != 'x' && turn < CHUNK && at >= line.first && at <= line.last) ask_cache_for(line.start + at * line.stride);
+  if (AXIS != 'x' && turn < CHUNK && at >= line.first && at <= line.last)
+    ask_cache_for(line.start + at * line.stride);
 }
 
 #if SPAN == 2 * REACH
@@ -37,7 +39,8 @@ INLINE void ask_for_chunk(Line line, int at) {
 /// The windows that end with each of the terms.
 INLINE void step_on(SUM* last, const SUM* terms, Line line, int at, SUM* windows) {
   SUM group[GROUP], prefix;
-  UNROLL for (int j = 0; j < CHUNK; ++j) windows[j] = window_ending(last, terms[j], j % GROUP, group, &prefix);
+  UNROLL for (int j = 0; j < CHUNK; ++j) windows[j] =
+      window_ending(last, terms[j], j % GROUP, group, &prefix);
 }
 #else
 #define CARRIED (2 * REACH / CHUNK)
@@ -86,10 +89,10 @@ INLINE void means_in_x(LOCAL const Quad* from, uint* means) {
 }
 
 /// `to` is the tile's first voxel in the first of so many rows.
-INLINE void finish_rows(const SUM* windows, LOCAL Quad* tile, int width, int rows, GLOBAL OUTPUT* to,
-                        int pitch) {
+INLINE void finish_rows(const SUM* windows, LOCAL Quad* tile, int width, int rows,
+                        GLOBAL OUTPUT* to, int pitch) {
   if (THREAD < WIDTH + 2 * HALO) {
-    UNROLL for (int j = 0; j < CHUNK; ++j) ((LOCAL SUM*)(tile + j * PITCH))[THREAD] = windows[j];
+    UNROLL for (int j = 0; j < CHUNK; ++j)((LOCAL SUM*)(tile + j * PITCH))[THREAD] = windows[j];
   }
   BARRIER();
   UNROLL for (int first = 0; first < CHUNK * RUNS; first += THREADS) {
@@ -128,7 +131,8 @@ KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
 #ifdef RUN
   SHARED Quad tile[CHUNK * PITCH];
   const uint across = (layout.width + WIDTH - 1) / WIDTH;
-  const uint pieces = (range.bottom - range.top + range.piece - 1) / range.piece, piece = BLOCK / across % pieces;
+  const uint pieces = (range.bottom - range.top + range.piece - 1) / range.piece,
+             piece = BLOCK / across % pieces;
   const int left = BLOCK % across * WIDTH;
   // From the back, where the pass before has just written.
   const long z = range.back - 1 - (int)(BLOCK / across / pieces);
@@ -136,20 +140,25 @@ KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
   output += z * to_slice + left;
 #else
   // The lines that start in one slice. Along z, all do.
-  const long in_slice = AXIS == 'z' ? (bottom - top) * pitch : AXIS == 'y' ? pitch : range.bottom - range.top;
+  const long in_slice = AXIS == 'z'   ? (bottom - top) * pitch
+                        : AXIS == 'y' ? pitch
+                                      : range.bottom - range.top;
   const long lines = AXIS == 'z' ? in_slice : in_slice * (range.back - range.front);
   const uint blocks = (lines + THREADS - 1) / THREADS, piece = BLOCK / blocks;
   const long index = (long)(BLOCK % blocks) * THREADS + THREAD;
   if (index >= lines) return;
   const long z = AXIS == 'z' ? 0 : range.front + index / in_slice;
-  const long offset = AXIS == 'z' ? top * pitch + index : AXIS == 'y' ? index % in_slice : (range.top + index % in_slice) * pitch;
+  const long offset = AXIS == 'z'   ? top * pitch + index
+                      : AXIS == 'y' ? index % in_slice
+                                    : (range.top + index % in_slice) * pitch;
   input += z * from_slice + offset;
   output += z * to_slice + offset;
 #endif
   const int extent = ALONG(layout.width, layout.height, layout.depth);
   const int first = ALONG(0, range.top, range.front) + piece * range.piece;
   const int end = min(first + range.piece, ALONG(extent, range.bottom, range.back));
-  const Line line = {input, ALONG(1, pitch, from_slice), max(first - REACH, 0), min(end + REACH, extent) - 1};
+  const Line line = {input, ALONG(1, pitch, from_slice), max(first - REACH, 0),
+                     min(end + REACH, extent) - 1};
   const long stride = ALONG(1, pitch, to_slice);
 
   SUM carried[CARRIED], edges = NOTHING;
@@ -170,7 +179,8 @@ KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
     if (done < first) continue;
     UNROLL for (int j = 0; j < CHUNK; ++j) windows[j] += edges;
 #ifdef RUN
-    finish_rows(windows, tile, layout.width - left, end - done, output + done * stride, layout.pitch);
+    finish_rows(windows, tile, layout.width - left, end - done, output + done * stride,
+                layout.pitch);
 #else
     UNROLL for (int j = 0; j < CHUNK; ++j) {
       if (j < end - done) (output + done * stride)[j * stride] = as_output(windows[j]);

@@ -5,26 +5,26 @@
 // if its bounds are constants where it stands.
 #if IS_FLOAT
 // Windows that overlap share their middle, to which each adds a suffix and a prefix.
-#define WINDOW_SUMS(terms, length, sums, count)                                        \
-  UNROLL for (int first = 0; first < (count); first += (length)) {                     \
-    const int sharing = (count) - first < (length) ? (count) - first : (length);       \
-    SUM parts[4] = {NOTHING, NOTHING, NOTHING, NOTHING};                               \
-    UNROLL for (int i = 0; i < (length); ++i) {                                        \
-      if (i >= sharing - 1) parts[i % 4] += (terms)[first + i];                        \
-    }                                                                                  \
-    SUM suffix = (parts[0] + parts[1]) + (parts[2] + parts[3]), prefix = NOTHING;      \
-    UNROLL for (int i = (length) - 1; i >= 0; --i) {                                   \
-      if (i < sharing - 1) suffix += (terms)[first + i];                               \
-      if (i < sharing) (sums)[first + i] = suffix;                                     \
-    }                                                                                  \
-    UNROLL for (int i = 1; i < (length); ++i) {                                        \
+#define WINDOW_SUMS(terms, length, sums, count)                                          \
+  UNROLL for (int first = 0; first < (count); first += (length)) {                       \
+    const int sharing = (count) - first < (length) ? (count) - first : (length);         \
+    SUM parts[4] = {NOTHING, NOTHING, NOTHING, NOTHING};                                 \
+    UNROLL for (int i = 0; i < (length); ++i) {                                          \
+      if (i >= sharing - 1) parts[i % 4] += (terms)[first + i];                          \
+    }                                                                                    \
+    SUM suffix = (parts[0] + parts[1]) + (parts[2] + parts[3]), prefix = NOTHING;        \
+    UNROLL for (int i = (length) - 1; i >= 0; --i) {                                     \
+      if (i < sharing - 1) suffix += (terms)[first + i];                                 \
+      if (i < sharing) (sums)[first + i] = suffix;                                       \
+    }                                                                                    \
+    UNROLL for (int i = 1; i < (length); ++i) {                                          \
       if (i < sharing) (sums)[first + i] += prefix += (terms)[first + (length) + i - 1]; \
-    }                                                                                  \
+    }                                                                                    \
   }
 #else
 #define WINDOW_SUMS(terms, length, sums, count)                             \
   (sums)[0] = 0;                                                            \
-  UNROLL for (int i = 0; i < (length); ++i) (sums)[0] += (terms)[i];        \
+  UNROLL for (int i = 0; i < (length); ++i)(sums)[0] += (terms)[i];         \
   UNROLL for (int i = 1; i < (count); ++i) {                                \
     (sums)[i] = (sums)[i - 1] + (terms)[i + (length) - 1] - (terms)[i - 1]; \
   }
@@ -62,7 +62,8 @@ INLINE SUM window_ending(SUM* last, SUM term, int j, SUM* group, SUM* prefix) {
   if (j < GROUP - 1) return window;
   UNROLL for (int k = KEPT - 1; k >= GROUP; --k) last[k] = last[k - GROUP] + *prefix;
   last[GROUP - 1] = *prefix;
-  UNROLL for (int k = 0; k < GROUP - 1; ++k) last[k] = k == 0 ? term : last[k - 1] + group[GROUP - 1 - k];
+  UNROLL for (int k = 0; k < GROUP - 1; ++k) last[k] =
+      k == 0 ? term : last[k - 1] + group[GROUP - 1 - k];
   return window;
 }
 #else
@@ -79,9 +80,9 @@ INLINE SUM window_ending(SUM* last, SUM term, int j, SUM* group, SUM* prefix) {
 #endif
 
 #ifdef RUN
-// Rows of sums wait in shared memory for the sums in x, and start HALO before the tile. A Quad holds
-// IN_QUAD of them. Their PITCH is an odd number of quads, so threads that take turns among MIXED
-// rows meet different banks.
+// Rows of sums wait in shared memory for the sums in x, and start HALO before the tile. A Quad
+// holds IN_QUAD of them. Their PITCH is an odd number of quads, so threads that take turns among
+// MIXED rows meet different banks.
 typedef JOIN(SUM, 4) Quad;
 #define RUNS (WIDTH / RUN)
 #define MIXED (RUN / IN_QUAD)

@@ -11,10 +11,16 @@ struct Kernels {
   using Input = Logit;
   using Output = Probability;
   template <int count>
-  static auto packed() { return packed_rows<count, 0>; }
+  static auto packed() {
+    return packed_rows<count, 0>;
+  }
   template <int count>
-  static auto staged() { return staged_rows<count, 0>; }
+  static auto staged() {
+    return staged_rows<count, 0>;
+  }
   template <int count, Meeting meeting>
-  static auto held() { return held_rows<count, static_cast<int>(meeting)>; }
+  static auto held() {
+    return held_rows<count, static_cast<int>(meeting)>;
+  }
 };
 #undef LENGTH

@@ -21,7 +21,8 @@ INLINE Partial joined(Partial one, Partial other, float to_base_two) {
 
 INLINE Partial of_lanes(Partial own, int lanes, float to_base_two, LOCAL float* room) {
   const float largest = reduced(own.x, lanes, true, room);
-  return partial_of(largest, reduced(own.y * weight_of(own.x, largest, to_base_two), lanes, false, room));
+  return partial_of(largest,
+                    reduced(own.y * weight_of(own.x, largest, to_base_two), lanes, false, room));
 }
 
 /// Of what an earlier launch left. Each rescaling rounds, so there is only one.
@@ -42,14 +43,16 @@ INLINE Partial of_team(Partial own, int team, float to_base_two, LOCAL Partial* 
   if (lane == 0) of_warps[THREAD / 32] = own;
   BARRIER();
   const int first = team == THREADS ? 0 : (THREAD & -team) / 32;
-  return of_lanes(lane < team / 32 ? of_warps[first + lane] : partial_of(-FLT_MAX, 0), 32, to_base_two, 0);
+  return of_lanes(lane < team / 32 ? of_warps[first + lane] : partial_of(-FLT_MAX, 0), 32,
+                  to_base_two, 0);
 }
 
 /// A warp reads the whole row. The sum is in double, since it is long.
 INLINE Partial of_whole_row(GLOBAL const Logit* row, int classes, float to_base_two) {
   float largest = -FLT_MAX;
   double sum = 0;
-  _Pragma("unroll 1") for (int i = THREAD % 32; i < classes; i += 32) largest = fmax(largest, widened(row[i]));
+  _Pragma("unroll 1") for (int i = THREAD % 32; i < classes; i += 32) largest =
+      fmax(largest, widened(row[i]));
   _Pragma("unroll 1") for (int i = THREAD % 32; i < classes; i += 32) {
     sum += weight_of(widened(row[i]), largest, to_base_two);
   }

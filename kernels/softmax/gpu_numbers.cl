@@ -1,5 +1,5 @@
-// What the kernels on a GPU share: vectors of each type, to and from floats, and reductions. The host
-// defines LENGTH, the logits in a vector, and F16, BF16 or I8 unless they are floats.
+// What the kernels on a GPU share: vectors of each type, to and from floats, and reductions. The
+// host defines LENGTH, the logits in a vector, and F16, BF16 or I8 unless they are floats.
 
 #ifdef I8
 typedef signed char Logit;
@@ -94,9 +94,9 @@ INLINE uint rounded_pair(float low, float high) {
 INLINE float largest_of(Logits logits) {
 #if LENGTH == 8 && NVIDIA >= 80
   uint pair;
-  PTX("{.reg .b32 a, b; max." PAIRS " a, %1, %2; max." PAIRS " b, %3, %4; max." PAIRS " %0, a, b;}"
-          : "=r"(pair)
-          : "r"(logits.x), "r"(logits.y), "r"(logits.z), "r"(logits.w));
+  PTX("{.reg .b32 a, b; max." PAIRS " a, %1, %2; max." PAIRS " b, %3, %4; max." PAIRS
+      " %0, a, b;}" : "=r"(pair) : "r"(logits.x),
+      "r"(logits.y), "r"(logits.z), "r"(logits.w));
   return fmax(value_of(pair), value_of(pair >> 16));
 #else
   float values[LENGTH];
@@ -122,9 +122,8 @@ INLINE uint4 rounded_vector(const float* values, float factor) {
 
 INLINE void store_vector(uint4 vector, GLOBAL Probability* to) {
 #if NVIDIA  // An assignment may be cut into four.
-  PTX volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};"
-                   :
-                   : "l"(to), "r"(vector.x), "r"(vector.y), "r"(vector.z), "r"(vector.w));
+  PTX volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" : : "l"(to), "r"(vector.x), "r"(vector.y),
+               "r"(vector.z), "r"(vector.w));
 #else
   *(GLOBAL uint4*)to = vector;
 #endif
@@ -158,7 +157,8 @@ INLINE float reduced(float value, int lanes, bool by_maximum, LOCAL float* room)
   room[lane] = value;
   BARRIER();
   if (lane < 8) {
-    for (int i = lane + 8; i < lanes; i += 8) value = by_maximum ? fmax(value, room[i]) : value + room[i];
+    for (int i = lane + 8; i < lanes; i += 8)
+      value = by_maximum ? fmax(value, room[i]) : value + room[i];
     room[lane] = value;
   }
   BARRIER();

@@ -5,7 +5,8 @@
 SHAPED KERNEL(STAGED_THREADS, 1) staged_rows(ARRAYS, int team, int rows_in_block) {
   SHARED uint4 stage[STAGED_THREADS * STAGED_VECTORS];
   ROOM_FOR_REDUCING;
-  const ulong first_row = (ulong)BLOCK * rows_in_block, start = first_row * classes + THREAD * LENGTH;
+  const ulong first_row = (ulong)BLOCK * rows_in_block,
+              start = first_row * classes + THREAD * LENGTH;
   const int own_rows = min((ulong)rows_in_block, rows - first_row);
   const int left = own_rows * classes - THREAD * LENGTH, stride = STAGED_THREADS * LENGTH;
   Logits loaded[STAGED_VECTORS];
@@ -34,7 +35,8 @@ SHAPED KERNEL(STAGED_THREADS, 1) staged_rows(ARRAYS, int team, int rows_in_block
       largest = fmax(largest, values[i]);
     }
     largest = reduced(largest, team, true, room);
-    UNROLL for (int i = 0; i < COUNT; ++i) sum += values[i] = weight_of(values[i], largest, to_base_two);
+    UNROLL for (int i = 0; i < COUNT; ++i) sum += values[i] =
+        weight_of(values[i], largest, to_base_two);
     const float factor = reciprocal(reduced(sum, team, false, room));
     UNROLL for (int i = 0; i < COUNT; ++i) {
 #if LENGTH == 8
@@ -47,6 +49,7 @@ SHAPED KERNEL(STAGED_THREADS, 1) staged_rows(ARRAYS, int team, int rows_in_block
   }
   BARRIER();
   UNROLL for (int v = 0; v < STAGED_VECTORS; ++v) {
-    if (v * stride < left) store_vector(stage[v * STAGED_THREADS + THREAD], probabilities + start + v * stride);
+    if (v * stride < left)
+      store_vector(stage[v * STAGED_THREADS + THREAD], probabilities + start + v * stride);
   }
 }

@@ -2,6 +2,8 @@
 #include <numeric>
 
 #include "devices/random.hpp"
+#include "kernels/mean3d/pyramid.hpp"
+#include "kernels/mean3d/sums.hpp"
 #include "kernels/mean3d/window.hpp"
 #include "tests/helpers/arrays.hpp"
 #include "tests/helpers/devices.hpp"
@@ -55,6 +57,20 @@ TEST_P(Accelerator, Mean3dAtAwkwardSizes) {
   expect_verified("^mean3d" + on_device() + " --set size=11x5x3 --set radius=11,1000" + every_type);
   expect_verified("^mean3d/tuned" + on_device() +
                   " --set size=141x37x29,3x1x2 --set radius=0,9x2x4");
+  // Two passes, and a pass for each axis, whose last one stores single bytes.
+  expect_verified("^mean3d/tuned" + on_device() +
+                  " --set shape=box --set dtype=u8 --set size=141x37x29 --set radius=32,200x0x1");
+}
+
+TEST_P(Accelerator, Mean3dInSlabsIsMean3dOfTheWhole) {
+  const std::string problem =
+      "^mean3d/tuned" + on_device() + " --set dtype=u16 --set size=101x60x130 --set radius=1x1x2";
+  expect_verified(problem, "KERNGAUGE_GPU_MEBIBYTES=1");
+  const std::string briefly = " --set shape=box --rounds 1 --min-time 0.001";
+  EXPECT_THAT(kerngauge("run " + problem + briefly, "KERNGAUGE_GPU_MEBIBYTES=1").out,
+              HasSubstr("in slabs"));
+  EXPECT_TRUE(refused(kerngauge("list " + problem, "KERNGAUGE_GPU_MEBIBYTES=1G"),
+                      "KERNGAUGE_GPU_MEBIBYTES must be a whole number"));
 }
 
 template <class T>
@@ -136,6 +152,39 @@ TEST(Divider, IsExactOnBothSidesOfEveryQuotient) {
   }
 }
 
+TEST(Multiplier, TruncatesExactlyUpToTheLargestSum) {
+  for (std::uint64_t count = 3; count < 32768; count += count < 400 ? 2 : 62) {
+    const auto [factor, shift] = mean3d::Multiplier::truncating(count, count * 65535);
+    for (const std::uint64_t quotient : {1U, 2U, 40001U, 65535U}) {
+      ASSERT_EQ(quotient * count * factor >> shift, quotient) << count;
+      ASSERT_EQ(((quotient * count) - 1) * factor >> shift, quotient - 1) << count;
+    }
+  }
+}
+
+TEST(Pyramid, SumsEachWindowFromAFewBlocks) {
+  for (const int length : {1, 7, 9, 33, 61, 257, 2001}) {
+    mean3d::Pyramid pyramid(length);
+    std::vector<std::uint64_t> slots(static_cast<std::size_t>(pyramid.slots()));
+    const auto term = [](int position) { return random_bits(1, position + 100); };
+    pyramid.restart(-5);
+    for (int first = -5; first < 3 * length; ++first) {
+      pyramid.cover(first, first + length);
+      for (const auto& [slot, has_positions, parts] : pyramid.new_blocks()) {
+        std::uint64_t block = 0;
+        for (const int part : parts) block += has_positions ? term(part) : slots.at(part);
+        slots.at(slot) = block;
+      }
+      std::uint64_t sum = 0, expected = 0;
+      for (const int position : pyramid.sum().positions) sum += term(position);
+      for (const int slot : pyramid.sum().slots) sum += slots.at(slot);
+      for (int position = first; position < first + length; ++position) expected += term(position);
+      ASSERT_EQ(sum, expected) << length << " from " << first;
+      ASSERT_LE(pyramid.sum().positions.size() + pyramid.sum().slots.size(), 32) << length;
+    }
+  }
+}
+
 // The figures are of ImageJ 1.53t's Mean 3D on the same seeded volume. At radius 23 its rounding
 // leaves out voxels that exact arithmetic has.
 TEST_F(Mean3d, TheEllipsoidIsImageJsAtOtherRadii) {
@@ -178,7 +227,7 @@ TEST_F(Mean3d, PublicStacksGiveTheirKnownResults) {
 }
 
 // clij/clij2#28 and #46
-TEST_F(Mean3d, WhatDoesNotFitIsRefusedWithBothSizes) {
+TEST_F(Mean3d, WhatDoesNotFitRunsInSlabsOrIsRefusedWithBothSizes) {
   const auto list = [](const std::string& more) {
     return kerngauge("list ^mean3d --set shape=box " + more, "POCL_MEMORY_LIMIT=1");
   };
@@ -186,10 +235,12 @@ TEST_F(Mean3d, WhatDoesNotFitIsRefusedWithBothSizes) {
                       "needs 1.00 PiB, but the memory of cpu is"));
   if (!device("opencl:0")["model"].text().starts_with("pthread"))
     GTEST_SKIP() << "the rest needs PoCL";
-  EXPECT_TRUE(refused(list("--device opencl:0 --set size=1024x1024x192"),
-                      "needs 384 MiB, but the largest buffer of opencl:0 is 256 MiB"));
-  const Outcome outcome = list("--device opencl:0 --set size=1024x1024x96");
-  EXPECT_THAT(outcome.out, AllOf(HasSubstr("/tuned/"), Not(HasSubstr("/separable/"))));
+  EXPECT_TRUE(refused(list("--device opencl:0 --set size=16384x16384x2"),
+                      "but the largest buffer of opencl:0 is 256 MiB"));
+  for (const char* size : {"1024x1024x96", "1024x1024x192"}) {
+    EXPECT_THAT(list(std::string("--device opencl:0 --set size=") + size).out,
+                AllOf(HasSubstr("/tuned/"), Not(HasSubstr("/separable/"))));
+  }
 }
 
 TEST_F(Mean3d, AConvolutionOfManyMinutesRunsOnlyByName) {

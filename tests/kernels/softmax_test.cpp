@@ -63,8 +63,9 @@ TEST_P(Accelerator, SoftmaxAtEveryNarrowWidthAndEachChangeOfStrategy) {
   // PoCL compiles for each size of work-group, and takes seconds for each.
   const bool is_gpu = device(GetParam() + ":0")["kind"].text() == "gpu";
   const std::string tuned = "^softmax/tuned" + on_device();
-  expect_verified(tuned + " --set rows=131" + values_from("classes", 1, 130) +
-                  (is_gpu ? every_logit_type : " --set dtype=f32"));
+  expect_verified(tuned + " --set rows=131" +
+                  (is_gpu ? values_from("classes", 1, 260) + every_logit_type
+                          : " --set dtype=f32 --set classes=1,3,4,8,17,21,33,100,129,255,257"));
   expect_verified(tuned + " --set rows=3" + every_logit_type +
                   (is_gpu ? classes_around({256, 1024, 4096, 8192, 32768, 262144})
                           : " --set classes=2,21,1001,8193"));
@@ -103,6 +104,28 @@ TEST_F(Softmax, SpecialValuesFollowPytorchAndLeaveOtherRowsAlone) {
       for (const std::size_t index : {1U, 3U, 5U})
         EXPECT_THAT(of_row(index), testing::Each(testing::IsNan())) << name;
       EXPECT_EQ(std::ranges::count(of_row(2), 0), classes - 1) << name;
+    }
+  }
+}
+
+// The processor has a shorter way for logits that are close to their block's first.
+TEST_F(Softmax, LogitsOfEverySpreadAndOffset) {
+  for (const std::size_t classes : {3U, 21U, 129U, 1001U, 5000U}) {
+    constexpr std::array spreads{1.0, 20.0, 43.0, 45.0, 60.0}, offsets{0.0, 80.0, -1000.0, 1e6};
+    // The rows of a whole block are alike.
+    const std::size_t alike = std::max<std::size_t>(2048 / classes, 1) * classes;
+    std::vector<float> logits(alike * spreads.size() * offsets.size());
+    for (std::size_t i = 0; i < logits.size(); ++i) {
+      const std::size_t kind = i / alike;
+      const double spread = spreads.at(kind % spreads.size());
+      logits[i] = static_cast<float>(offsets.at(kind / spreads.size()) +
+                                     (i % alike == 0 ? 0 : random_between(-spread, spread, 1, i)));
+    }
+    const std::string file = write("in.npy", npy_of({logits.size() / classes, classes}, logits));
+    for (const std::string& target : simd_targets()) {
+      expect_verified(
+          "^softmax/tuned --device cpu --threads 1 --set dtype=f32,bf16 --input " + file,
+          "KERNGAUGE_SIMD=" + target);
     }
   }
 }
