@@ -28,7 +28,7 @@ struct Parts {
 /// Four windows that follow each other share their middle, and each has three of the six ends.
 template <class From, class Sum>
 struct Windows {
-  std::array<const From*, 2 * (pyramid_step - 1)> ends;
+  std::array<const From*, 2 * std::size_t{pyramid_step - 1}> ends;
   std::vector<const From*> singles;
   std::vector<const Sum*> blocks;
 };

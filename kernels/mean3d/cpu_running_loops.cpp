@@ -207,7 +207,8 @@ void finish(const RunningRow<T>& row, const Sum* in_y, T* means) {
     // rounded to one. Less half the count, a sum rounds to its truncated quotient.
     constexpr float whole = 0x1p23F, landing = 0x1.8p23F;
     RunningInX<T, false> exact(row, in_y, std::bit_cast<Sum>(whole));
-    const auto offset = hn::Set(float_tag, whole + static_cast<float>(row.count / 2));
+    const auto half_count = row.count / 2;
+    const auto offset = hn::Set(float_tag, whole + static_cast<float>(half_count));
     const auto inverse = hn::Set(float_tag, 1 / static_cast<float>(row.count));
     store_means(row.words, means, std::bit_cast<Sum>(landing), [&](std::size_t word) HWY_ATTR {
       Phases<T> sums = exact.next(word);

@@ -114,6 +114,19 @@ INLINE void ask_for_step(GLOBAL const INPUT* input, int left, int top, int z, in
   }
 }
 
+// NVIDIA's OpenCL does not unroll a loop this long, and would then move all that a thread carries.
+#define TURN(index, step)   \
+  {                         \
+    const int turn = index; \
+    if (turn < TURNS) step  \
+  }
+#if TURNS == 1
+#define EACH_TURN(step) TURN(0, step)
+#elif TURNS <= 7
+#define EACH_TURN(step) \
+  TURN(0, step) TURN(1, step) TURN(2, step) TURN(3, step) TURN(4, step) TURN(5, step) TURN(6, step)
+#endif
+
 KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
   SHARED Quad tile[SLICES * HEIGHT * PITCH];
   const Layout layout = layout_of(given);
@@ -140,7 +153,7 @@ KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
   const Column column = column_of(THREAD, left, top, layout);
   if (THREAD < COLUMNS) load_column(input, column, start, is_inside, layout, loaded);
   for (int z = start; z < back + RZ;) {
-    UNROLL for (int turn = 0; turn < TURNS; ++turn) {
+    EACH_TURN({
       // Beyond the volume, the tile already has the sums of the slice that repeats.
       if (THREAD < COLUMNS) {
         if (z == start || (z + SLICES > 1 && z - SLICES < layout.depth - 1)) {
@@ -158,6 +171,6 @@ KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
       z += SLICES;
       if (turn + 1 < TURNS && z >= back + RZ) return;
       BARRIER();
-    }
+    })
   }
 }

@@ -6,6 +6,11 @@
 namespace kerngauge::mean3d {
 namespace {
 
+/// Such a product may outgrow an int.
+std::size_t times(std::size_t count, std::same_as<int> auto... factors) {
+  return (count * ... * static_cast<std::size_t>(factors));
+}
+
 /// Rows start on a whole run. An ellipsoid's input also has zeros between its rows and between its
 /// slices, so that the kernel needs no tests in x or y, and there a run's window starts on a
 /// vector.
@@ -50,8 +55,8 @@ Plan tiles_plan(const Task& task, const Tiling& tiling, const Gpu& gpu) {
     plan.passes = {{"ellipsoid", source.of_ellipsoid(plan.table), tiling}};
   }
   const Triple size = task.size;
-  const std::size_t blocks = static_cast<std::size_t>(over(size.x, tiling.width)) *
-                             over(size.y, tiling.height) * over(size.z, tiling.piece);
+  const std::size_t blocks =
+      times(1, over(size.x, tiling.width), over(size.y, tiling.height), over(size.z, tiling.piece));
   plan.launches = {{0, blocks, {0, size.z, 0, size.y, tiling.piece}}};
   return plan;
 }
@@ -105,8 +110,10 @@ class LinesPlanner {
     slab_ = size;
     if (bytes_a_voxel == 0) return;
     const std::size_t room =
-        std::max<std::size_t>(task_.outputs() * task_.voxel_bytes / 2, 256U << 20U);
-    const auto rows = static_cast<double>(room / plan_.placements.input.pitch / bytes_a_voxel);
+        std::max<std::size_t>(times(task_.outputs(), task_.voxel_bytes) / 2, 256U << 20U);
+    const double rows =
+        std::floor(static_cast<double>(room) /
+                   static_cast<double>(times(plan_.placements.input.pitch, bytes_a_voxel)));
     if (rows >= 1.0 * size.y * size.z) return;
     const double slices = std::max(1.0, rows / size.y), own_rows = (rows / size.z) - (2 * reach.y);
     const auto evenly = [](int extent, double most) {
@@ -124,8 +131,10 @@ class LinesPlanner {
     const std::size_t pitch = plan_.placements.input.pitch;
     const int reach = task_.reach().y;
     if (axis == 'z')
-      return pitch * (std::min(slab.bottom + reach, task_.size.y) - std::max(slab.top - reach, 0));
-    return (axis == 'y' ? pitch : slab.bottom - slab.top) * (slab.back - slab.front);
+      return times(pitch,
+                   std::min(slab.bottom + reach, task_.size.y) - std::max(slab.top - reach, 0));
+    return times(axis == 'y' ? pitch : static_cast<std::size_t>(slab.bottom - slab.top),
+                 slab.back - slab.front);
   }
 
   /// `scratch` is the bytes of the sums that it leaves, or 0 for the last pass.
@@ -155,7 +164,7 @@ class LinesPlanner {
                             scratch > 0 ? first_scratch_buffer + index : output_buffer});
     if (scratch > 0)
       plan_.scratch_bytes.at(index) =
-          plan_.placements.input.pitch * plan_.layout.rows * slab_.z * scratch;
+          times(plan_.placements.input.pitch, plan_.layout.rows, slab_.z, scratch);
     plan_.needs_doubles = task_.is_float() && total == 8;
     axes_.push_back(axis);
     input_bytes_ = scratch;
@@ -166,12 +175,13 @@ class LinesPlanner {
     const Triple size{task_.size.x, slab.bottom - slab.top, slab.back - slab.front};
     for (std::size_t pass = 0; pass < axes_.size(); ++pass) {
       const Tiling& tiling = plan_.passes[pass].tiling;
-      const std::size_t in_piece = tiling.run > 0
-                                       ? divide_up(size.x, tiling.width) * size.z
-                                       : divide_up(lines(axes_[pass], slab), tiling.threads);
+      const std::size_t in_piece =
+          tiling.run > 0
+              ? times(1, over(size.x, tiling.width), size.z)
+              : divide_up(lines(axes_[pass], slab), static_cast<std::size_t>(tiling.threads));
       slab.piece = tiling.piece;
       plan_.launches.push_back(
-          {pass, in_piece * over(along(axes_[pass], size), tiling.piece), slab});
+          {pass, times(in_piece, over(along(axes_[pass], size), tiling.piece)), slab});
     }
   }
 

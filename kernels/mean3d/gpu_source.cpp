@@ -101,7 +101,8 @@ void Source::define_rebasing() {
   if (task_.is_float() || sum_bytes(task_, voxels_in_box(task_.radius)) == 4 || count >= 1UL << 28U)
     return;
   // The rest may move by a term at each step, either way, and must stay from 0 to below 2^31.
-  const std::uint64_t term = count / ((2 * task_.radius.x) + 1) * largest_voxel(task_);
+  const std::uint64_t term =
+      count / static_cast<std::uint64_t>((2 * task_.radius.x) + 1) * largest_voxel(task_);
   const std::uint64_t steps = ((1UL << 30U) - count) / term;
   if (steps == 0) return;
   const Multiplier by = Multiplier::truncating(count, (1UL << 31U) - 1);

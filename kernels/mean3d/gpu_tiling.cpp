@@ -167,6 +167,14 @@ void consider_box(const Task& task, Tiling tiling, const Gpu& gpu, Fastest& fast
                (1.45 * (in_y + rest)) + 240));
 }
 
+void consider_box_unrolled_or_not(const Task& task, Tiling tiling, const Gpu& gpu,
+                                  Fastest& fastest) {
+  consider_box(task, tiling, gpu, fastest);
+  tiling.turns = over(2 * task.radius.z, tiling.step);
+  if (tiling.turns > 1 && !task.is_float() && gpu.fits_each_size)
+    consider_box(task, tiling, gpu, fastest);
+}
+
 void consider_ellipsoid(const Task& task, Tiling tiling, const Gpu& gpu, Fastest& fastest) {
   const auto [x, y, z] = task.radius;
   const int run = tiling.run, rows = tiling.rows, line = run + (2 * x), bytes = task.voxel_bytes;
@@ -226,13 +234,10 @@ std::optional<Tiling> box_tiling(const Task& task, const Gpu& gpu) {
     for (const int width : tile_widths(task, run, gpu)) {
       for (const int threads : {128, 192, 256, 384, 512}) {
         for (const int step : {1, 2, 3, 4, 6, 8}) {
+          if (!gpu.fits_each_size && (run != 8 || threads != 128 || step != 2)) continue;
           Tiling tiling{.run = run, .width = width, .step = step};
           tiling.height = tile_height(task, threads, mixed * width / run, mixed, gpu);
-          if (!gpu.fits_each_size && (run != 8 || threads != 128 || step != 2)) continue;
-          consider_box(task, tiling, gpu, fastest);
-          tiling.turns = over(2 * task.radius.z, step);
-          if (tiling.turns > 1 && !task.is_float() && gpu.fits_each_size)
-            consider_box(task, tiling, gpu, fastest);
+          consider_box_unrolled_or_not(task, tiling, gpu, fastest);
         }
       }
     }

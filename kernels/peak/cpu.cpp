@@ -56,13 +56,13 @@ Steps triad(const Job<Peak>& job, const cpu::Queue& queue) {
   const auto one = cpu::Queue::allocate<Word>(size.words),
              other = cpu::Queue::allocate<Word>(size.words);
   for (std::size_t i = 0; i < size.words; ++i) {
-    other[i] = static_cast<Word>(i);
-    one[i] = pattern(static_cast<Word>(i % period)) - other[i];
+    other.get()[i] = static_cast<Word>(i);
+    one.get()[i] = pattern(static_cast<Word>(i % period)) - static_cast<Word>(i);
   }
   Steps steps = filling(job, size.words, [=, &queue](Word* words) {
     queue.for_each_thread([&, own = size.words / threads](std::size_t thread) {
-      add_arrays(&one[thread * own], &other[thread * own], words + (thread * own), own,
-                 size.repeats);
+      add_arrays(one.get() + (thread * own), other.get() + (thread * own), words + (thread * own),
+                 own, size.repeats);
     });
   });
   steps.cost = cost_of(job.problem.what, size.words, size.repeats);

@@ -41,6 +41,7 @@ class Powers {
     }
     // A minimax fit of the relative error, for a rest of up to a half.
 #pragma GCC unroll 5
+    // NOLINTNEXTLINE(modernize-use-std-numbers): a fit, which only comes near to ln 2.
     for (const float coefficient : {0.009671513F, 0.055507336F, 0.24022242F, 0.693147F, 1.0F}) {
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < count; ++v)

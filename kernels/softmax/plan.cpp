@@ -75,7 +75,9 @@ Plan plan_for(std::size_t rows, std::size_t classes, int length, const Gpu& gpu)
   if (width > 1 && length % width == 0) {
     const int threads = std::min(256, gpu.largest_block);
     return {Strategy::packed, threads,
-            divide_up(rows * classes, static_cast<std::size_t>(length) * threads), width};
+            divide_up(rows * classes,
+                      static_cast<std::size_t>(length) * static_cast<std::size_t>(threads)),
+            width};
   }
   const int threads = std::min(staged_threads, gpu.largest_block);
   if (width % length != 0 && width <= 2 * threads) return staged(rows, width, length, threads);

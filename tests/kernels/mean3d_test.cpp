@@ -165,15 +165,18 @@ TEST(Multiplier, TruncatesExactlyUpToTheLargestSum) {
 TEST(Pyramid, SumsEachWindowFromAFewBlocks) {
   for (const int length : {1, 7, 9, 33, 61, 257, 2001}) {
     mean3d::Pyramid pyramid(length);
-    std::vector<std::uint64_t> slots(static_cast<std::size_t>(pyramid.slots()));
-    const auto term = [](int position) { return random_bits(1, position + 100); };
+    std::map<int, std::uint64_t> slots;
+    const auto term = [](int position) {
+      return random_bits(1, static_cast<std::uint64_t>(position));
+    };
     pyramid.restart(-5);
     for (int first = -5; first < 3 * length; ++first) {
       pyramid.cover(first, first + length);
       for (const auto& [slot, has_positions, parts] : pyramid.new_blocks()) {
         std::uint64_t block = 0;
         for (const int part : parts) block += has_positions ? term(part) : slots.at(part);
-        slots.at(slot) = block;
+        ASSERT_LT(slot, pyramid.slots());
+        slots[slot] = block;
       }
       std::uint64_t sum = 0, expected = 0;
       for (const int position : pyramid.sum().positions) sum += term(position);

@@ -111,7 +111,8 @@ TEST_F(Softmax, SpecialValuesFollowPytorchAndLeaveOtherRowsAlone) {
 // The processor has a shorter way for logits that are close to their block's first.
 TEST_F(Softmax, LogitsOfEverySpreadAndOffset) {
   for (const std::size_t classes : {3U, 21U, 129U, 1001U, 5000U}) {
-    constexpr std::array spreads{1.0, 20.0, 43.0, 45.0, 60.0}, offsets{0.0, 80.0, -1000.0, 1e6};
+    constexpr std::array spreads{1.0, 20.0, 43.0, 45.0, 60.0};
+    constexpr std::array offsets{0.0, 80.0, -1000.0, 1e6};
     // The rows of a whole block are alike.
     const std::size_t alike = std::max<std::size_t>(2048 / classes, 1) * classes;
     std::vector<float> logits(alike * spreads.size() * offsets.size());
