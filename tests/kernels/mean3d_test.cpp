@@ -238,7 +238,7 @@ TEST_F(Mean3d, WhatDoesNotFitRunsInSlabsOrIsRefusedWithBothSizes) {
                       "needs 1.00 PiB, but the memory of cpu is"));
   if (!device("opencl:0")["model"].text().starts_with("pthread"))
     GTEST_SKIP() << "the rest needs PoCL";
-  EXPECT_TRUE(refused(list("--device opencl:0 --set size=16384x16384x2"),
+  EXPECT_TRUE(refused(list("--device opencl:0 --set size=8192x10240x2"),
                       "but the largest buffer of opencl:0 is 256 MiB"));
   for (const char* size : {"1024x1024x96", "1024x1024x192"}) {
     EXPECT_THAT(list(std::string("--device opencl:0 --set size=") + size).out,
