@@ -61,6 +61,7 @@ std::string location_of(const cl::Device& device) {
 
 /// On ROCm, a device's name is only its instruction set. Empty for other drivers.
 std::string amd_board_name(const cl::Device& device) {
+  if ((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0) return "";
   constexpr cl_device_info board_name = 0x4038;
   std::array<char, 256> text{};
   clGetDeviceInfo(device(), board_name, text.size() - 1, text.data(), nullptr);

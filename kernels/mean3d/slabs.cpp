@@ -10,17 +10,19 @@ namespace kerngauge::mean3d {
 namespace {
 
 /// The driver takes some of a device's memory.
+constexpr double usable_share = 0.9;
+
 double usable_memory(const Device& device) {
   const char* const setting = std::getenv("KERNGAUGE_GPU_MEBIBYTES");
   const std::string_view text = setting != nullptr ? setting : "";
-  if (text.empty()) return 0.9 * device.memory;
+  if (text.empty()) return usable_share * device.memory;
   unsigned mebibytes = 0;
   const auto [stop, error] = std::from_chars(text.begin(), text.end(), mebibytes);
   if (error != std::errc{} || stop != text.end() || mebibytes == 0) {
-    throw UsageError(
-        fmt::format("KERNGAUGE_GPU_MEBIBYTES must be a whole number from 1 up, not '{}'", text));
+    throw UsageError(fmt::format(
+        "KERNGAUGE_GPU_MEBIBYTES must be a whole number from 1 to 2^32 - 1, not '{}'", text));
   }
-  return std::min(0.9 * device.memory, std::ldexp(mebibytes, 20));
+  return std::min(usable_share * device.memory, std::ldexp(mebibytes, 20));
 }
 
 Task with_depth(Task task, int depth) {
@@ -81,6 +83,13 @@ std::optional<Slabs> slabs_for(const Task& task, const Device& device) {
         return Slabs{with_depth(task, own + neighbours), own, lanes};
     }
   }
+  // The device's own limits are checked for every variant, but this one only here.
+  if (const double memory = usable_memory(device); memory < usable_share * device.memory) {
+    const int thinnest = std::min(neighbours + 1, task.size.z);
+    throw UsageError(fmt::format(
+        "mean3d's thinnest slab needs {:.1f} MiB, but KERNGAUGE_GPU_MEBIBYTES allows {}",
+        footprint_of(with_depth(task, thinnest), device).total / 0x1p20, memory / 0x1p20));
+  }
   return std::nullopt;
 }
 
@@ -107,11 +116,12 @@ Steps whole_or_in_slabs(const Task& task, const std::shared_ptr<HostVolumes>& ho
     }
     for (std::future<void>& each : running) each.get();
   };
-  steps.notes["slabs"] = fmt::format("{} of {} slices, {} at once", over(task.size.z, slabs->own),
-                                     slabs->own, slabs->lanes);
+  steps.notes["slabs"] = fmt::format("{} slabs of {} slices, {} at once",
+                                     over(task.size.z, slabs->own), slabs->own, slabs->lanes);
   std::string& caveat = steps.notes["caveat"];
   caveat =
-      "the volume outgrows the device, so tuned ran it in slabs, and its time includes the "
+      "the volume outgrows the memory that it may use, so tuned ran it in slabs, and its time "
+      "includes the "
       "transfers" +
       (caveat.empty() ? "" : "; " + caveat);
   return steps;

@@ -31,6 +31,28 @@ TEST(Kernels, BodiesBeyondAFullReference) {
   expect_verified("^nbody/(tiled|symmetric) --device cpu --threads max --set bodies=20011");
 }
 
+std::vector<Json> rows_on_one_core(const std::string& selection) {
+  return iteration_rows(
+      kerngauge("run " + selection + " --device cpu --threads 1 --rounds 1 --min-time 1e-4 --out -")
+          .json());
+}
+
+TEST(Ceilings, DataThatFitsACacheIsBoundByItUnlessItIsCold) {
+  const std::string tiny = "^multiply/tuned --set dtype=u8 --set width=64 --set height=64";
+  EXPECT_EQ(rows_on_one_core(tiny).at(0)["ceiling"].text(), "l1");
+  EXPECT_EQ(rows_on_one_core(tiny + " --phase cold").at(0)["ceiling"].text(), "triad");
+}
+
+TEST(Ceilings, SymmetricsShareCountsTheFlopsThatItDoes) {
+  std::map<bool, double> share_for_rate;
+  for (const Json& row :
+       rows_on_one_core("^nbody/(tiled|symmetric) --set dtype=f32 --set bodies=99")) {
+    share_for_rate[row["run_name"].text().starts_with("nbody/symmetric")] =
+        number(row["ceiling_share"]) / number(row["items_per_second"]);
+  }
+  EXPECT_NEAR(share_for_rate.at(true) / share_for_rate.at(false), 27.0 / 40, 1e-6);
+}
+
 TEST_P(Accelerator, NBodyAtAwkwardSizes) {
   expect_verified("^nbody" + on_device() + awkward_sizes);
 }

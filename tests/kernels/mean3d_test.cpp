@@ -69,6 +69,9 @@ TEST_P(Accelerator, Mean3dInSlabsIsMean3dOfTheWhole) {
   const std::string briefly = " --set shape=box --rounds 1 --min-time 0.001";
   EXPECT_THAT(kerngauge("run " + problem + briefly, "KERNGAUGE_GPU_MEBIBYTES=1").out,
               HasSubstr("in slabs"));
+  EXPECT_TRUE(refused(kerngauge("list ^mean3d/tuned --set size=512x512x20" + on_device(),
+                                "KERNGAUGE_GPU_MEBIBYTES=1"),
+                      "but KERNGAUGE_GPU_MEBIBYTES allows 1"));
   EXPECT_TRUE(refused(kerngauge("list " + problem, "KERNGAUGE_GPU_MEBIBYTES=1G"),
                       "KERNGAUGE_GPU_MEBIBYTES must be a whole number"));
 }
