@@ -146,12 +146,24 @@ KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
   SUM last[RUN][KEPT];
   UNROLL for (int i = 0; i < RUN * KEPT; ++i) last[i / KEPT][i % KEPT] = 0;
 
+  // Before the volume its first slice repeats, and a deep window is filled with that at once.
+  const bool fills_window = RZ > SLICES && front < RZ;
   // The first means are those of the start of a step.
-  const int start = front + RZ - (SPAN + SLICES - 1) / SLICES * SLICES;
+  const int start = front + RZ - ((fills_window ? front + RZ : SPAN) + SLICES - 1) / SLICES * SLICES;
   output += (start - RZ) * slice + y * layout.pitch + x;
   uint loaded[LOADS];
   const Column column = column_of(THREAD, left, top, layout);
   if (THREAD < COLUMNS) load_column(input, column, start, is_inside, layout, loaded);
+#if RZ > SLICES  // PoCL crashes on these barriers if they stand in a branch.
+  if (fills_window && THREAD < COLUMNS) sum_in_y(loaded, column, tile);
+  BARRIER();
+  if (fills_window) {
+    SUM sums[RUN];
+    sum_in_x(tile + place, sums);
+    UNROLL for (int i = 0; i < RUN; ++i) fill_window(last[i], sums[i]);
+  }
+  BARRIER();
+#endif
   for (int z = start; z < back + RZ;) {
     EACH_TURN({
       // Beyond the volume, the tile already has the sums of the slice that repeats.

@@ -26,6 +26,11 @@ int blocks_at_once(int threads, int registers) {
   return std::min(warps * warp, 1536) / threads;
 }
 
+/// Of a thread, if so many blocks are to fit.
+int register_limit(const Tiling& tiling) {
+  return std::min(512 / over(tiling.threads * tiling.blocks, 4 * warp) / 8 * 8, most_registers);
+}
+
 /// The work of a tiling whose piece is still to be chosen.
 struct March {
   double tiles;
@@ -36,14 +41,30 @@ struct March {
   /// Over so long a piece, tiles drift so far apart that each reads as much again: they no longer
   /// find their neighbours' voxels in the cache.
   double drifting = 1e9;
+  double drift_in_one_wave = 0;  ///< Blocks that start together stay closer.
+  /// In steps: what a step before a piece's first output costs, and starting the piece.
+  double warming = 0.7, starting = 0;
+  int first_overlap = overlap;  ///< That of the first piece.
 };
+
+/// What makes memory slower for tiles than for a copy, each as a share of that copy's time.
+struct MemoryCosts {
+  double plain;
+  double cut, cut_in_a_line;  ///< Over the bytes of a tile's row, where that is not the volume's.
+  double half_sectors;        ///< That a thread stores.
+  double waiting;             ///< For the square of the 64 KiB that have been asked for.
+  double drifting, drift_in_one_wave;
+};
+constexpr MemoryCosts of_a_box{0.69, 19, 37, 0.3, 0.17, 380, 0},
+    of_an_ellipsoid{1, 9, 14, 0.13, 0.1, 190, 0.5};
 
 double cycles(const March& march, const Tiling& tiling, const Gpu& gpu) {
   const int pieces = over(march.length, tiling.piece);
   const double blocks = march.tiles * pieces, at_once = 1.0 * gpu.multiprocessors * tiling.blocks;
-  const double steps = over(tiling.piece, tiling.step) + (0.7 * over(march.overlap, tiling.step));
-  // Blocks that start together stay closer, above all if each has a multiprocessor to itself.
-  const double in_one_wave = tiling.blocks > 1 ? 0.5 : 0;
+  const double steps =
+      over(tiling.piece, tiling.step) + march.starting +
+      (march.warming * over(pieces > 1 ? march.overlap : march.first_overlap, tiling.step));
+  const double in_one_wave = tiling.blocks > 1 ? march.drift_in_one_wave : 0;
   const double drift = (blocks > at_once ? 1 : in_one_wave) * tiling.piece / march.drifting;
   const double bytes =
       (march.written * march.length) +
@@ -113,12 +134,13 @@ int tile_height(const Task& task, int most_threads, int threads, int group, cons
 March of_tiles(const Task& task, const Tiling& tiling, double instructions, double latency) {
   const Triple size = task.size;
   const int row = tiling.width * task.voxel_bytes;
-  // Memory is slower for short rows, for cache lines that tiles share, for stores of half a sector,
-  // and when much that has been asked for waits in the cache.
+  const MemoryCosts& costs = task.is_box ? of_a_box : of_an_ellipsoid;
   const double waiting = tiling.ahead * tiling.blocks * row * tiling.height / 65536.0;
-  const double cut = tiling.width >= size.x ? 0 : (row % 128 == 0 ? 9.0 : 14.0) / row;
-  const double slowed =
-      1 + cut + (tiling.run * task.voxel_bytes > 16 ? 0.13 : 0) + (0.1 * waiting * waiting);
+  const double cut =
+      tiling.width >= size.x ? 0 : (row % 128 == 0 ? costs.cut : costs.cut_in_a_line) / row;
+  const double slowed = costs.plain + cut +
+                        (tiling.run * task.voxel_bytes > 16 ? costs.half_sectors : 0) +
+                        (costs.waiting * waiting * waiting);
   const double bytes = slowed * static_cast<double>(task.slice()) * task.voxel_bytes;
   return {1.0 * over(size.x, tiling.width) * over(size.y, tiling.height),
           size.z,
@@ -127,17 +149,26 @@ March of_tiles(const Task& task, const Tiling& tiling, double instructions, doub
           latency,
           bytes,
           bytes,
-          task.is_box ? 1000.0 : 190.0};
+          costs.drifting,
+          costs.drift_in_one_wave};
 }
 
-int box_registers(const Task& task, const Tiling& tiling) {
-  const Triple radius = task.radius;
-  const int carried =
-      (tiling.run * radius.z * 13 / 6) + tiling.height + (2 * radius.y) + (radius.x / 3);
-  if (task.is_float()) return carried + (tiling.run * std::min(tiling.step, 2 * radius.z)) + 22;
-  const int for_turns = (tiling.turns - 1) * (task.voxel_bytes == 1 ? 2 : 7);
-  return carried + (2 * tiling.run * tiling.step / 3) + for_turns +
-         (task.voxel_bytes == 1 ? 36 : 42);
+/// What the compiler would take if it had no limit, give or take a dozen.
+int box_registers(const Task& task, const Tiling& tiling, int quads) {
+  const auto [x, y, z] = task.radius;
+  const double run = tiling.run, step = tiling.step, rows = tiling.height;
+  const double unrolled = tiling.turns > 1 ? 1 : 0;
+  if (task.is_float()) {
+    return static_cast<int>((2 * run * z) + rows + (1.65 * y) + (0.36 * x) +
+                            (0.45 * run * std::min(tiling.step, 2 * z)) + (0.25 * step * quads) +
+                            37);
+  }
+  if (task.voxel_bytes == 1) {
+    return static_cast<int>((run * ((1.94 * z) + (0.37 * step) + 1.6)) + (0.95 * rows) + (1.9 * y) +
+                            (0.7 * step * quads) + (11 * unrolled) + 36);
+  }
+  return static_cast<int>((run * ((1.83 * z) + (0.26 * step) + 1.5)) + (0.71 * rows) + (2.4 * y) +
+                          (0.9 * step * quads) + (23 * unrolled) + (3.2 * (tiling.turns - 1)) + 43);
 }
 
 void consider_box(const Task& task, Tiling tiling, const Gpu& gpu, Fastest& fastest) {
@@ -146,25 +177,30 @@ void consider_box(const Task& task, Tiling tiling, const Gpu& gpu, Fastest& fast
   const int shared = 16 * tiling.step * tiling.height * shared_pitch(tiling.width, halo, in_quad);
   tiling.threads =
       up_to_multiple(std::max(columns, tiling.width / tiling.run * tiling.height), warp);
-  const int registers = box_registers(task, tiling),
-            spilled = std::max(registers - most_registers, 0);
-  if (shared > gpu.shared_bytes || spilled > 40 || tiling.height > 40 || tiling.turns > 7) return;
+  const int quads = over(halo + tiling.run + task.radius.x, in_quad);
+  const int registers = box_registers(task, tiling, quads);
+  if (shared > gpu.shared_bytes || registers > most_registers + (task.is_float() ? 8 : 40) ||
+      tiling.height > 40 || tiling.turns > 7)
+    return;
   tiling.blocks = std::min({blocks_at_once(tiling.threads, registers),
                             std::max(512 / tiling.threads, 2), (160 << 10) / shared});
   // What has been asked for must stay in the cache until it is read.
   const int in_step = tiling.blocks * tiling.width * tiling.height * tiling.step * bytes;
-  if (in_step > 32 << 10) return;
+  if (tiling.blocks < 1 || in_step > 32 << 10) return;
   tiling.ahead = (in_step > 14 << 10 ? 2 : 3) * tiling.step;
 
-  const double in_y = 3.1 * (tiling.height + (2 * task.radius.y));
-  const double in_x = ((task.is_float() ? 8.4 : 2.8) * tiling.run) +
-                      (18 * over(halo + tiling.run + task.radius.x, in_quad));
-  const double rest = 9 + (tiling.step * in_x) +
-                      (tiling.turns > 1 ? 0 : tiling.run * task.radius.z) + (3.7 * spilled);
-  fastest.consider(
-      tiling,
+  // A spill costs so much that coming near the limit counts too.
+  const int spilled = std::max(registers + 13 - register_limit(tiling), 0);
+  const double in_y = 2.83 * (tiling.height + (2 * task.radius.y));
+  const double rest = 57 + (tiling.step * (tiling.run + (10 * quads))) +
+                      (tiling.turns > 1 ? 0 : 0.9 * tiling.run * task.radius.z) + (5 * spilled);
+  March march =
       of_tiles(task, tiling, (over(columns, warp) * in_y) + (over(tiling.threads, warp) * rest),
-               (1.45 * (in_y + rest)) + 240));
+               (2.64 * (in_y + rest)) + 176);
+  march.warming = 0.89;
+  march.starting = 2.5;
+  if (task.radius.z > tiling.step) march.first_overlap = task.radius.z + tiling.step;
+  fastest.consider(tiling, march);
 }
 
 void consider_box_unrolled_or_not(const Task& task, Tiling tiling, const Gpu& gpu,

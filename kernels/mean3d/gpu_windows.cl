@@ -66,6 +66,11 @@ INLINE SUM window_ending(SUM* last, SUM term, int j, SUM* group, SUM* prefix) {
       k == 0 ? term : last[k - 1] + group[GROUP - 1 - k];
   return window;
 }
+
+/// As if all the terms so far had been this one.
+INLINE void fill_window(SUM* last, SUM term) {
+  UNROLL for (int k = 0; k < KEPT; ++k) last[k] = (k + 1) * term;
+}
 #else
 // The last terms, and then their sum. They move on at no cost in a loop that is unrolled to SPAN.
 #define KEPT (SPAN + 1)
@@ -76,6 +81,10 @@ INLINE SUM window_ending(SUM* last, SUM term, int j, SUM* group, SUM* prefix) {
   last[SPAN] = minus(window, last[0]);
   UNROLL for (int k = 0; k < SPAN; ++k) last[k] = k + 1 < SPAN ? last[k + 1] : term;
   return window;
+}
+
+INLINE void fill_window(SUM* last, SUM term) {
+  UNROLL for (int k = 0; k < KEPT; ++k) last[k] = k < SPAN ? term : SPAN * term;
 }
 #endif
 

@@ -67,7 +67,7 @@ class Powers {
 };
 
 std::optional<Partial> weigh_close(const float* logits, std::span<float> weights,
-                                   const void* output) {
+                                   const Streams& streams) {
   const float twos = std::rint(*logits * to_base_two);
   // Without a fused multiply-add, a large logit's product would lose the digits that matter.
   if (!(std::abs(twos) <= (HWY_NATIVE_FMA ? 0x1p20F : 32))) return std::nullopt;
@@ -75,6 +75,7 @@ std::optional<Partial> weigh_close(const float* logits, std::span<float> weights
   float* const to = weights.data();
   const std::size_t last = weights.size() - lanes;
   std::size_t at = 0;
+  auto [input, output, logit_bytes, probability_bytes] = streams;
   Vector sum = hn::Zero(tag);
   while (at + (3 * lanes) <= last) {
     // Short runs of additions keep the rounding small, however few lanes there are.
@@ -85,11 +86,13 @@ std::optional<Partial> weigh_close(const float* logits, std::span<float> weights
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < 4; ++v) {
         if (v * lanes % widest_vector == 0) {
-          fetch_ahead(logits + at + (v * lanes));
-          fetch_ahead(static_cast<const float*>(output) + at + (v * lanes));
+          fetch_ahead(input + (v * lanes * logit_bytes));
+          fetch_ahead(output + (v * lanes * probability_bytes));
         }
         hn::StoreU(four[v], tag, to + at + (v * lanes));
       }
+      input += 4 * lanes * logit_bytes;
+      output += 4 * lanes * probability_bytes;
       of_run += (four[0] + four[1]) + (four[2] + four[3]);
     }
     sum += of_run;

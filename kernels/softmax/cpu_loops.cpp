@@ -216,44 +216,60 @@ constexpr hn::Rebind<std::uint16_t, Tag> short_tag;
 
 template <class T>
 void widen(const T* from, std::span<float> to) {
+  constexpr bool has_vectors = has_conversion<T> || std::is_same_v<T, BFloat16>;
   std::size_t i = 0;
-  for (; (has_conversion<T> || std::is_same_v<T, BFloat16>) && i + lanes <= to.size(); i += lanes) {
-    fetch_ahead(from + i);
-    const auto bits = hn::LoadU(short_tag, &from[i].bits);
+  // The last vector overlaps the one before.
+  for (; has_vectors && to.size() >= lanes && i < to.size(); i += lanes) {
+    const std::size_t at = std::min(i, to.size() - lanes);
+    fetch_ahead(from + at);
+    const auto bits = hn::LoadU(short_tag, &from[at].bits);
     hn::StoreU(has_conversion<T>
                    ? hn::PromoteTo(tag, hn::BitCast(half_tag, bits))
                    : hn::BitCast(tag, hn::ShiftLeft<16>(hn::PromoteTo(integer_tag, bits))),
-               tag, &to[i]);
+               tag, &to[at]);
   }
   for (; i < to.size(); ++i) to[i] = from[i];
 }
 
-/// No probability is negative, and so every NaN's bits are above those of the plain one.
-HWY_INLINE auto rounded_to_bfloats(Vector probabilities) {
-  const hn::RebindToUnsigned<Tag> word_tag;
-  const auto bits = hn::Min(hn::BitCast(word_tag, probabilities), hn::Set(word_tag, 0x7FC00000));
-  const auto rounded =
-      bits + hn::Set(word_tag, 0x7FFF) + (hn::ShiftRight<16>(bits) & hn::Set(word_tag, 1));
-  return hn::DemoteTo(short_tag, hn::BitCast(integer_tag, hn::ShiftRight<16>(rounded)));
+void round_to_halves(std::span<const float> from, float factor, Half* to) {
+  std::size_t i = 0;
+  for (; has_conversion<Half> && from.size() >= lanes && i < from.size(); i += lanes) {
+    const std::size_t at = std::min(i, from.size() - lanes);
+    fetch_ahead(to + at);
+    const Vector values = hn::LoadU(tag, &from[at]) * hn::Set(tag, factor);
+    hn::StoreU(hn::BitCast(short_tag, hn::DemoteTo(half_tag, values)), short_tag, &to[at].bits);
+  }
+  for (; i < from.size(); ++i) to[i].bits = Half(from[i] * factor).bits;
 }
 
-template <class T>
-void round_to(std::span<const float> from, float factor, T* to) {
+/// To the nearest, and a tie upwards. A NaN stays one: it came from a bfloat or is the processor's
+/// own, so its low half is zero.
+void round_to_bfloats(std::span<const float> from, float factor, BFloat16* to) {
+  constexpr std::uint32_t half_a_unit = 0x8000;
   std::size_t i = 0;
-  for (; (has_conversion<T> || std::is_same_v<T, BFloat16>) && i + lanes <= from.size();
-       i += lanes) {
-    fetch_ahead(to + i);
-    const Vector values = hn::LoadU(tag, &from[i]) * hn::Set(tag, factor);
-    hn::StoreU(has_conversion<T> ? hn::BitCast(short_tag, hn::DemoteTo(half_tag, values))
-                                 : rounded_to_bfloats(values),
-               short_tag, &to[i].bits);
+#if HWY_TARGET != HWY_SCALAR
+  constexpr hn::Repartition<std::uint16_t, Tag> pair_tag;
+  const auto rounded = [&](std::size_t at) HWY_ATTR {
+    const Vector values = hn::LoadU(tag, &from[at]) * hn::Set(tag, factor);
+    return hn::BitCast(pair_tag,
+                       hn::BitCast(integer_tag, values) + hn::Set(integer_tag, half_a_unit));
+  };
+  // The last pair of vectors overlaps the one before.
+  for (; from.size() >= 2 * lanes && i < from.size(); i += 2 * lanes) {
+    const std::size_t at = std::min(i, from.size() - (2 * lanes));
+    fetch_ahead(to + at);
+    hn::StoreU(hn::ConcatOdd(pair_tag, rounded(at + lanes), rounded(at)), pair_tag, &to[at].bits);
   }
-  for (; i < from.size(); ++i) to[i].bits = T(from[i] * factor).bits;
+#endif
+  for (; i < from.size(); ++i) {
+    to[i].bits = static_cast<std::uint16_t>(
+        (std::bit_cast<std::uint32_t>(from[i] * factor) + half_a_unit) >> 16U);
+  }
 }
 
 Loops loops() {
-  return {narrow_rows,     weigh,          weigh_bytes,       scale, widen_bytes, widen<Half>,
-          widen<BFloat16>, round_to<Half>, round_to<BFloat16>};
+  return {narrow_rows, weigh,           weigh_bytes,     scale,           widen_bytes,
+          widen<Half>, widen<BFloat16>, round_to_halves, round_to_bfloats};
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace kerngauge::softmax {
 
 /// Every vector's length divides it.
 inline constexpr std::size_t widest_vector = 16;
-inline constexpr std::size_t most_narrow_classes = 128;
+inline constexpr std::size_t most_narrow_classes = 160;
 
 /// Of a piece of a row: the logit whose weight would be 1, which is finite, and its weights' sum.
 struct Partial {

@@ -7,13 +7,15 @@ namespace {
 
 /// A piece's logits and weights together stay in the first-level cache.
 constexpr std::size_t longest_piece = 2048;
-static_assert(longest_piece >= widest_vector * most_narrow_classes);
 
 constexpr std::size_t most_kept_pieces = 128;
 
-struct alignas(64) Buffer {
-  std::array<float, longest_piece + widest_vector> values;
+template <std::size_t count>
+struct alignas(64) Floats {
+  std::array<float, count + widest_vector> values;
 };
+using Buffer = Floats<longest_piece>;
+using NarrowRows = Floats<widest_vector * most_narrow_classes>;
 
 template <class T>
 constexpr bool outputs_floats = std::is_same_v<Probability<T>, float>;
@@ -50,11 +52,13 @@ void Tuned<T>::store(std::span<const float> from, [[maybe_unused]] float factor,
 }
 
 template <class T>
-void Tuned<T>::narrow_rows(const float* logits, std::size_t rows, float* probabilities) const {
+void Tuned<T>::narrow_rows(const float* logits, std::size_t first, std::size_t rows,
+                           float* probabilities) const {
   const std::size_t classes = problem_.classes, count = rows * classes;
-  Buffer weights;
+  NarrowRows weights;
   // Up to four classes, a vector for each class is quicker still.
-  if (classes > 4 && close_.weigh(logits, {weights.values.data(), count}, probabilities)) {
+  if (classes > 4 &&
+      close_.weigh(logits, {weights.values.data(), count}, streams_at(first * classes))) {
     std::fill_n(&weights.values[count], widest_vector, 0.0F);
     close_.normalise(weights.values.data(), rows, classes, probabilities);
   } else {
@@ -71,17 +75,17 @@ void Tuned<T>::run_narrow(std::size_t first, std::size_t end) const {
     while (first + widest_vector + spilled_into <= end) {
       const std::size_t rows =
           std::min(at_once, (end - first - spilled_into) / widest_vector * widest_vector);
-      narrow_rows(logits_ + (first * classes), rows, probabilities_ + (first * classes));
+      narrow_rows(logits_ + (first * classes), first, rows, probabilities_ + (first * classes));
       first += rows;
     }
   }
-  Buffer wide, done;
+  NarrowRows wide, done;
   for (; first < end; first += at_once) {
     const std::size_t rows = std::min(at_once, end - first), padded = round_up(rows, widest_vector);
     widen(first * classes, {wide.values.data(), rows * classes});
     std::fill_n(&wide.values[rows * classes], ((padded - rows) * classes) + widest_vector,
                 wide.values[0]);
-    narrow_rows(wide.values.data(), padded, done.values.data());
+    narrow_rows(wide.values.data(), first, padded, done.values.data());
     store({done.values.data(), rows * classes}, 1, first * classes);
   }
 }
@@ -111,7 +115,7 @@ Partial Tuned<T>::weigh(std::size_t row, std::size_t piece, float* buffer) const
     const float* logits = wide.values.data();
     if constexpr (std::is_same_v<T, float>) logits = logits_ + start;
     if constexpr (!std::is_same_v<T, float>) widen(start, {wide.values.data(), weights.size()});
-    const std::optional<Partial> close = close_.weigh(logits, weights, weights.data());
+    const std::optional<Partial> close = close_.weigh(logits, weights, streams_at(start));
     return close ? *close : loops_.weigh(logits, weights);
   }
 }

@@ -19,8 +19,13 @@ class Tuned {
 
  private:
   void run_narrow(std::size_t first, std::size_t end) const;
-  /// `widest_vector` divides the rows. It reads and writes up to a vector beyond them.
-  void narrow_rows(const float* logits, std::size_t rows, float* probabilities) const;
+  /// Of the rows from `first`, as floats. `widest_vector` divides their count. It reads and writes
+  /// up to a vector beyond them.
+  void narrow_rows(const float* logits, std::size_t first, std::size_t rows,
+                   float* probabilities) const;
+  [[nodiscard]] Streams streams_at(std::size_t start) const {
+    return {logits_ + start, probabilities_ + start};
+  }
   void widen(std::size_t start, std::span<float> to) const;
   void store(std::span<const float> from, float factor, std::size_t start) const;
   [[nodiscard]] std::span<float> place_for(std::size_t row, std::size_t piece, float* buffer) const;

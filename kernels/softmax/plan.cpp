@@ -30,6 +30,16 @@ int vectors_ahead(const Gpu& gpu) {
   return gpu.is_nvidia ? gpu.multiprocessors * (44 << 10) / 16 : 0;
 }
 
+/// Of a thread, in a block that holds whole rows.
+int most_vectors_for(std::size_t rows, int classes, int length, const Gpu& gpu) {
+  const int vectors = classes / length;
+  if (length != 4 || vectors > std::min(256, gpu.largest_block)) return 32 / length;
+  // From a cache, rows come so quickly that a meeting of warps would show.
+  if (rows * static_cast<std::size_t>(classes) <= 1U << 23U) return vectors > 128 ? 8 : 4;
+  // From memory, more threads with less each come 2% nearer to a copy, unless many would idle.
+  return 8 * vectors <= 5 * power_from(vectors) ? 3 : 2;
+}
+
 Plan held_in_block(std::size_t rows, int classes, int length, int most_vectors, const Gpu& gpu) {
   const int vectors = classes / length, usual = std::min(128, gpu.largest_block);
   // Enough to read whole sectors, and to have a thread for each logit outside whole vectors.
@@ -81,9 +91,7 @@ Plan plan_for(std::size_t rows, std::size_t classes, int length, const Gpu& gpu)
   }
   const int threads = std::min(staged_threads, gpu.largest_block);
   if (width % length != 0 && width <= 2 * threads) return staged(rows, width, length, threads);
-  // Up to a thousand floats, more threads with less each come 2% nearer to a copy.
-  const int most_vectors =
-      length == 4 && width <= 4 * std::min(256, gpu.largest_block) ? 2 : 32 / length;
+  const int most_vectors = most_vectors_for(rows, width, length, gpu);
   if (width / length <= most_vectors * gpu.largest_block)
     return held_in_block(rows, width, length, most_vectors, gpu);
   return held_in_pieces(rows, width, length, gpu);

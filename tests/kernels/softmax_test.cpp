@@ -63,9 +63,10 @@ TEST_P(Accelerator, SoftmaxAtEveryNarrowWidthAndEachChangeOfStrategy) {
   // PoCL compiles for each size of work-group, and takes seconds for each.
   const bool is_gpu = device(GetParam() + ":0")["kind"].text() == "gpu";
   const std::string tuned = "^softmax/tuned" + on_device();
-  expect_verified(tuned + " --set rows=131" +
-                  (is_gpu ? values_from("classes", 1, 260) + every_logit_type
-                          : " --set dtype=f32 --set classes=1,3,4,8,17,21,33,100,129,255,257"));
+  expect_verified(
+      tuned + " --set rows=131" +
+      (is_gpu ? values_from("classes", 1, 260) + every_logit_type
+              : " --set dtype=f32 --set classes=1,3,4,8,17,21,33,100,129,160,161,255,257"));
   expect_verified(tuned + " --set rows=3" + every_logit_type +
                   (is_gpu ? classes_around({256, 1024, 4096, 8192, 32768, 262144})
                           : " --set classes=2,21,1001,8193"));
@@ -110,7 +111,7 @@ TEST_F(Softmax, SpecialValuesFollowPytorchAndLeaveOtherRowsAlone) {
 
 // The processor has a shorter way for logits that are close to their block's first.
 TEST_F(Softmax, LogitsOfEverySpreadAndOffset) {
-  for (const std::size_t classes : {3U, 21U, 129U, 1001U, 5000U}) {
+  for (const std::size_t classes : {3U, 21U, 129U, 161U, 1001U, 5000U}) {
     constexpr std::array spreads{1.0, 20.0, 43.0, 45.0, 60.0};
     constexpr std::array offsets{0.0, 80.0, -1000.0, 1e6};
     // The rows of a whole block are alike.
