@@ -5,6 +5,7 @@ option(KERNGAUGE_TESTS "Define the tests; the target 'tests' builds them" OFF)
 option(KERNGAUGE_WERROR "Make compiler warnings errors" OFF)
 # As part of another project, it builds only the program and the processor's module unless asked.
 set(KERNGAUGE_CUDA ${PROJECT_IS_TOP_LEVEL} CACHE STRING "Build the CUDA module if there is a toolkit; with AUTO, and a GPU")
+option(KERNGAUGE_CUBLAS "Build the cuBLAS module if the toolkit has it" ${PROJECT_IS_TOP_LEVEL})
 option(KERNGAUGE_CUDNN "Build the cuDNN module if it is there" ${PROJECT_IS_TOP_LEVEL})
 option(KERNGAUGE_ONEDNN "Build the oneDNN module if it is there" ${PROJECT_IS_TOP_LEVEL})
 option(KERNGAUGE_OPENCL "Build the OpenCL module if there are headers" ${PROJECT_IS_TOP_LEVEL})

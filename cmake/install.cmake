@@ -23,7 +23,7 @@ install(FILES compare.cmake cmake/cuda_toolkit.cmake cmake/kerngauge-config.cmak
 # The tables and the OpenCL kernels are built in; these copies are for reading.
 install(DIRECTORY baselines/published DESTINATION share/kerngauge)
 install(DIRECTORY kernels DESTINATION share/kerngauge FILES_MATCHING PATTERN "*.cl"
-  REGEX "kernels/(arrays|dpu)$" EXCLUDE)
+  REGEX "kernels/(arrays|conv|dpu|gemm|products)$" EXCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/kerngauge)
 install(DIRECTORY docs examples DESTINATION share/doc/kerngauge PATTERN build EXCLUDE)
 install(FILES cli/kerngauge.1 DESTINATION share/man/man1)

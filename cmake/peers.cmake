@@ -1,4 +1,4 @@
-# The softmax of oneDNN and of cuDNN, each in a module of its own.
+# The variants that call oneDNN, cuBLAS and cuDNN, each library's in a module of its own.
 find_path(ONEDNN_INCLUDE_DIR dnnl.hpp)
 find_library(ONEDNN_LIBRARY dnnl)
 find_package(OpenMP QUIET COMPONENTS CXX)
@@ -13,9 +13,25 @@ else()
 endif()
 
 if(without_cuda)
+  kerngauge_leave_out_module(cublas "so is its back end")
   kerngauge_leave_out_module(cudnn "so is its back end")
   return()
 endif()
+
+# Only the toolkit's own, so that builds with two toolkits compare two libraries.
+find_path(cublas_headers cublasLt.h NO_CACHE NO_DEFAULT_PATH PATHS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
+  ${CMAKE_CUDA_IMPLICIT_INCLUDE_DIRECTORIES})
+find_library(cublas_library cublasLt NO_CACHE NO_DEFAULT_PATH
+  PATHS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} "${KERNGAUGE_CUDA_ROOT}/lib")
+if(NOT KERNGAUGE_CUBLAS)
+  kerngauge_leave_out_module(cublas "KERNGAUGE_CUBLAS is off")
+elseif(NOT cublas_headers OR NOT cublas_library)
+  kerngauge_leave_out_module(cublas)
+else()
+  kerngauge_add_module(cublas)
+  target_link_libraries(kerngauge_cublas PRIVATE kerngauge_cuda "${cublas_library}")
+endif()
+
 find_path(CUDNN_INCLUDE_DIR cudnn.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 find_library(CUDNN_LIBRARY cudnn HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
 if(NOT KERNGAUGE_CUDNN)

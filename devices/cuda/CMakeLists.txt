@@ -13,6 +13,14 @@ list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
 set_property(SOURCE backend.cpp PROPERTY COMPILE_DEFINITIONS
   KERNGAUGE_NVCC_VERSION="${CMAKE_CUDA_COMPILER_VERSION}" KERNGAUGE_CUDA_ARCHITECTURES="${architectures}")
 
+# wgmma needs a target of its own, whose code runs on no other GPU.
+add_library(kerngauge_hopper OBJECT "${PROJECT_SOURCE_DIR}/kernels/peak/hopper.cu")
+set_target_properties(kerngauge_hopper PROPERTIES CUDA_ARCHITECTURES OFF)
+target_compile_options(kerngauge_hopper PRIVATE --expt-relaxed-constexpr -lineinfo
+  --generate-code=arch=compute_90a,code=sm_90a --generate-code=arch=compute_90a,code=compute_90a)
+target_include_directories(kerngauge_hopper PRIVATE "${PROJECT_SOURCE_DIR}")
+target_sources(kerngauge_cuda PRIVATE "$<TARGET_OBJECTS:kerngauge_hopper>")
+
 # NVRTC is looked for at run time, first where this toolkit has it.
 string(REGEX MATCH "^[0-9]+" major "${CMAKE_CUDA_COMPILER_VERSION}")
 find_library(nvrtc libnvrtc.so.${major} NO_CACHE NO_DEFAULT_PATH

@@ -1,10 +1,10 @@
-// `peak` on CUDA's ordinary cores. Tensor cores are not used.
+// `peak` on CUDA. The kernels for tensor cores are in cuda_tensor.cu and hopper.cu.
 #include <cuda_fp16.h>
 
 #include <algorithm>
 
 #include "devices/cuda/queue.hpp"
-#include "kernels/peak/peak.hpp"
+#include "kernels/peak/cuda_tensor.cuh"
 
 namespace kerngauge::peak {
 namespace {
@@ -157,6 +157,24 @@ Steps arithmetic(const Job<Peak>& job, cuda::Queue& queue) {
   return with(dot_products, activation_stride);
 }
 
+Steps tensor(const Job<Peak>& job, cuda::Queue& queue) {
+  const bool has_wgmma = queue.attribute(cudaDevAttrComputeCapabilityMajor) == 9 &&
+                         std::getenv("KERNGAUGE_NO_WGMMA") == nullptr;
+  const TensorKernel kernel = (has_wgmma ? warpgroup_kernel : warp_kernel)(job.problem.what);
+  if (cuda::inspect(reinterpret_cast<const void*>(kernel)).attributes.ptxVersion < 80) {
+    throw Unavailable(
+        "this build's code is for GPUs before 8.0; configure with -DCMAKE_CUDA_ARCHITECTURES for "
+        "this GPU");
+  }
+  // However many blocks a multiprocessor holds at once, the last wave is full.
+  const unsigned blocks = 48 * queue.multiprocessors();
+  const auto words = queue.allocate<Word>(std::size_t{blocks} * tensor_threads / threads_for_word);
+  Steps steps = filling(job, queue, words,
+                        [=, &queue] { queue.launch(kernel, blocks, tensor_threads, words.get()); });
+  steps.notes["implementation"] = has_wgmma ? "wgmma" : "mma.sync";
+  return steps;
+}
+
 /// For one of a few arrays.
 std::size_t mebibytes_up_to(std::size_t most) {
   std::size_t free_bytes = 0, all_bytes = 0;
@@ -199,6 +217,7 @@ Steps transfer(const Job<Peak>& job, cuda::Queue& queue) {
 
 Steps tuned(Job<Peak> job, cuda::Queue& queue) {
   if (job.problem.what <= What::i8) return arithmetic(job, queue);
+  if (is_tensor(job.problem.what)) return tensor(job, queue);
   if (is_triad(job.problem.what)) return triad(job, queue);
   if (job.problem.what != What::launch) return transfer(job, queue);
   const auto word = queue.allocate<Word>(1);

@@ -7,8 +7,10 @@
 namespace kerngauge::peak {
 namespace {
 
-constexpr std::array names{"f16", "f32", "f64", "i32",    "i8",       "copy",  "triad",
-                           "l1",  "l2",  "l3",  "upload", "download", "launch"};
+constexpr std::array names{"f16",         "f32",      "f64",    "i32",         "i8",
+                           "copy",        "triad",    "l1",     "l2",          "l3",
+                           "upload",      "download", "launch", "tensor_tf32", "tensor_f16",
+                           "tensor_bf16", "tensor_i8"};
 
 /// n steps of x * a + b are x * a^n + b (1 + a + ... + a^(n-1)).
 Word affine_answer(Word slot, Word multiplier, Word increment) {
@@ -39,7 +41,17 @@ Word dot_product_answer(Word slot) {
 Word answer(What what, Word slot) {
   if (what <= What::f64) return affine_answer(slot, 1, 1);
   if (what == What::i32) return affine_answer(slot, lcg_multiplier, lcg_increment);
+  if (is_tensor(what)) return tensor_products * tensor_factor(slot);
   return what == What::i8 ? dot_product_answer(slot) : pattern(slot);
+}
+
+std::string tensor_obstacle(const Device& device) {
+  const int generation = cuda_generation(device);
+  if (generation < 8) return "the tensor ceilings need CUDA and compute capability 8.0 or later";
+  // Older instructions run there too, but a library would pass a ceiling made of them.
+  if (generation == 10 || generation == 11)
+    return device.name + " needs tcgen05 for its tensor cores' rate, which kerngauge does not use";
+  return "";
 }
 
 }  // namespace
@@ -54,6 +66,9 @@ Cost cost_of(What what, std::size_t words, std::size_t repeats) {
   if (what <= What::i8) {
     cost.items = cost.operations = count * chains * steps * (what == What::i8 ? 8 : 2);
     cost.unit = what <= What::f64 ? "flop" : "op";
+  } else if (is_tensor(what)) {
+    cost.items = cost.operations = 2 * count * tensor_products;
+    cost.unit = what == What::tensor_i8 ? "op" : "flop";
   } else if (what == What::launch) {
     cost.items = cost.operations = 1;
     cost.unit = "launches";
@@ -64,7 +79,13 @@ Cost cost_of(What what, std::size_t words, std::size_t repeats) {
   return cost;
 }
 
+int cuda_generation(const Device& device) {
+  const auto capability = device.facts.find("compute_capability");
+  return capability == device.facts.end() ? 0 : std::stoi(capability->second);
+}
+
 std::string obstacle(const Peak& problem, const Device& device) {
+  if (is_tensor(problem.what)) return tensor_obstacle(device);
   const std::string name = names.at(static_cast<std::size_t>(problem.what));
   if (!is_triad(problem.what) || problem.what == What::triad ||
       std::ranges::count(device.caches, name, &Cache::name) > 0)
