@@ -32,6 +32,9 @@ Workload<P> completed(Workload<P> workload, const char* cuda_library) {
   };
   workload.dump_shape = [](const P& problem) { return problem.result.corner_shape(); };
   workload.obstacle = obstacle;
+  workload.ceiling = [cost = workload.cost](const P& problem, const Device& device) {
+    return ceiling_for(problem.type, cost(problem), device);
+  };
   workload.layout = {
       .transfers = false,
       .modules = {{.backend = "cpu", .variant = "onednn", .module = "onednn"},

@@ -16,7 +16,7 @@ namespace kerngauge {
 
 /// Every binary that uses these headers carries this, and a plugin whose number differs is refused
 /// before any of its code runs. Raise it when a layout or a virtual table here changes.
-[[gnu::used]] inline constexpr char interface_mark[] = "kerngauge plugin interface 2.";
+[[gnu::used]] inline constexpr char interface_mark[] = "kerngauge plugin interface 3.";
 
 /// Fresh outputs are filled with this byte. It is a NaN in every floating-point type.
 inline constexpr unsigned char poison = 0xFF;

@@ -3,17 +3,6 @@
 #include "kernels/peak/peak.hpp"
 
 namespace kerngauge::products {
-namespace {
-
-/// Memory and arithmetic both bound every product. This names the one that is likely to be closer,
-/// from about the operations that a GPU makes in the time that it takes to move a byte.
-std::string ceiling_for(Type type, double operations_for_each_byte) {
-  constexpr std::array<double, type_names.size()> balance{8, 100, 200, 200, 400};
-  if (operations_for_each_byte < balance.at(static_cast<std::size_t>(type))) return "triad";
-  return type == Type::f32 ? "f32" : std::string("tensor_") + name_of(type);
-}
-
-}  // namespace
 
 Cost cost_of(const Product& product, double multiply_adds, double data_read) {
   const auto data = static_cast<double>(product.data.bytes()),
@@ -24,10 +13,18 @@ Cost cost_of(const Product& product, double multiply_adds, double data_read) {
           .unit = product.type == Type::i8 ? "op" : "flop",
           .operations = operations,
           .bytes = bytes,
-          .ceiling = ceiling_for(product.type, operations / bytes),
           .input_bytes = data + weights,
           .scratch_bytes = result,
           .largest_buffer = std::max({data, weights, result})};
+}
+
+std::string ceiling_for(Type type, const Cost& cost, const Device& device) {
+  // About the operations that a device makes while it moves a byte.
+  constexpr std::array<double, type_names.size()> on_a_gpu{16, 100, 200, 200, 400};
+  const double balance = device.is_gpu ? on_a_gpu.at(static_cast<std::size_t>(type)) : 4;
+  if (cost.operations < balance * cost.bytes) return "triad";
+  const std::string name = type == Type::f32 ? "f32" : std::string("tensor_") + name_of(type);
+  return peak::obstacle({peak::what_named(name)}, device).empty() ? name : "";
 }
 
 std::string obstacle(const Product& product, const Device& device) {

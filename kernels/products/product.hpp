@@ -18,8 +18,12 @@ struct Product {
   [[nodiscard]] std::size_t outputs() const { return result.corner(); }
 };
 
-/// `data_read` is the bytes of the data that the products take.
+/// `data_read` is the bytes of the data that the products take. It names no ceiling.
 Cost cost_of(const Product& product, double multiply_adds, double data_read);
+
+/// Memory and arithmetic both bound a product, and this names the one that is likely to be closer.
+/// Empty if that is an arithmetic which `peak` does not measure there, such as a processor's AMX.
+std::string ceiling_for(Type type, const Cost& cost, const Device& device);
 
 /// Why the device has no such type, or nothing. A library may yet find that it has no code for it.
 std::string obstacle(const Product& product, const Device& device);

@@ -66,7 +66,7 @@ TEST_F(Package, APluginOfAnotherInterfaceIsRefusedByName) {
   for (std::size_t at = 0; (at = bytes.find(mark)) != std::string::npos;)
     bytes[at + mark.size() - 2] = '7';
   EXPECT_TRUE(refused(kerngauge("list --plugin " + write("later.so", bytes)),
-                      "later.so: it is for interface version 7, and this kerngauge has version 2"));
+                      "later.so: it is for interface version 7, and this kerngauge has version 3"));
   EXPECT_TRUE(refused(kerngauge("list --plugin " + write("other.so", "\177ELF")),
                       "other.so: it was not built with kerngauge's headers"));
 }
