@@ -21,7 +21,7 @@ __device__ void multiply_add([[maybe_unused]] Word (&sums)[4], [[maybe_unused]] 
 
 template <What what>
 __global__ void __launch_bounds__(tensor_threads) warp_products(Word* words) {
-  constexpr Word tiles = 8, rounds = tensor_products / (tiles * 2 * 8 * tensor_terms<what>);
+  constexpr Word tiles = 8, rounds = tensor_products / (tiles * 2 * 8 * tensor_terms(what));
   const Word left = packed<what>(tensor_factor(word_index() % period)), right = packed<what>(1);
   // Each tile starts from a number of its own, so that no compiler can take two for one.
   Word sums[tiles][4];

@@ -20,10 +20,10 @@ TensorKernel warpgroup_kernel(What what);
 TensorKernel warp_kernel(What what);
 
 /// Of each sum in one instruction, which takes 32 bytes of a row.
-template <What what>
-inline constexpr Word tensor_terms = what == What::tensor_tf32 ? 8 : 16;
-template <>
-inline constexpr Word tensor_terms<What::tensor_i8> = 32;
+constexpr Word tensor_terms(What what) {
+  if (what == What::tensor_i8) return 32;
+  return what == What::tensor_tf32 ? 8 : 16;
+}
 
 /// A register full of that number.
 template <What what>

@@ -10,7 +10,8 @@ constexpr Word columns = 128, column_bytes = 32, sums_in_thread = 2 * columns / 
 /// With no swizzle, a matrix is made of blocks of 8 columns by 16 bytes. The descriptor has its
 /// address, the step to the next 16 bytes and the step to the next 8 columns, all in 16 bytes.
 __device__ std::uint64_t descriptor_of(const Word* matrix) {
-  constexpr std::uint64_t block = 8 * 16, to_next_columns = 8 * column_bytes;
+  constexpr std::uint64_t in_block = 8, block = in_block * 16,
+                          to_next_columns = in_block * column_bytes;
   const std::uint64_t address = __cvta_generic_to_shared(matrix) & 0x3FFFFU;
   return (address / 16) | ((block / 16) << 16U) | ((to_next_columns / 16) << 32U);
 }
@@ -46,13 +47,14 @@ __device__ void start_multiply_add(Word (&sums)[sums_in_thread], const Word (&le
 template <std::size_t count>
 __device__ void pin(Word (&registers)[count]) {
 #pragma unroll
-  for (Word& each : registers) asm volatile("" : "+r"(each)::"memory");
+  for (Word& each : registers)  // NOLINT(misc-const-correctness)
+    asm volatile("" : "+r"(each)::"memory");
 }
 
 template <What what>
 __global__ void __launch_bounds__(tensor_threads, 2) warpgroup_products(Word* words) {
-  constexpr Word in_group = 16, matrix_words = columns * column_bytes / sizeof(Word);
-  constexpr Word groups = tensor_products / (in_group * 2 * columns * tensor_terms<what>);
+  constexpr Word in_group = 16, matrix_words = columns * column_bytes / Word{sizeof(Word)};
+  constexpr Word groups = tensor_products / (in_group * 2 * columns * tensor_terms(what));
   __shared__ __align__(128) Word ones[matrix_words];
   for (Word i = threadIdx.x; i < matrix_words; i += tensor_threads) ones[i] = packed<what>(1);
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");

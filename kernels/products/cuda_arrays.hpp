@@ -14,7 +14,7 @@ struct CudaArrays {
 
   /// The steps around a library's call. `choice` is what the library chose to run.
   template <class Problem>
-  Steps steps(const Job<Problem>& job, cuda::Queue& queue, Action launch,
+  Steps steps(const Job<Problem>& job, cuda::Queue& queue, const Action& launch,
               const std::string& choice) const {
     const Copy copy = [&queue](const std::byte* from, std::byte* to, std::size_t bytes) {
       queue.copy_bytes(from, to, bytes);
@@ -25,7 +25,7 @@ struct CudaArrays {
                   job.input.data.write_to(data.get(), copy);
                   job.input.weights.write_to(weights.get(), copy);
                 },
-            .launch = std::move(launch),
+            .launch = launch,
             .download = [job, copy,
                          *this] { condense(job.problem.result, result.get(), job.output, copy); },
             .notes = {{"implementation", choice}}};
