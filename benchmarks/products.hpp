@@ -37,6 +37,7 @@ Workload<P> completed(Workload<P> workload, const char* cuda_library) {
   };
   workload.layout = {
       .transfers = false,
+      .on_request = true,
       .modules = {{.backend = "cpu", .variant = "onednn", .module = "onednn"},
                   {.backend = "cuda", .variant = cuda_library, .module = cuda_library}}};
   return workload;

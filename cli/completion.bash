@@ -9,7 +9,7 @@ _kerngauge() {
   case $previous in
     --device) choices="cpu cuda opencl dpu" ;;
     --phase) choices="first steady cold upload download roundtrip all" ;;
-    --preset) choices="quick full published" ;;
+    --preset) choices="quick full published driver" ;;
     --format) choices="csv bencher" ;;
     --metric) choices="time cpu_time instructions allocations" ;;
     --by) choices=host ;;

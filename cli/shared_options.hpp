@@ -64,7 +64,7 @@ inline void add_selection(CLI::App& command, Selection& selection, bool with_pat
   };
   command
       .add_option_function<std::string>("--preset", set_preset,
-                                        "Sizes, threads and rounds. Default: quick")
+                                        "Sizes, threads and rounds; driver also chooses the cases. Default: quick")
       ->type_name("")
       ->check(CLI::IsMember(Arguments(preset_names.begin(), preset_names.end())));
   add_plugins(command, selection.sources.plugins);

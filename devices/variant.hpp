@@ -47,6 +47,8 @@ struct Steps {
   /// For hardware whose accuracy is not known. A difference from the reference then leaves the case
   /// its time, marked unverified.
   bool advisory = false;
+  /// For work whose cost is the host's. It makes so many launches, and gives their seconds.
+  std::function<double(std::size_t launches)> time_on_host;
 };
 
 /// From verification, its message gives the index, both values and the limit. A step that checks

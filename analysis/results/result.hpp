@@ -93,6 +93,9 @@ inline constexpr const char* unverified_note = "unverified";
 /// The note of a case whose ceiling was interrupted in every round, and so is no control.
 inline constexpr const char* disturbed_ceiling_note = "disturbed_ceiling";
 
+/// The note of a device's case that the host's clock times, since its cost is the host's.
+inline constexpr const char* timed_on_note = "timed_on";
+
 /// What a file tells of repetitions that it does not hold.
 struct Aggregates {
   double deviation = 0, count = 1;
@@ -121,6 +124,7 @@ struct CaseResult {
   double ceiling_rate = 0;  ///< Load per second. 0 where it was not measured.
   std::string plainest;     ///< The variant that this one's speed-up is counted from.
   std::string input_digest;
+  std::string area;  ///< Only with the preset `driver`, whose verdict goes by area.
   /// Whether the case's worker got a signal that people and schedulers send, which is no fault of
   /// the case.
   bool ended_from_outside = false;

@@ -212,6 +212,7 @@ void annotate_row(Json& row, const CaseResult& result) {
     row.set("tolerance", result.tolerance);
   }
   if (result.ceiling_rate > 0) row.set("ceiling", result.work.ceiling);
+  if (!result.area.empty()) row.set("area", result.area);
   if (!result.input_digest.empty()) row.set("input_digest", result.input_digest);
   if (!result.notes.empty()) row.set("notes", to_json(result.notes));
   if (result.wall_only) row.set("wall_only", true);

@@ -19,27 +19,21 @@
 namespace kerngauge::cli {
 namespace {
 
-/// The value of --benchmark_out. The last one counts, as it does for the library.
-std::string output_path(const Arguments& flags) {
-  constexpr std::string_view start = "--benchmark_out=";
-  std::string path;
+/// The last one counts, as it does for the library.
+std::string value_of(const Arguments& flags, const std::string& name) {
+  const std::string start = name + '=';
+  std::string value;
   for (const std::string& flag : flags) {
-    if (flag.starts_with(start)) path = flag.substr(start.size());
+    if (flag.starts_with(start)) value = flag.substr(start.size());
   }
-  return path;
+  return value;
 }
 
 /// If the filter names one case in full, as it does for counting, a pattern that spares loading the
 /// other workloads' modules. Otherwise empty.
-std::string pattern_of_one_case(const Arguments& flags) {
-  static const Pattern is_whole_name(R"(^--benchmark_filter=\^\w+/\w+/[^|]*/manual_time\$$)");
-  std::string pattern;
-  for (const std::string& flag : flags) {
-    if (!flag.starts_with("--benchmark_filter=")) continue;
-    const std::string filter = flag.substr(flag.find('=') + 1);
-    pattern = is_whole_name(flag) ? filter.substr(0, filter.find('/', filter.find('/') + 1)) : "";
-  }
-  return pattern;
+std::string pattern_of_one_case(const std::string& filter) {
+  static const Pattern is_whole_name(R"(^\^\w+/\w+/[^|]*/manual_time\$$)");
+  return is_whole_name(filter) ? filter.substr(0, filter.find('/', filter.find('/') + 1)) : "";
 }
 
 /// Gives the library's own file the fields that `run` writes.
@@ -67,7 +61,7 @@ std::string annotated(const std::string& text, const Json& our_context,
 
 ExitStatus benchmark_program(const BenchmarkOptions& options) {
   const Labels labels = parse_labels(options.labels);
-  const std::string out = output_path(options.flags);
+  const std::string out = value_of(options.flags, "--benchmark_out");
   Arguments flags = options.flags;
   const MemoryFile draft;  // The library would write the real file a row at a time.
   if (!out.empty()) {
@@ -85,7 +79,8 @@ ExitStatus benchmark_program(const BenchmarkOptions& options) {
     throw UsageError("the phase 'first' needs a new process each time: use 'run'");
   }
   Selection selection = options.selection;
-  selection.pattern = pattern_of_one_case(flags);
+  selection.filter = value_of(flags, "--benchmark_filter");
+  selection.pattern = pattern_of_one_case(selection.filter);
   CaseList listing = list_cases(selection, list_backend);
   std::erase_if(listing.cases, [](const Case& each) { return each.id.phase == Phase::first; });
   if (options.flags.empty())

@@ -1,19 +1,18 @@
 #include "devices/cuda/compiler.hpp"
 
-#include <cuda.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "devices/cuda/driver.hpp"
+
 namespace kerngauge::cuda {
 namespace {
 
-template <class Result = int, class... Arguments>
-Result call(void* library, const char* function, Arguments... arguments) {
-  void* const address = dlsym(library, function);
-  if (address == nullptr) throw std::runtime_error(fmt::format("CUDA has no {}", function));
-  return reinterpret_cast<Result (*)(Arguments...)>(address)(arguments...);
+template <class... Arguments>
+int call(void* library, const char* function, Arguments... arguments) {
+  return reinterpret_cast<int (*)(Arguments...)>(function_in(library, function))(arguments...);
 }
 
 std::string version_of(void* library) {
@@ -41,17 +40,6 @@ void* nvrtc() {
   return found;
 }
 
-/// The runtime has loaded the driver already.
-CUresult try_driver(const char* function, auto... arguments) {
-  static void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
-  return call<CUresult>(driver, function, arguments...);
-}
-
-void call_driver(const char* function, auto... arguments) {
-  // The runtime numbers its errors as the driver does.
-  check(static_cast<cudaError_t>(try_driver(function, arguments...)), function);
-}
-
 /// The device's, or the newest before it that NVRTC knows.
 int architecture_for(const Queue& queue) {
   const int own = (10 * queue.attribute(cudaDevAttrComputeCapabilityMajor)) +
@@ -64,15 +52,16 @@ int architecture_for(const Queue& queue) {
   return known.empty() ? own : std::ranges::max(known);
 }
 
-struct Code {
-  std::string machine, ptx;
-};
-
-/// Once in each process.
-const Code& compile(const std::string& source, int architecture) {
+const Code& compiled_once(const Queue& queue, const std::string& source) {
   static std::map<std::pair<std::string, int>, Code> compiled;
-  const std::pair key(source, architecture);
+  const std::pair key(source, architecture_for(queue));
   if (const auto found = compiled.find(key); found != compiled.end()) return found->second;
+  return compiled[key] = compile(queue, source);
+}
+
+}  // namespace
+
+Code compile(const Queue& queue, const std::string& source) {
   void* program = nullptr;
   call(nvrtc(), "nvrtcCreateProgram", &program, source.c_str(), "kernel.cu", 0, nullptr, nullptr);
   const std::shared_ptr<void> owner(
@@ -84,28 +73,29 @@ const Code& compile(const std::string& source, int architecture) {
     call(nvrtc(), getter.c_str(), program, bytes.data());
     return bytes;
   };
-  const std::string target = fmt::format("-arch=sm_{}", architecture);
+  const std::string target = fmt::format("-arch=sm_{}", architecture_for(queue));
   const std::array options{target.c_str(), "-std=c++17", "-w"};
   if (call(nvrtc(), "nvrtcCompileProgram", program, int{options.size()}, options.data()) != 0)
     throw std::runtime_error("NVRTC refused the kernel: " + fetch("nvrtcGetProgramLog"));
-  return compiled[key] = {fetch("nvrtcGetCUBIN"), fetch("nvrtcGetPTX")};
+  return {fetch("nvrtcGetCUBIN"), fetch("nvrtcGetPTX")};
 }
-
-}  // namespace
 
 std::string nvrtc_version() { return nvrtc() != nullptr ? version_of(nvrtc()) : ""; }
 
-CompiledKernel::CompiledKernel(Queue& queue, const std::string& source, const char* name,
-                               const std::string& label)
+CompiledKernel::CompiledKernel(const Queue& queue, const Code& code, const char* name)
     : stream_(queue.stream()) {
-  const Code& code = compile(source, architecture_for(queue));
   queue.make_current();
   CUmodule module = nullptr;
   // A GPU that is newer than NVRTC takes only the PTX, as any does under CUDA_FORCE_PTX_JIT.
-  if (try_driver("cuModuleLoadData", &module, code.machine.data()) != CUDA_SUCCESS)
+  if (code.machine.empty() || try_driver("cuModuleLoadData", &module, code.machine.data()) != CUDA_SUCCESS)
     call_driver("cuModuleLoadData", &module, code.ptx.data());
   module_ = {module, [](CUmodule loaded) { try_driver("cuModuleUnload", loaded); }};
   call_driver("cuModuleGetFunction", &function_, module, name);
+}
+
+CompiledKernel::CompiledKernel(Queue& queue, const std::string& source, const char* name,
+                               const std::string& label)
+    : CompiledKernel(queue, compiled_once(queue, source), name) {
   std::map<std::string, double> resources;
   for (const auto& [resource, attribute] :
        {std::pair("registers", CU_FUNC_ATTRIBUTE_NUM_REGS),

@@ -8,10 +8,18 @@ namespace kerngauge::cuda {
 /// Such as "13.0", or empty where NVRTC is not installed.
 std::string nvrtc_version();
 
+struct Code {
+  std::string machine, ptx;
+};
+
+/// For the queue's device. A failure throws with the compiler's log.
+Code compile(const Queue& queue, const std::string& source);
+
 class CompiledKernel {
  public:
-  /// For the queue's device. `name` is that of an `extern "C"` kernel in the source, and `label`
-  /// what results call it. A failure throws with the compiler's log.
+  /// `name` is that of an `extern "C"` kernel. With no machine code, the driver compiles the PTX.
+  CompiledKernel(const Queue& queue, const Code& code, const char* name);
+  /// Compiles the source once in each process. `label` is what results call the kernel.
   CompiledKernel(Queue& queue, const std::string& source, const char* name,
                  const std::string& label);
 

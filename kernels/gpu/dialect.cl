@@ -27,6 +27,7 @@
 #define BARRIER() __syncthreads()
 #define THREAD ((int)threadIdx.x)
 #define BLOCK blockIdx.x
+#define ITEM (blockIdx.x * blockDim.x + threadIdx.x)
 
 typedef unsigned char uchar;
 typedef unsigned short ushort;
@@ -50,6 +51,7 @@ INLINE uint as_uint(float value) { return __float_as_uint(value); }
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define THREAD ((int)get_local_id(0))
 #define BLOCK ((uint)get_group_id(0))
+#define ITEM ((uint)get_global_id(0))
 #ifndef NVIDIA
 #define NVIDIA 0
 #endif
