@@ -28,32 +28,35 @@ Cost cost_of_call(const Runtime& problem) {
   const auto bytes = static_cast<double>(problem.bytes);
   const bool is_for_each_kernel = problem.what == "chain" || problem.what == "stream_wait";
   // The check holds as much again.
-  return {.items = 1, .unit = is_for_each_kernel ? "kernels" : "calls", .operations = 1,
-          .input_bytes = bytes, .scratch_bytes = bytes, .largest_buffer = bytes};
+  return {.items = 1,
+          .unit = is_for_each_kernel ? "kernels" : "calls",
+          .operations = 1,
+          .input_bytes = bytes,
+          .scratch_bytes = bytes,
+          .largest_buffer = bytes};
 }
 
 Cost cost_of_copy(const Runtime& problem) {
   const auto bytes = static_cast<double>(problem.bytes);
   const double ways = problem.what == "both_ways" ? 2 : 1;
-  const std::string direction = problem.what.substr(0, problem.what.find('_'));
-  return {.bytes = ways * bytes,
-          .ceiling = direction == "upload" || direction == "download" ? direction : "",
-          .input_bytes = (ways + 1) * bytes,
-          .largest_buffer = bytes};
+  return {.bytes = ways * bytes, .input_bytes = (ways + 1) * bytes, .largest_buffer = bytes};
 }
 
-std::size_t expected_count(const Runtime& problem, const Runtime::Input& /*input*/, std::size_t /*index*/) {
+std::size_t expected_count(const Runtime& problem, const Runtime::Input& /*input*/,
+                           std::size_t /*index*/) {
   if (problem.bytes > 0) return problem.bytes;
   return is_chain(problem.what) ? chain_length : 1;
 }
 
 std::string name_of_count(const Runtime& problem, std::size_t /*index*/) {
   if (problem.bytes > 0) return "the bytes that are right";
-  return is_chain(problem.what) ? "the kernels that ran in order" : "the calls that had their effect";
+  return is_chain(problem.what) ? "the kernels that ran in order"
+                                : "the calls that had their effect";
 }
 
 template <class P = Runtime>
-Workload<P> workload(std::vector<AxisValue> whats, std::vector<AxisValue> bytes = {}, Cost (*cost)(const Runtime&) = cost_of_call) {
+Workload<P> workload(std::vector<AxisValue> whats, std::vector<AxisValue> bytes = {},
+                     Cost (*cost)(const Runtime&) = cost_of_call) {
   std::vector axes{Axis::choice("what", std::move(whats))};
   if (!bytes.empty()) axes.push_back({.name = "bytes", .quick = std::move(bytes)});
   return {.axes = axes,
@@ -68,15 +71,19 @@ Workload<P> workload(std::vector<AxisValue> whats, std::vector<AxisValue> bytes 
 }
 
 bool add_runtime() {
-  const std::vector<AxisValue> allocated{16 * mebibyte}, copied{4 * kibibyte, 256 * kibibyte, 16 * mebibyte};
+  const std::vector<AxisValue> allocated{16 * mebibyte},
+      copied{4 * kibibyte, 256 * kibibyte, 16 * mebibyte};
   return add_workload(
       "runtime", workload({"enqueue", "chain", "event", "stream_wait"}),
       workload<CudaRuntime>({"graph_build", "graph_launch"}),
       workload({"allocate", "allocate_pinned"}, allocated),
       workload<CudaRuntime>({"allocate_pooled", "register"}, allocated),
-      workload<CudaRuntime>({"pointer_attribute_host", "pointer_attributes_host", "pointer_attribute_device"}),
+      workload<CudaRuntime>(
+          {"pointer_attribute_host", "pointer_attributes_host", "pointer_attribute_device"}),
       workload<CudaRuntime>({"managed_fault", "managed_prefetch"}, {2 * mebibyte}, cost_of_copy),
-      workload({"upload_pageable", "upload_pinned", "download_pageable", "download_pinned", "both_ways"}, copied, cost_of_copy),
+      workload(
+          {"upload_pageable", "upload_pinned", "download_pageable", "download_pinned", "both_ways"},
+          copied, cost_of_copy),
       workload<CudaRuntime>({"between_devices"}, copied, cost_of_copy),
       workload({"context", "stream", "module", "compile"}), workload<CudaRuntime>({"compile_ptx"}));
 }

@@ -8,6 +8,7 @@
 #include "analysis/gate/case_verdict.hpp"
 #include "analysis/gate/growth.hpp"
 #include "analysis/gate/metric_verdict.hpp"
+#include "analysis/gate/rollout.hpp"
 
 namespace kerngauge {
 namespace {
@@ -221,7 +222,10 @@ Comparison compare_runs(const Base& base, std::span<const RunResult> newer,
   add_untimed_cases(comparison, pairings, base);
   for (const Metric& metric : comparison.options.metrics)
     add_timed_cases(comparison, pairings, metric, scope.nodes);
-  if (scope.nodes == 0) warn_of_weak_evidence(comparison, base.runs, newer);
+  if (scope.nodes == 0) {
+    warn_of_weak_evidence(comparison, base.runs, newer);
+    add_rollout(comparison, pairings, newest.context, newer.back().context);
+  }
   comparison.put_worst_first();
   return comparison;
 }

@@ -51,6 +51,7 @@ struct CaseVerdict {
   bool undetected = false;  ///< Whether a slowdown of `--detect` was not excluded.
   Metric metric;
   std::vector<Growth> functions;  ///< Those that grew, if the case looks slower.
+  std::string area;               ///< Only in a comparison that has a `rollout`.
 
   [[nodiscard]] bool timed() const { return judgement.ratio > 0; }
   [[nodiscard]] bool fails() const {
@@ -95,6 +96,12 @@ struct HostVerdict {
   }
 };
 
+/// What stands at the top of the verdict on a driver or a toolkit.
+struct Rollout {
+  std::vector<Difference> versions;  ///< Of devices, drivers and libraries, differing or not.
+  std::vector<std::string> not_covered;
+};
+
 struct Comparison {
   /// Takes the base's newest run, which decides whose `accept` rules still hold.
   Comparison(GateOptions given, const RunResult& base);
@@ -107,6 +114,7 @@ struct Comparison {
   std::vector<CaseVerdict> cases;
   std::vector<HostVerdict> hosts;  ///< Only with --by host. The cases are then the fleet's.
   std::vector<Difference> differences;
+  std::optional<Rollout> rollout;
   std::vector<std::string> warnings;
   std::string unfinished;  ///< Why the measuring cannot support a pass, whatever its cases show.
 

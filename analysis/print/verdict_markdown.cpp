@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "analysis/print/area_verdicts.hpp"
 #include "analysis/print/verdict_output.hpp"
 #include "analysis/print/verdict_wording.hpp"
 #include "support/text.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 // GitHub takes 65536 characters in a comment. These leave room for the headings and the findings.
 constexpr std::size_t room_for_lead = 12000, room_for_notes = 4000, room_for_rules = 6000,
-                      room_for_cases = 32000;
+                      room_for_cases = 32000, room_for_rollout = 1500;
 constexpr std::size_t longest_text = 1000;
 
 /// A code span, in which nothing is markup, a link or a mention.
@@ -97,9 +98,26 @@ std::string since_when(const Comparison& comparison) {
   return text + ".\n\n";
 }
 
+std::string rollout_of(const Comparison& comparison, const Rollout& rollout) {
+  std::vector<std::string> versions, gaps;
+  for (const Difference& each : rollout.versions)
+    versions.push_back(fmt::format("| {} | {} | {} |", code(each.field, true),
+                                   code(each.base, true), code(each.newer, true)));
+  std::string text =
+      fmt::format("| version | base | new |\n|---|---|---|\n{}\n| {} |\n|---|---|--:|--:|---|\n",
+                  fitting(versions, room_for_rollout), fmt::join(area_titles, " | "));
+  for (const AreaVerdict& each : area_verdicts(comparison)) {
+    std::vector<std::string> cells = each.cells();
+    if (!each.passes) cells[1] = "**" + cells[1] + "**";
+    text += fmt::format("| {} |\n", fmt::join(cells, " | "));
+  }
+  for (const std::string& each : rollout.not_covered) gaps.push_back("- " + code(each));
+  return fmt::format("{}\nNot covered:\n\n{}\n", text, fitting(gaps, room_for_rollout));
+}
+
 std::vector<std::string> notes_on(const Comparison& comparison) {
   std::vector<std::string> notes;
-  for (const Difference& each : comparison.differences) {
+  for (const Difference& each : other_differences(comparison)) {
     if (each.field == "commit" && comparison.count(Verdict::slower) > 0) continue;  // Said above.
     notes.push_back(
         fmt::format("- {} differs: {} → {}", code(each.field), code(each.base), code(each.newer)));
@@ -130,6 +148,7 @@ std::string verdict_markdown(const Comparison& comparison) {
   for (std::size_t i = 0; i + 1 < rules.size(); ++i) rules[i] += ',';
 
   std::string text = fmt::format("### kerngauge: {}\n\n", headline(comparison));
+  if (comparison.rollout) text += rollout_of(comparison, *comparison.rollout);
   std::vector<std::string> conclusion;
   conclusion.reserve(comparison.bisection.size());
   for (const std::string& line : comparison.bisection) conclusion.push_back(code(line) + '\n');

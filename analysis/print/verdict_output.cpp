@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/print/area_verdicts.hpp"
 #include "analysis/print/verdict_wording.hpp"
+#include "support/json_fields.hpp"
 #include "support/table.hpp"
 
 namespace kerngauge {
@@ -23,14 +25,36 @@ std::string case_table(const Comparison& comparison, bool colour) {
   for (const char* title : timing_titles) columns.push_back({title, Align::right});
   columns.emplace_back();
   Table table(columns);
+  bool any = false;
   for (const CaseVerdict& each : comparison.cases) {
+    // A rollout's areas stand for their hundred cases.
+    if (comparison.rollout && each.judgement.verdict == Verdict::same && !each.withholds_pass())
+      continue;
+    any = true;
     std::vector<std::string> cells{each.name, verdict_name(each.judgement.verdict)};
     if (!comparison.judges_only_time()) cells.push_back(each.metric.name);
     if (each.timed()) std::ranges::move(timing_cells(each), std::back_inserter(cells));
     cells.push_back(remark_on(each));
     table.add(std::move(cells), verdict_tone(each));
   }
-  return table.render(colour);
+  return any ? table.render(colour) + '\n' : "";
+}
+
+std::string rollout_text(const Comparison& comparison, const Rollout& rollout, bool colour) {
+  Table versions({{"version"}, {"base"}, {"new"}});
+  for (const Difference& each : rollout.versions)
+    versions.add({each.field, each.base, each.newer},
+                 each.base == each.newer ? Tone::plain : Tone::heading);
+  Table table({{area_titles[0]},
+               {area_titles[1]},
+               {area_titles[2], Align::right},
+               {area_titles[3], Align::right},
+               {area_titles[4]}});
+  for (const AreaVerdict& each : area_verdicts(comparison))
+    table.add(each.cells(), each.passes ? Tone::plain : Tone::bad);
+  return fmt::format(
+      "{}\n{}\n{}\n\n", versions.render(colour), table.render(colour),
+      printable(fmt::format("Not covered: {}.", fmt::join(rollout.not_covered, "; "))));
 }
 
 std::string function_tables(const Comparison& comparison, bool colour) {
@@ -81,6 +105,18 @@ Json functions_json(const CaseVerdict& verdict) {
   return rows;
 }
 
+Json areas_json(const Comparison& comparison) {
+  Json::Array rows;
+  for (const AreaVerdict& each : area_verdicts(comparison)) {
+    Json& row = rows.emplace_back(
+        Json::Object{{"area", each.area}, {"verdict", each.verdict}, {"cases", each.cases}});
+    if (each.worst == 0) continue;
+    row.set("geomean", each.geomean);
+    row.set("worst", each.worst);
+  }
+  return rows;
+}
+
 Json cases_json(const std::vector<CaseVerdict>& cases) {
   Json::Array rows;
   for (const CaseVerdict& each : cases) {
@@ -88,6 +124,7 @@ Json cases_json(const std::vector<CaseVerdict>& cases) {
     Json& row = rows.emplace_back(Json::Object{{"name", each.name},
                                                {"metric", each.metric.name},
                                                {"verdict", verdict_name(judged.verdict)}});
+    if (!each.area.empty()) row.set("area", each.area);
     if (each.timed()) {
       row.set("ratio", judged.ratio);
       row.set("interval", Json::Array{judged.interval.low, judged.interval.high});
@@ -110,13 +147,14 @@ Json cases_json(const std::vector<CaseVerdict>& cases) {
 
 std::string verdict_text(const Comparison& comparison, bool colour) {
   std::string text;
-  for (const Difference& each : comparison.differences) {
+  for (const Difference& each : other_differences(comparison)) {
     text +=
         printable(fmt::format("{} differs: {} -> {}", each.field, each.base, each.newer)) + '\n';
   }
   if (!text.empty()) text += '\n';
-  if (!comparison.cases.empty()) text += case_table(comparison, colour) + '\n';
-  text += function_tables(comparison, colour) + host_table(comparison, colour);
+  if (comparison.rollout) text.insert(0, rollout_text(comparison, *comparison.rollout, colour));
+  text += case_table(comparison, colour) + function_tables(comparison, colour) +
+          host_table(comparison, colour);
   for (const std::string& line : findings(comparison)) text += line + '\n';
   std::vector<std::string> rules;
   for (const CaseVerdict& each : comparison.cases) {
@@ -149,6 +187,11 @@ Json verdict_document(const Comparison& comparison) {
   if (const std::string& commit = comparison.base_identity.commit; !commit.empty())
     document.set("base_commit", commit);
   if (!comparison.new_commit.empty()) document.set("new_commit", comparison.new_commit);
+  if (comparison.rollout) {
+    document.set("versions", differences_json(comparison.rollout->versions));
+    document.set("areas", areas_json(comparison));
+    document.set("not_covered", to_json(comparison.rollout->not_covered));
+  }
   if (!comparison.hosts.empty()) {
     Json::Array hosts;
     for (const HostVerdict& host : comparison.hosts) hosts.push_back(host_json(host));

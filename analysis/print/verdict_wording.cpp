@@ -207,14 +207,17 @@ std::string verdict_without_hosts(Comparison comparison) {
   return comparison.verdict();
 }
 
+std::string tally(const Comparison& comparison) {
+  return fmt::format("{}; could see {}", count_of_cases(comparison), range_of_visible(comparison));
+}
+
 std::string headline(const Comparison& comparison) {
   const double geomean = comparison.geomean();
   std::string start = comparison.verdict();
   if (!comparison.hosts.empty())
     start += fmt::format(". {}. The fleet as a whole",
                          count_of_hosts(comparison.hosts, comparison.status() == ExitStatus::done));
-  return fmt::format("{}: {}; could see {}{}", start, count_of_cases(comparison),
-                     range_of_visible(comparison),
+  return fmt::format("{}: {}{}", start, tally(comparison),
                      std::isnan(geomean) ? "" : fmt::format("; geometric mean {:.3f}", geomean));
 }
 

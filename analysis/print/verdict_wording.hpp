@@ -34,6 +34,8 @@ std::string count_of_hosts(std::span<const HostVerdict> hosts, bool with_passes)
 /// The verdict of a fleet's cases, whatever single nodes did.
 std::string verdict_without_hosts(Comparison comparison);
 
+/// The cases by verdict, and what could have been seen: "1 slower, 0 undecided; could see 5%".
+std::string tally(const Comparison& comparison);
 /// The verdict in a line, with none of the user's text:
 /// "regression: 1 slower, 11 same, 0 undecided; could see 5%; geometric mean 1.012".
 std::string headline(const Comparison& comparison);

@@ -25,7 +25,8 @@ double Work::load() const {
 
 std::string Work::rate_text(double amount, const char* per) const {
   if (items == 0) return fmt::format("{}B/{}", format_metric(bytes / amount), per);
-  return fmt::format("{} {}/{}", format_metric(items / amount), unit, per);
+  const std::string count = format_metric(items / amount);
+  return fmt::format("{}{}{}/{}", count, count.ends_with(' ') ? "" : " ", unit, per);
 }
 
 std::string CaseResult::outcome() const {

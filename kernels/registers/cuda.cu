@@ -10,12 +10,14 @@ namespace {
 #define PRODUCTS products
 #define PERIOD period
 #define SALT 0U
+#define UNROLL_PRODUCTS _Pragma("unroll 1")
 #include "kernels/registers/powers.cl"
 
 Steps held(Job<Registers> job, cuda::Queue& queue) {
   constexpr unsigned threads = 128;
   const std::size_t count = job.problem.matrices;
-  const auto entries = queue.allocate<Word>(job.input.size()), digests = queue.allocate<Word>(count);
+  const auto entries = queue.allocate<Word>(job.input.size()),
+             digests = queue.allocate<Word>(count);
   return {.upload = [=, &queue] { queue.copy(job.input, entries); },
           .launch =
               [=, &queue] {

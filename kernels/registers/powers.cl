@@ -11,7 +11,7 @@ kernel
   if (index >= count) return;
   uint matrix[ORDER * ORDER], now[ORDER] = {1};
   UNROLL for (int i = 0; i < ORDER * ORDER; ++i) matrix[i] = entries[i * PERIOD + index % PERIOD];
-  _Pragma("unroll 4") for (uint product = 0; product < PRODUCTS; ++product) {
+  UNROLL_PRODUCTS for (uint product = 0; product < PRODUCTS; ++product) {
     uint next[ORDER] = {product};
     UNROLL for (int i = 0; i < ORDER * ORDER; ++i) next[i / ORDER] += matrix[i] * now[i % ORDER];
     UNROLL for (int i = 0; i < ORDER; ++i) now[i] = next[i];

@@ -32,9 +32,11 @@ std::vector<Word> digests(const Registers::Input& entries) {
   return all;
 }
 
-std::string source(Word salt) {
-  return fmt::format("#define ORDER {}\n#define PRODUCTS {}\n#define PERIOD {}\n#define SALT {}u\n",
-                     order, products, period, salt) +
+std::string source(int unrolled, Word salt) {
+  return fmt::format(
+             "#define ORDER {}\n#define PRODUCTS {}\n#define PERIOD {}\n#define SALT {}u\n"
+             "#define UNROLL_PRODUCTS _Pragma(\"unroll {}\")\n",
+             order, products, period, salt, unrolled) +
          gpu::dialect_source + powers_source;
 }
 

@@ -30,7 +30,8 @@ Registers::Input seeded_matrices();
 /// What the kernel stores for the first `period` threads, before it adds their indices.
 std::vector<Word> digests(const Registers::Input& entries);
 
-/// The kernel `powers`, for NVRTC or OpenCL. The salt is a constant in its code, by which it changes each index.
-std::string source(Word salt = 0);
+/// The kernel `powers`, for NVRTC or OpenCL, with so many products written out. The salt is a
+/// constant in its code, by which it changes each index.
+std::string source(int unrolled = 1, Word salt = 0);
 
 }  // namespace kerngauge::registers

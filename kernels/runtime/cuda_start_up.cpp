@@ -63,12 +63,13 @@ Call stream(cuda::Queue& queue, std::size_t /*bytes*/) {
 /// What the latest call made.
 struct Made {
   explicit Made(cuda::Queue& own) : queue(own) {
-    if (cuda::nvrtc_version().empty()) throw Unavailable("it needs NVRTC; install the CUDA toolkit's libnvrtc");
+    if (cuda::nvrtc_version().empty())
+      throw Unavailable("it needs NVRTC; install the CUDA toolkit's libnvrtc");
   }
 
   void compile() {
     salt = next_salt();
-    code = cuda::compile(queue, registers::source(salt));
+    code = cuda::compile(queue, SaltedKernel::source(salt));
   }
   void load(const cuda::Code& from) {
     kernel.reset();
@@ -80,7 +81,8 @@ struct Made {
     const std::optional<cuda::CompiledKernel> loaded = std::exchange(kernel, std::nullopt);
     if (!loaded) return 0;
     const SaltedKernel problem;
-    const auto entries = queue.allocate<Word>(problem.input().size()), digests = queue.allocate<Word>(registers::period);
+    const auto entries = queue.allocate<Word>(problem.input().size()),
+               digests = queue.allocate<Word>(registers::period);
     std::vector<Word> outputs(digests.size());
     queue.copy(problem.input(), entries);
     loaded->launch(registers::period, 1, entries.get(), digests.get(), registers::period);
@@ -128,7 +130,8 @@ Call compile_ptx(cuda::Queue& queue, std::size_t /*bytes*/) {
            .pause =
                [=] {
                  const Word before = std::exchange(made->salt, next_salt());
-                 boost::replace_all(made->code.ptx, std::to_string(before), std::to_string(made->salt));
+                 boost::replace_all(made->code.ptx, std::to_string(before),
+                                    std::to_string(made->salt));
                },
            .burst = 1}};
 }
@@ -136,7 +139,11 @@ Call compile_ptx(cuda::Queue& queue, std::size_t /*bytes*/) {
 }  // namespace
 
 CudaCalls cuda_start_up() {
-  return {{"context", context}, {"stream", stream}, {"module", module}, {"compile", compile}, {"compile_ptx", compile_ptx}};
+  return {{"context", context},
+          {"stream", stream},
+          {"module", module},
+          {"compile", compile},
+          {"compile_ptx", compile_ptx}};
 }
 
 }  // namespace kerngauge::runtime

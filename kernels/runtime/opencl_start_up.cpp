@@ -10,7 +10,8 @@ using registers::Word;
 /// 1 if the queue can fill a buffer.
 unsigned works(const cl::CommandQueue& queue) {
   cl_uint found = 0;
-  const cl::Buffer buffer(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_COPY_HOST_PTR, sizeof found, &found);
+  const cl::Buffer buffer(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_COPY_HOST_PTR, sizeof found,
+                          &found);
   queue.enqueueFillBuffer(buffer, cl_uint{1}, 0, sizeof found);
   queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof found, &found);
   return found;
@@ -22,7 +23,9 @@ Call context(opencl::Queue& queue, std::size_t /*bytes*/) {
             *last = cl::Context();
             *last = cl::Context(device);
           },
-          {.effect = [=, device = queue.device()] { return works({std::exchange(*last, {}), device}); }}};
+          {.effect = [=, device = queue.device()] {
+            return works({std::exchange(*last, {}), device});
+          }}};
 }
 
 Call stream(opencl::Queue& queue, std::size_t /*bytes*/) {
@@ -47,14 +50,16 @@ class Builder {
 
   cl::Program from_source() {
     salt_ = next_salt();
-    const cl::Program program(context_of(queue_), registers::source(salt_));
+    const cl::Program program(context_of(queue_),
+                              SaltedKernel::source(salt_, queue_.is_processor()));
     build_and_run(program);
     return program;
   }
 
   void build_and_run(const cl::Program& program) const {
     program.build("-cl-std=CL1.2 -w");
-    queue_.launch(opencl::bind(program, "powers", entries_, digests_, registers::period), registers::period, 1);
+    queue_.launch(opencl::bind(program, "powers", entries_, digests_, registers::period),
+                  registers::period, 1);
     queue_.finish();
   }
 

@@ -8,12 +8,19 @@ namespace kerngauge::runtime {
 
 class SaltedKernel {
  public:
+  /// Some 3500 instructions. A compiler for processors takes many seconds for that, and gets less.
+  static std::string source(registers::Word salt, bool is_for_processor = false) {
+    return registers::source(is_for_processor ? 1 : 16, salt);
+  }
+
   [[nodiscard]] const registers::Registers::Input& input() const { return input_; }
 
   /// 1 if these are the outputs of `registers::period` threads with that salt, or else 0.
-  [[nodiscard]] unsigned is_right(std::span<const registers::Word> outputs, registers::Word salt) const {
+  [[nodiscard]] unsigned is_right(std::span<const registers::Word> outputs,
+                                  registers::Word salt) const {
     std::vector<registers::Word> expected = registers::digests(input_);
-    for (registers::Word index = 0; index < registers::period; ++index) expected[index] += index ^ salt;
+    for (registers::Word index = 0; index < registers::period; ++index)
+      expected[index] += index ^ salt;
     return std::ranges::equal(outputs, expected) ? 1 : 0;
   }
 

@@ -1,5 +1,21 @@
 // Several environments, each against the first.
 
+/** @param {Comparison} comparison */
+function rolloutTables({versions = [], areas, not_covered: gaps = []}) {
+  if (!areas) return null;
+  const shown = (/** @type {number|undefined} */ ratio) => ratio?.toFixed(3) ?? '';
+  return [
+    plainTable(
+        [['version', 'base', 'new'], ...versions.map((each) => [each.field, each.base, each.new])]),
+    plainTable([
+      ['area', 'verdict', 'mean ratio', 'worst', 'cases'],
+      ...areas.map(
+          (each) => [each.area, each.verdict, shown(each.geomean), shown(each.worst), each.cases])
+    ]),
+    note(`Not covered: ${gaps.join('; ')}.`)
+  ];
+}
+
 /**
  * @param {string} title
  * @param {Comparison} comparison
@@ -7,7 +23,7 @@
 function verdictBox(title, comparison) {
   return html(
       'div', {class: `verdict ${comparison.verdict}`}, html('p', {}, title),
-      html('strong', {}, comparison.headline),
+      html('strong', {}, comparison.headline), rolloutTables(comparison),
       [...comparison.findings, ...comparison.warnings.map((warning) => `Warning: ${warning}`)].map(
           note));
 }

@@ -69,6 +69,10 @@ interface Comparison {
   warnings: string[];
   differences: Difference[];
   cases: CaseVerdict[];
+  // These three come only with the preset `driver`.
+  versions?: Difference[];
+  areas?: {area: string, verdict: string, cases: string, geomean?: number, worst?: number}[];
+  not_covered?: string[];
 }
 
 interface Environment {
