@@ -8,8 +8,8 @@ namespace kerngauge::runtime {
 namespace {
 
 constexpr int kibibyte = 1024, mebibyte = 1024 * kibibyte;
-/// More would only measure the link, and a driver may then fail to move it.
-constexpr std::size_t most_managed_bytes = std::size_t{256} * mebibyte;
+/// More would only measure the link, and managed memory that outgrows a GPU can hang it.
+constexpr std::size_t most_managed_bytes = std::size_t{64} * mebibyte;
 
 bool is_chain(const std::string& what) {
   return what == "chain" || what == "stream_wait" || what.starts_with("graph");
@@ -26,10 +26,10 @@ std::string obstacle(const Runtime& problem, const Device& /*device*/) {
 
 Cost cost_of_call(const Runtime& problem) {
   const auto bytes = static_cast<double>(problem.bytes);
-  const bool is_for_each_kernel = problem.what == "chain" || problem.what == "stream_wait";
+  const bool counts_kernels = is_chain(problem.what);
   // The check holds as much again.
-  return {.items = 1,
-          .unit = is_for_each_kernel ? "kernels" : "calls",
+  return {.items = counts_kernels ? 1.0 * chain_length : 1,
+          .unit = counts_kernels ? "kernels" : "calls",
           .operations = 1,
           .input_bytes = bytes,
           .scratch_bytes = bytes,
@@ -67,7 +67,14 @@ Workload<P> workload(std::vector<AxisValue> whats, std::vector<AxisValue> bytes 
           .tolerance = {},
           .output_name = name_of_count,
           .obstacle = obstacle,
-          .layout = {.transfers = false, .on_request = true, .compiles_afresh = true}};
+          .layout = {.transfers = false, .on_request = true}};
+}
+
+template <class P = Runtime>
+Workload<P> compiling(const char* what) {
+  Workload<P> made = workload<P>({what});
+  made.layout.compiles_afresh = true;
+  return made;
 }
 
 bool add_runtime() {
@@ -85,7 +92,8 @@ bool add_runtime() {
           {"upload_pageable", "upload_pinned", "download_pageable", "download_pinned", "both_ways"},
           copied, cost_of_copy),
       workload<CudaRuntime>({"between_devices"}, copied, cost_of_copy),
-      workload({"context", "stream", "module", "compile"}), workload<CudaRuntime>({"compile_ptx"}));
+      workload({"context", "stream", "module"}), compiling("compile"),
+      compiling<CudaRuntime>("compile_ptx"));
 }
 
 const bool added = add_runtime();

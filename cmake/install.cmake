@@ -24,6 +24,16 @@ install(FILES compare.cmake cmake/cuda_toolkit.cmake cmake/kerngauge-config.cmak
 install(DIRECTORY baselines/published DESTINATION share/kerngauge)
 install(DIRECTORY kernels DESTINATION share/kerngauge FILES_MATCHING PATTERN "*.cl"
   REGEX "kernels/(arrays|conv|dpu|gemm|products)$" EXCLUDE)
+# compare-cuda builds the program with each toolkit, so it comes with the sources.
+set(source share/kerngauge/source)
+install(DIRECTORY analysis benchmarks cli cmake devices fixtures kernels models support
+  DESTINATION ${source} PATTERN .clang-tidy EXCLUDE)
+install(DIRECTORY baselines/published DESTINATION ${source}/baselines)
+install(FILES CMakeLists.txt CMakePresets.json DESTINATION ${source})
+install(FILES scripts/common.sh DESTINATION ${source}/scripts)
+install(PROGRAMS scripts/compare-cuda DESTINATION ${source}/scripts)
+file(CREATE_LINK ../${source}/scripts/compare-cuda "${PROJECT_BINARY_DIR}/kerngauge-compare-cuda" SYMBOLIC)
+install(FILES "${PROJECT_BINARY_DIR}/kerngauge-compare-cuda" DESTINATION bin)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/kerngauge)
 install(DIRECTORY docs examples DESTINATION share/doc/kerngauge PATTERN build EXCLUDE)
 install(FILES cli/kerngauge.1 DESTINATION share/man/man1)

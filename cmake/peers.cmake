@@ -32,8 +32,9 @@ else()
   target_link_libraries(kerngauge_cublas PRIVATE kerngauge_cuda "${cublas_library}")
 endif()
 
-find_path(CUDNN_INCLUDE_DIR cudnn.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
-find_library(CUDNN_LIBRARY cudnn HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
+get_filename_component(toolkit "${CMAKE_CUDA_COMPILER}/../.." ABSOLUTE)  # Conda's has cuDNN there.
+find_path(CUDNN_INCLUDE_DIR cudnn.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} "${toolkit}/include")
+find_library(CUDNN_LIBRARY cudnn HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} "${toolkit}/lib")
 if(NOT KERNGAUGE_CUDNN)
   kerngauge_leave_out_module(cudnn "KERNGAUGE_CUDNN is off")
 elseif(NOT CUDNN_INCLUDE_DIR OR NOT CUDNN_LIBRARY)

@@ -82,7 +82,7 @@ ExitStatus benchmark_program(const BenchmarkOptions& options) {
   selection.filter = value_of(flags, "--benchmark_filter");
   selection.pattern = pattern_of_one_case(selection.filter);
   CaseList listing = list_cases(selection, list_backend);
-  std::erase_if(listing.cases, [](const Case& each) { return each.id.phase == Phase::first; });
+  std::erase_if(listing.cases, std::mem_fn(&Case::is_uncached));  // The drivers have started.
   if (options.flags.empty())
     print_note("No verb: running as a Google Benchmark program; see --help\n");
 

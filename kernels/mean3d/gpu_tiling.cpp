@@ -179,8 +179,9 @@ void consider_box(const Task& task, Tiling tiling, const Gpu& gpu, Fastest& fast
       up_to_multiple(std::max(columns, tiling.width / tiling.run * tiling.height), warp);
   const int quads = over(halo + tiling.run + task.radius.x, in_quad);
   const int registers = box_registers(task, tiling, quads);
-  if (shared > gpu.shared_bytes || registers > most_registers + (task.is_float() ? 8 : 40) ||
-      tiling.height > 40 || tiling.turns > 7)
+  if (tiling.threads > 512 || shared > gpu.shared_bytes ||
+      registers > most_registers + (task.is_float() ? 8 : 40) || tiling.height > 40 ||
+      tiling.turns > 7)
     return;
   tiling.blocks = std::min({blocks_at_once(tiling.threads, registers),
                             std::max(512 / tiling.threads, 2), (160 << 10) / shared});
@@ -189,8 +190,8 @@ void consider_box(const Task& task, Tiling tiling, const Gpu& gpu, Fastest& fast
   if (tiling.blocks < 1 || in_step > 32 << 10) return;
   tiling.ahead = (in_step > 14 << 10 ? 2 : 3) * tiling.step;
 
-  // A spill costs so much that coming near the limit counts too.
-  const int spilled = std::max(registers + 13 - register_limit(tiling), 0);
+  // A spill costs so much that coming near the limit counts too, but for bytes.
+  const int spilled = std::max(registers + (bytes == 1 ? 0 : 13) - register_limit(tiling), 0);
   const double in_y = 2.83 * (tiling.height + (2 * task.radius.y));
   const double rest = 57 + (tiling.step * (tiling.run + (10 * quads))) +
                       (tiling.turns > 1 ? 0 : 0.9 * tiling.run * task.radius.z) + (5 * spilled);
@@ -278,7 +279,9 @@ std::optional<Tiling> box_tiling(const Task& task, const Gpu& gpu) {
       }
     }
   }
-  return fastest.cycles_taken() < cycles_of_lines(task, gpu) || !gpu.fits_each_size
+  // The best of many estimates is too good, the more so where a tile is mostly its halo.
+  const double doubt = task.is_float() && task.radius.largest() > 10 ? 1.3 : 1;
+  return doubt * fastest.cycles_taken() < cycles_of_lines(task, gpu) || !gpu.fits_each_size
              ? fastest.tiling()
              : std::nullopt;
 }

@@ -24,7 +24,9 @@ __global__ void dawdle(Count* result) {
 /// A count on the device, which starts at 0.
 class Counter {
  public:
-  explicit Counter(cuda::Queue& queue) : queue_(queue), count_(queue.allocate<Count>(2)) { queue.clear(count_); }
+  explicit Counter(cuda::Queue& queue) : queue_(queue), count_(queue.allocate<Count>(2)) {
+    queue.clear(count_);
+  }
 
   [[nodiscard]] Count* get() const { return count_.get(); }
   void hold_up() const { dawdle<<<1, 1, 0, queue_.stream()>>>(get() + 1); }
@@ -44,11 +46,13 @@ class Counter {
 };
 
 void enqueue_chain(cudaStream_t stream, Count* count) {
-  for (Count index = 0; index < chain_length; ++index) chain_link<<<1, 1, 0, stream>>>(count, index);
+  for (Count index = 0; index < chain_length; ++index)
+    chain_link<<<1, 1, 0, stream>>>(count, index);
 }
 
 std::shared_ptr<CUevent_st> new_event() {
-  return made_by<cudaEventDestroy>("creating an event", cudaEventCreateWithFlags, cudaEventDisableTiming);
+  return made_by<cudaEventDestroy>("creating an event", cudaEventCreateWithFlags,
+                                   cudaEventDisableTiming);
 }
 
 Call enqueue(cuda::Queue& queue, std::size_t /*bytes*/) {
@@ -64,7 +68,7 @@ Call chain(cuda::Queue& queue, std::size_t /*bytes*/) {
             enqueue_chain(queue.stream(), counter.get());
             queue.finish();
           },
-          {.effect = counter, .batch = chain_length}};
+          {.effect = counter}};
 }
 
 Call event(cuda::Queue& queue, std::size_t /*bytes*/) {
@@ -97,7 +101,7 @@ Call stream_wait(cuda::Queue& queue, std::size_t /*bytes*/) {
             }
             queue.finish();
           },
-          {.effect = counter, .hold_up = [counter] { counter.hold_up(); }, .batch = chain_length}};
+          {.effect = counter, .hold_up = [counter] { counter.hold_up(); }}};
 }
 
 using Graph = Owner<cudaGraphExec_t, cudaGraphExecDestroy>;
@@ -108,7 +112,8 @@ Graph graph_of_chain(cudaStream_t stream, Count* count) {
   cudaGraph_t captured = nullptr;
   check(cudaStreamEndCapture(stream, &captured), "capturing a graph");
   const Owner<cudaGraph_t, cudaGraphDestroy> owner(captured);
-  return made_by<cudaGraphExecDestroy>("instantiating a graph", cudaGraphInstantiateWithFlags, captured, 0);
+  return made_by<cudaGraphExecDestroy>("instantiating a graph", cudaGraphInstantiateWithFlags,
+                                       captured, 0);
 }
 
 void run_graph(cudaGraphExec_t graph, cudaStream_t stream) {
@@ -132,14 +137,19 @@ Call graph_build(cuda::Queue& queue, std::size_t /*bytes*/) {
 Call graph_launch(cuda::Queue& queue, std::size_t /*bytes*/) {
   const Counter counter(queue);
   const std::shared_ptr<CUgraphExec_st> graph = graph_of_chain(queue.stream(), counter.get());
-  return {[graph, stream = queue.stream()] { run_graph(graph.get(), stream); }, {.effect = counter}};
+  return {[graph, stream = queue.stream()] { run_graph(graph.get(), stream); },
+          {.effect = counter}};
 }
 
 }  // namespace
 
 CudaCalls cuda_launching() {
-  return {{"enqueue", enqueue}, {"chain", chain}, {"event", event}, {"stream_wait", stream_wait},
-          {"graph_build", graph_build}, {"graph_launch", graph_launch}};
+  return {{"enqueue", enqueue},
+          {"chain", chain},
+          {"event", event},
+          {"stream_wait", stream_wait},
+          {"graph_build", graph_build},
+          {"graph_launch", graph_launch}};
 }
 
 }  // namespace kerngauge::runtime

@@ -67,8 +67,8 @@ struct Made {
       throw Unavailable("it needs NVRTC; install the CUDA toolkit's libnvrtc");
   }
 
-  void compile() {
-    salt = next_salt();
+  void compile(Word with_salt) {
+    salt = with_salt;
     code = cuda::compile(queue, SaltedKernel::source(salt));
   }
   void load(const cuda::Code& from) {
@@ -97,33 +97,23 @@ struct Made {
   std::optional<cuda::CompiledKernel> kernel;
 };
 
-/// With its salt, for the cases that start from compiled code. Once in each process.
-std::shared_ptr<Made> compiled_once(cuda::Queue& queue) {
-  static std::map<std::size_t, std::pair<Word, cuda::Code>> by_device;
-  const auto made = std::make_shared<Made>(queue);
-  if (!by_device.contains(queue.index())) {
-    made->compile();
-    by_device[queue.index()] = {made->salt, made->code};
-  }
-  std::tie(made->salt, made->code) = by_device.at(queue.index());
-  return made;
-}
-
 Call module(cuda::Queue& queue, std::size_t /*bytes*/) {
-  const auto made = compiled_once(queue);
+  const auto made = std::make_shared<Made>(queue);
+  made->compile(0);
   return {[=] { made->load(made->code); }, {.effect = [=] { return made->is_right(); }}};
 }
 
 Call compile(cuda::Queue& queue, std::size_t /*bytes*/) {
   const auto made = std::make_shared<Made>(queue);
-  return {[=] { made->compile(); }, {.effect = [=] {
+  return {[=] { made->compile(next_salt()); }, {.effect = [=] {
             made->load(std::exchange(made->code, {}));
             return made->is_right();
           }}};
 }
 
 Call compile_ptx(cuda::Queue& queue, std::size_t /*bytes*/) {
-  const auto made = compiled_once(queue);
+  const auto made = std::make_shared<Made>(queue);
+  made->compile(next_salt());
   made->code.machine.clear();
   return {[=] { made->load(made->code); },
           {.effect = [=] { return made->is_right(); },

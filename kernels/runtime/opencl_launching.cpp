@@ -14,7 +14,8 @@ class Counter {
         program_(queue.build(opencl_launching_source, "")),
         count_up_(opencl::bind(program_, "count_up", count_)),
         dawdle_(opencl::bind(program_, "dawdle", count_, dawdling)) {
-    for (cl_uint index = 0; index < chain_length; ++index) links_.push_back(opencl::bind(program_, "chain_link", count_, index));
+    for (cl_uint index = 0; index < chain_length; ++index)
+      links_.push_back(opencl::bind(program_, "chain_link", count_, index));
     clear();
   }
 
@@ -56,10 +57,11 @@ Call enqueue(opencl::Queue& queue, std::size_t /*bytes*/) {
 Call chain(opencl::Queue& queue, std::size_t /*bytes*/) {
   const Counter counter(queue);
   return {[counter] {
-            for (const cl::Kernel& link : counter.links()) counter.queue().enqueueNDRangeKernel(link, cl::NullRange, 1);
+            for (const cl::Kernel& link : counter.links())
+              counter.queue().enqueueNDRangeKernel(link, cl::NullRange, 1);
             counter.queue().finish();
           },
-          {.effect = counter, .batch = chain_length}};
+          {.effect = counter}};
 }
 
 Call event(opencl::Queue& queue, std::size_t /*bytes*/) {
@@ -71,7 +73,9 @@ Call event(opencl::Queue& queue, std::size_t /*bytes*/) {
             counter.queue().enqueueMarkerWithWaitList(nullptr, &marker);
             marker.wait();
             if ((*slow_work)() == nullptr) return;
-            *had_ended = std::exchange(*slow_work, {}).getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE;
+            *had_ended =
+                std::exchange(*slow_work, {}).getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() ==
+                CL_COMPLETE;
           },
           {.effect = [=] { return std::exchange(*had_ended, false) ? 1U : 0U; },
            .hold_up = [=] { counter.hold_up(slow_work.get()); }}};
@@ -84,13 +88,14 @@ Call stream_wait(opencl::Queue& queue, std::size_t /*bytes*/) {
             std::vector<cl::Event> before;
             for (std::size_t index = 0; index < chain_length; ++index) {
               cl::Event ended;
-              queues[index % 2].enqueueNDRangeKernel(counter.links()[index], cl::NullRange, 1, cl::NullRange, &before, &ended);
+              queues[index % 2].enqueueNDRangeKernel(counter.links()[index], cl::NullRange, 1,
+                                                     cl::NullRange, &before, &ended);
               queues[index % 2].flush();  // Or the other queue might wait for ever.
               before = {ended};
             }
             before.front().wait();
           },
-          {.effect = counter, .hold_up = [counter] { counter.hold_up(); }, .batch = chain_length}};
+          {.effect = counter, .hold_up = [counter] { counter.hold_up(); }}};
 }
 
 }  // namespace

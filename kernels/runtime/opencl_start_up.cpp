@@ -48,8 +48,8 @@ class Builder {
     queue.finish();
   }
 
-  cl::Program from_source() {
-    salt_ = next_salt();
+  cl::Program from_source(Word salt) {
+    salt_ = salt;
     const cl::Program program(context_of(queue_),
                               SaltedKernel::source(salt_, queue_.is_processor()));
     build_and_run(program);
@@ -80,12 +80,13 @@ class Builder {
 
 Call compile(opencl::Queue& queue, std::size_t /*bytes*/) {
   const auto builder = std::make_shared<Builder>(queue);
-  return {[=] { builder->from_source(); }, {.effect = [=] { return builder->is_right(); }}};
+  return {[=] { builder->from_source(next_salt()); },
+          {.effect = [=] { return builder->is_right(); }}};
 }
 
 Call module(opencl::Queue& queue, std::size_t /*bytes*/) {
   const auto builder = std::make_shared<Builder>(queue);
-  const auto binaries = builder->from_source().getInfo<CL_PROGRAM_BINARIES>();
+  const auto binaries = builder->from_source(0).getInfo<CL_PROGRAM_BINARIES>();
   if (builder->is_right() == 0) throw WrongAnswer("the program to be loaded is itself wrong");
   return {[=, &queue] { builder->build_and_run({context_of(queue), {queue.device()}, binaries}); },
           {.effect = [=] { return builder->is_right(); }}};

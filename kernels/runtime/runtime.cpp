@@ -19,7 +19,6 @@ Steps Call::steps(std::span<Runtime::Output> output) const {
                 self->once();
               },
           .download = [self, output] { output[0] = self->around.effect(); },
-          .batch = around.batch,
           .time_on_host =
               [self](std::size_t calls) {
                 double seconds = 0;
@@ -43,7 +42,8 @@ std::size_t take_pattern(std::span<std::byte> bytes) {
   std::size_t right = 0;
   for (std::size_t first = 0; first < bytes.size(); first += pattern_period) {
     const std::size_t count = std::min(pattern_period, bytes.size() - first);
-    for (std::size_t i = 0; i < count; ++i) right += bytes[first + i] == static_cast<std::byte>(i) ? 1U : 0U;
+    for (std::size_t i = 0; i < count; ++i)
+      right += bytes[first + i] == static_cast<std::byte>(i) ? 1U : 0U;
   }
   std::ranges::fill(bytes, std::byte{poison});
   return right;

@@ -35,12 +35,12 @@ struct Around {
   std::size_t burst = SIZE_MAX;
   /// Comes before a call that will be checked. It enqueues slow work, so that a wait must wait.
   Action hold_up = [] {};
-  unsigned batch = 1;  ///< As in Steps.
 };
 
 /// Steps that are timed on the host, in a loop with nothing in it but the call.
 struct Call {
-  Call(auto call, Around given) : around(std::move(given)), once(call), repeated([call](std::size_t times) {
+  Call(auto call, Around given)
+      : around(std::move(given)), once(call), repeated([call](std::size_t times) {
           const auto start = std::chrono::steady_clock::now();
           for (std::size_t i = 0; i < times; ++i) call();
           return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

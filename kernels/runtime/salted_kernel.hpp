@@ -8,9 +8,10 @@ namespace kerngauge::runtime {
 
 class SaltedKernel {
  public:
-  /// Some 3500 instructions. A compiler for processors takes many seconds for that, and gets less.
+  /// About a thousand instructions. A compiler for processors takes many seconds for that, and gets
+  /// less.
   static std::string source(registers::Word salt, bool is_for_processor = false) {
-    return registers::source(is_for_processor ? 1 : 16, salt);
+    return registers::source(is_for_processor ? 1 : 4, salt);
   }
 
   [[nodiscard]] const registers::Registers::Input& input() const { return input_; }
