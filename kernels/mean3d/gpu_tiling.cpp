@@ -168,7 +168,7 @@ int box_registers(const Task& task, const Tiling& tiling, int quads) {
                             (0.7 * step * quads) + (11 * unrolled) + 36);
   }
   return static_cast<int>((run * ((1.83 * z) + (0.26 * step) + 1.5)) + (0.71 * rows) + (2.4 * y) +
-                          (0.9 * step * quads) + (23 * unrolled) + (3.2 * (tiling.turns - 1)) + 43);
+                          (0.9 * step * quads) + (23 * unrolled) + (3.2 * (tiling.turns - 1)) + 41);
 }
 
 void consider_box(const Task& task, Tiling tiling, const Gpu& gpu, Fastest& fastest) {
@@ -179,9 +179,8 @@ void consider_box(const Task& task, Tiling tiling, const Gpu& gpu, Fastest& fast
       up_to_multiple(std::max(columns, tiling.width / tiling.run * tiling.height), warp);
   const int quads = over(halo + tiling.run + task.radius.x, in_quad);
   const int registers = box_registers(task, tiling, quads);
-  if (tiling.threads > 512 || shared > gpu.shared_bytes ||
-      registers > most_registers + (task.is_float() ? 8 : 40) || tiling.height > 40 ||
-      tiling.turns > 7)
+  if (shared > gpu.shared_bytes || registers > most_registers + (task.is_float() ? 8 : 40) ||
+      tiling.height > 40 || tiling.turns > 7)
     return;
   tiling.blocks = std::min({blocks_at_once(tiling.threads, registers),
                             std::max(512 / tiling.threads, 2), (160 << 10) / shared});
@@ -190,8 +189,9 @@ void consider_box(const Task& task, Tiling tiling, const Gpu& gpu, Fastest& fast
   if (tiling.blocks < 1 || in_step > 32 << 10) return;
   tiling.ahead = (in_step > 14 << 10 ? 2 : 3) * tiling.step;
 
-  // A spill costs so much that coming near the limit counts too, but for bytes.
-  const int spilled = std::max(registers + (bytes == 1 ? 0 : 13) - register_limit(tiling), 0);
+  // A spill costs so much that coming near the limit counts too, unless little is carried.
+  const int margin = bytes == 1 || task.radius.largest() <= 3 ? 0 : 14;
+  const int spilled = std::max(registers + margin - register_limit(tiling), 0);
   const double in_y = 2.83 * (tiling.height + (2 * task.radius.y));
   const double rest = 57 + (tiling.step * (tiling.run + (10 * quads))) +
                       (tiling.turns > 1 ? 0 : 0.9 * tiling.run * task.radius.z) + (5 * spilled);
@@ -208,7 +208,9 @@ void consider_box_unrolled_or_not(const Task& task, Tiling tiling, const Gpu& gp
                                   Fastest& fastest) {
   consider_box(task, tiling, gpu, fastest);
   tiling.turns = over(2 * task.radius.z, tiling.step);
-  if (tiling.turns > 1 && !task.is_float() && gpu.fits_each_size)
+  // With 16 bits, unrolling takes more registers than a shallow window's moves are worth.
+  const bool is_worth_it = task.voxel_bytes == 1 || (task.voxel_bytes == 2 && task.radius.z > 3);
+  if (tiling.turns > 1 && is_worth_it && gpu.fits_each_size)
     consider_box(task, tiling, gpu, fastest);
 }
 
