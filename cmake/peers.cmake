@@ -18,6 +18,15 @@ if(without_cuda)
   return()
 endif()
 
+# CMake would leave out the path to a library that nvcc finds by itself, but the loader does not.
+function(kerngauge_add_nvidia_module name library)
+  kerngauge_add_module(${name})
+  target_link_libraries(kerngauge_${name} PRIVATE kerngauge_cuda "${library}")
+  get_filename_component(folder "${library}" DIRECTORY)
+  set_property(TARGET kerngauge_${name} APPEND PROPERTY INSTALL_RPATH "${folder}")
+  set_property(TARGET kerngauge_${name} PROPERTY BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 # Only the toolkit's own, so that builds with two toolkits compare two libraries.
 find_path(cublas_headers cublasLt.h NO_CACHE NO_DEFAULT_PATH PATHS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
   ${CMAKE_CUDA_IMPLICIT_INCLUDE_DIRECTORIES})
@@ -28,8 +37,7 @@ if(NOT KERNGAUGE_CUBLAS)
 elseif(NOT cublas_headers OR NOT cublas_library)
   kerngauge_leave_out_module(cublas)
 else()
-  kerngauge_add_module(cublas)
-  target_link_libraries(kerngauge_cublas PRIVATE kerngauge_cuda "${cublas_library}")
+  kerngauge_add_nvidia_module(cublas "${cublas_library}")
 endif()
 
 get_filename_component(toolkit "${CMAKE_CUDA_COMPILER}/../.." ABSOLUTE)  # Conda's has cuDNN there.
@@ -40,7 +48,6 @@ if(NOT KERNGAUGE_CUDNN)
 elseif(NOT CUDNN_INCLUDE_DIR OR NOT CUDNN_LIBRARY)
   kerngauge_leave_out_module(cudnn)
 else()
-  kerngauge_add_module(cudnn)
+  kerngauge_add_nvidia_module(cudnn "${CUDNN_LIBRARY}")
   target_include_directories(kerngauge_cudnn SYSTEM PRIVATE "${CUDNN_INCLUDE_DIR}")
-  target_link_libraries(kerngauge_cudnn PRIVATE kerngauge_cuda "${CUDNN_LIBRARY}")
 endif()

@@ -11,7 +11,16 @@ typedef struct {
   int first, last;
 } Line;
 
-INLINE void load_chunk(Line line, int at, INPUT* loaded) {
+// With narrow integers kept as they are, NVIDIA's OpenCL takes up to 30% longer.
+#if INPUT_BYTES < 4
+typedef uint Loaded;
+INLINE SUM term_of(Loaded value) { return value; }
+#else
+typedef INPUT Loaded;
+INLINE SUM term_of(Loaded value) { return as_term(value); }
+#endif
+
+INLINE void load_chunk(Line line, int at, Loaded* loaded) {
   if (at >= line.first && at + CHUNK - 1 <= line.last) {
     GLOBAL const INPUT* RESTRICT const first = line.start + at * line.stride;
     UNROLL for (int j = 0; j < CHUNK; ++j) loaded[j] = first[j * line.stride];
@@ -47,10 +56,10 @@ INLINE void step_on(SUM* last, const SUM* terms, Line line, int at, SUM* windows
 /// So long a window does not fit the registers, so the chunk that leaves is read again. Entry k of
 /// `middles` gathers what lies between the two chunks k steps on.
 INLINE void step_on(SUM* middles, const SUM* terms, Line line, int at, SUM* windows) {
-  INPUT leaving[CHUNK];
+  Loaded leaving[CHUNK];
   load_chunk(line, at - 2 * REACH, leaving);
   SUM suffix = NOTHING, prefix = NOTHING, tail = NOTHING;
-  UNROLL for (int j = CHUNK - 1; j >= 0; --j) windows[j] = suffix += as_term(leaving[j]);
+  UNROLL for (int j = CHUNK - 1; j >= 0; --j) windows[j] = suffix += term_of(leaving[j]);
   UNROLL for (int j = 0; j < CHUNK; ++j) {
     windows[j] = (windows[j] + (prefix += terms[j])) + middles[0];
     if (j >= CHUNK - 2 * REACH % CHUNK) tail += terms[j];
@@ -166,13 +175,13 @@ KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
   if (BEYOND > 0) edges = BEYOND * (as_term(input[0]) + as_term(input[line.last * line.stride]));
   // The first windows are those of the start of a step.
   const int start = first + REACH - (2 * REACH + CHUNK - 1) / CHUNK * CHUNK;
-  INPUT loaded[CHUNK];
+  Loaded loaded[CHUNK];
   load_chunk(line, start, loaded);
   for (int at = start + CHUNK; at < start + AHEAD; at += CHUNK) ask_for_chunk(line, at);
   for (int at = start; at - REACH < end; at += CHUNK) {
     const int done = at - REACH;
     SUM terms[CHUNK], windows[CHUNK];
-    UNROLL for (int j = 0; j < CHUNK; ++j) terms[j] = as_term(loaded[j]);
+    UNROLL for (int j = 0; j < CHUNK; ++j) terms[j] = term_of(loaded[j]);
     if (done + CHUNK < end) load_chunk(line, at + CHUNK, loaded);
     ask_for_chunk(line, at + AHEAD);
     step_on(carried, terms, line, at, windows);

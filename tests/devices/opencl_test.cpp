@@ -43,6 +43,21 @@ TEST_F(OtherDriver, KernelsKeepToTheirOwnLimitOfWorkGroups) {
     expect_verified(std::string(selection) + " --device opencl:0", with_trait("small_groups"));
 }
 
+TEST_F(OtherDriver, ACallThatHasNoEffectIsAWrongAnswer) {
+  for (const auto& [trait, what, cause] :
+       {std::tuple("no_launches", "enqueue", "(the calls that had their effect) is 0,"),
+        {"no_launches", "chain", "(the kernels that ran in order) is 0,"},
+        {"no_launches", "stream_wait", "(the kernels that ran in order) is 0,"},
+        {"short_copies", "upload_pinned --set bytes=999", "(the bytes that are right) is 998,"},
+        {"short_copies", "both_ways --set bytes=999", "(the bytes that are right) is 998,"},
+        {"stale_programs", "compile", "when launched again, output 0"}}) {
+    const Outcome outcome = kerngauge(
+        fmt::format("verify ^runtime --device opencl:0 --set what={}", what), with_trait(trait));
+    EXPECT_EQ(outcome.status, 3) << what;
+    EXPECT_THAT(outcome.out, HasSubstr(cause)) << what;
+  }
+}
+
 // None of the steps of these holds its tables and sums itself.
 TEST_F(OtherDriver, ABufferLivesAsLongAsAKernelIsBoundToIt) {
   expect_verified("^mean3d --set size=40x30x9 --set radius=1 --device opencl:0", with_trait(""));

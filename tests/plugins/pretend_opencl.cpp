@@ -2,6 +2,9 @@
 //   early_markers  a marker is stamped before earlier work has ended, as by Intel's driver
 //   rocm           a GPU whose name is its instruction set, with AMD's queries for the rest
 //   small_groups   every kernel takes work-groups of 64 at most, though the device takes more
+//   no_launches    a launch returns at once, and nothing runs
+//   short_copies   a copy that does not block leaves out its last byte
+//   stale_programs every program is built from the first source that the process gave
 // Whatever the trait, it fails a launch that uses a buffer that has been let go.
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -88,6 +91,22 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
   return REAL(clGetKernelWorkGroupInfo)(kernel, device, what, room, to, size);
 }
 
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+                            std::size_t offset, std::size_t size, const void* from, cl_uint waits,
+                            const cl_event* list, cl_event* event) {
+  if (has_trait("short_copies") && blocks == CL_FALSE) --size;
+  return REAL(clEnqueueWriteBuffer)(queue, buffer, blocks, offset, size, from, waits, list, event);
+}
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts,
+                                     const std::size_t* lengths, cl_int* status) {
+  if (!has_trait("stale_programs"))
+    return REAL(clCreateProgramWithSource)(context, count, texts, lengths, status);
+  static const std::string first(*texts, *lengths);
+  const char* text = first.c_str();
+  return REAL(clCreateProgramWithSource)(context, 1, &text, nullptr, status);
+}
+
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host,
                       cl_int* status) {
   cl_mem buffer = REAL(clCreateBuffer)(context, flags, size, host, status);
@@ -120,6 +139,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               cl_event* event) {
   if (has_trait("small_groups") && local != nullptr && local[0] > small_group)
     return CL_INVALID_WORK_GROUP_SIZE;
+  if (has_trait("no_launches")) return clEnqueueBarrierWithWaitList(queue, waits, list, event);
   const std::scoped_lock lock(buffers().mutex);
   for (const auto& [index, buffer] : buffers().bound[kernel]) {
     if (buffers().references[buffer] == 0) return CL_INVALID_MEM_OBJECT;
