@@ -49,6 +49,17 @@ std::string origin_of_code(const cudaDeviceProp& device) {
   return "compiled from PTX";
 }
 
+/// The variables that change what calls and libraries cost.
+std::string settings() {
+  std::string text;
+  for (const char* name : {"CUDA_DEVICE_MAX_CONNECTIONS", "CUDA_FORCE_PTX_JIT",
+                           "CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_LOADING", "NVIDIA_TF32_OVERRIDE"}) {
+    if (const char* const value = std::getenv(name))
+      text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
+  }
+  return text.empty() ? "none" : text;
+}
+
 Device describe(int index) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "asking the device");
@@ -69,7 +80,8 @@ Device describe(int index) {
                 {"cuda_runtime", version_text(CUDART_VERSION)},
                 {"nvcc", KERNGAUGE_NVCC_VERSION},
                 {"architectures", KERNGAUGE_CUDA_ARCHITECTURES},
-                {"code", origin_of_code(properties)}}};
+                {"code", origin_of_code(properties)},
+                {"variables", settings()}}};
 }
 
 std::vector<Device> devices() {
