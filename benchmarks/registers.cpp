@@ -10,7 +10,8 @@ namespace {
 Registers problem_at(const Point& at) {
   constexpr std::size_t most = 1U << 31U;
   const std::size_t matrices = at.size("matrices");
-  if (matrices > most) throw UsageError(fmt::format("matrices is {}; the limit is {}", matrices, most));
+  if (matrices > most)
+    throw UsageError(fmt::format("matrices is {}; the limit is {}", matrices, most));
   return {matrices};
 }
 
@@ -29,18 +30,19 @@ std::vector<Expected> reference(const Registers& /*problem*/, const Registers::I
                                 std::span<const std::size_t> indices) {
   const std::vector<Word> of_period = digests(entries);
   std::vector<Expected> expected;
-  for (const std::size_t index : indices) expected.emplace_back(of_period[index % period] + static_cast<Word>(index));
+  for (const std::size_t index : indices)
+    expected.emplace_back(of_period[index % period] + static_cast<Word>(index));
   return expected;
 }
 
-const bool added = add_workload("registers", Workload<Registers>{
-    .axes = {{.name = "matrices", .quick = {1024, 270336}}},
-    .problem = problem_at,
-    .cost = cost,
-    .input = [](const Registers&) { return seeded_matrices(); },
-    .reference = reference,
-    .tolerance = {},
-    .layout = {.on_request = true}});
+const bool added = add_workload(
+    "registers", Workload<Registers>{.axes = {{.name = "matrices", .quick = {1024, 270336}}},
+                                     .problem = problem_at,
+                                     .cost = cost,
+                                     .input = [](const Registers&) { return seeded_matrices(); },
+                                     .reference = reference,
+                                     .tolerance = {},
+                                     .layout = {.on_request = true}});
 
 }  // namespace
 }  // namespace kerngauge::registers

@@ -63,8 +63,9 @@ inline void add_selection(CLI::App& command, Selection& selection, bool with_pat
         static_cast<Preset>(std::ranges::find(preset_names, name) - preset_names.begin());
   };
   command
-      .add_option_function<std::string>("--preset", set_preset,
-                                        "Sizes, threads and rounds; driver also chooses the cases. Default: quick")
+      .add_option_function<std::string>(
+          "--preset", set_preset,
+          "Sizes, threads and rounds; driver also chooses the cases. Default: quick")
       ->type_name("")
       ->check(CLI::IsMember(Arguments(preset_names.begin(), preset_names.end())));
   add_plugins(command, selection.sources.plugins);

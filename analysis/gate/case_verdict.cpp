@@ -15,7 +15,9 @@ namespace {
 
 /// The name of the clock that gave a case's `real_time`.
 const char* real_clock(const CaseResult& result) {
-  if (result.is_ours() && (result.id.device == "cpu" || result.id.phase == Phase::first || result.notes.contains(timed_on_note))) return "wall";
+  if (result.is_ours() && (result.id.device == "cpu" || result.id.phase == Phase::first ||
+                           result.notes.contains(timed_on_note)))
+    return "wall";
   if (result.is_ours()) return "device";
   return result.full_name.find("/manual_time") != std::string::npos ? "manual" : "wall";
 }

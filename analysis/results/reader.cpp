@@ -81,7 +81,7 @@ CaseResult case_of(const Json& row, const std::string& full_name) {
                     .kernels = from_json<Kernels>(row["kernels"]),
                     .sustained = sustained_of(row["power"]),
                     .input_digest = row["input_digest"].text(),
-.area = row["area"].text()};
+                    .area = row["area"].text()};
   result.work.ceiling = row["ceiling"].text();
   result.counts = counts_in(row);
   result.functions = from_json<decltype(result.functions)>(row["functions"]);

@@ -87,7 +87,8 @@ CompiledKernel::CompiledKernel(const Queue& queue, const Code& code, const char*
   queue.make_current();
   CUmodule module = nullptr;
   // A GPU that is newer than NVRTC takes only the PTX, as any does under CUDA_FORCE_PTX_JIT.
-  if (code.machine.empty() || try_driver("cuModuleLoadData", &module, code.machine.data()) != CUDA_SUCCESS)
+  if (code.machine.empty() ||
+      try_driver("cuModuleLoadData", &module, code.machine.data()) != CUDA_SUCCESS)
     call_driver("cuModuleLoadData", &module, code.ptx.data());
   module_ = {module, [](CUmodule loaded) { try_driver("cuModuleUnload", loaded); }};
   call_driver("cuModuleGetFunction", &function_, module, name);

@@ -27,6 +27,8 @@ CUresult try_driver(const char* name, Arguments... arguments) {
   return driver_function<CUresult(Arguments...)>(name)(arguments...);
 }
 
-void call_driver(const char* name, auto... arguments) { check(try_driver(name, arguments...), name); }
+void call_driver(const char* name, auto... arguments) {
+  check(try_driver(name, arguments...), name);
+}
 
 }  // namespace kerngauge::cuda

@@ -149,7 +149,8 @@ KERNEL(THREADS, BLOCKS) march(ARGUMENTS) {
   // Before the volume its first slice repeats, and a deep window is filled with that at once.
   const bool fills_window = RZ > SLICES && front < RZ;
   // The first means are those of the start of a step.
-  const int start = front + RZ - ((fills_window ? front + RZ : SPAN) + SLICES - 1) / SLICES * SLICES;
+  const int start =
+      front + RZ - ((fills_window ? front + RZ : SPAN) + SLICES - 1) / SLICES * SLICES;
   output += (start - RZ) * slice + y * layout.pitch + x;
   uint loaded[LOADS];
   const Column column = column_of(THREAD, left, top, layout);

@@ -7,8 +7,10 @@ namespace {
 
 Steps held(Job<Registers> job, opencl::Queue& queue) {
   const std::size_t count = job.problem.matrices;
-  const cl::Buffer entries = queue.allocate<Word>(job.input.size()), digests = queue.allocate<Word>(count);
-  const cl::Kernel kernel = opencl::bind(queue.build(source(), ""), "powers", entries, digests, static_cast<Word>(count));
+  const cl::Buffer entries = queue.allocate<Word>(job.input.size()),
+                   digests = queue.allocate<Word>(count);
+  const cl::Kernel kernel =
+      opencl::bind(queue.build(source(), ""), "powers", entries, digests, static_cast<Word>(count));
   const std::size_t group = queue.group_size(kernel, 128);
   return {.upload = [=, &queue] { queue.copy(job.input, entries); },
           .launch = [=, &queue] { queue.launch(kernel, round_up(count, group), group); },

@@ -34,7 +34,8 @@ Owner<Handle, release> made_by(const char* action, cudaError_t (*make)(Handle*, 
 using Stream = Owner<cudaStream_t, cudaStreamDestroy>;
 
 inline Stream new_stream() {
-  return made_by<cudaStreamDestroy>("creating a stream", cudaStreamCreateWithFlags, cudaStreamNonBlocking);
+  return made_by<cudaStreamDestroy>("creating a stream", cudaStreamCreateWithFlags,
+                                    cudaStreamNonBlocking);
 }
 
 inline void wait_for(cudaStream_t stream) {

@@ -11,17 +11,21 @@ Bytes pageable(cuda::Queue& /*queue*/, std::size_t bytes) {
   const auto memory = std::make_shared<std::vector<std::byte>>(bytes, std::byte{poison});
   return {{memory, memory->data()}, bytes};
 }
-Bytes pinned(cuda::Queue& /*queue*/, std::size_t bytes) { return cuda::Queue::allocate_pinned<std::byte>(bytes); }
+Bytes pinned(cuda::Queue& /*queue*/, std::size_t bytes) {
+  return cuda::Queue::allocate_pinned<std::byte>(bytes);
+}
 Bytes on_device(cuda::Queue& queue, std::size_t bytes) { return queue.allocate<std::byte>(bytes); }
 
 class Copy {
  public:
-  Copy(cuda::Queue& queue, Bytes from, Bytes to) : queue_(queue), from_(std::move(from)), to_(std::move(to)) {
+  Copy(cuda::Queue& queue, Bytes from, Bytes to)
+      : queue_(queue), from_(std::move(from)), to_(std::move(to)) {
     store_pattern(queue, from_.get(), from_.bytes());
   }
 
   void enqueue(cudaStream_t stream) const {
-    cuda::check(cudaMemcpyAsync(to_.get(), from_.get(), to_.bytes(), cudaMemcpyDefault, stream), "copying");
+    cuda::check(cudaMemcpyAsync(to_.get(), from_.get(), to_.bytes(), cudaMemcpyDefault, stream),
+                "copying");
   }
   [[nodiscard]] std::size_t arrived() const { return take_pattern(queue_, to_.get(), to_.bytes()); }
 

@@ -59,7 +59,8 @@ struct ReturnToPool {
 };
 
 Call allocate_pooled(cuda::Queue& queue, std::size_t bytes) {
-  if (queue.attribute(cudaDevAttrMemoryPoolsSupported) == 0) throw Unavailable("the device has no memory pools");
+  if (queue.attribute(cudaDevAttrMemoryPoolsSupported) == 0)
+    throw Unavailable("the device has no memory pools");
   return allocating(queue, bytes, cudaMemoryTypeDevice, [=, stream = queue.stream()] {
     void* memory = nullptr;
     check(cudaMallocAsync(&memory, bytes, stream), "allocating from a pool");
@@ -76,10 +77,13 @@ Call allocate_pinned(cuda::Queue& queue, std::size_t bytes) {
 }
 
 Call register_memory(cuda::Queue& queue, std::size_t bytes) {
-  if (queue.attribute(cudaDevAttrHostRegisterSupported) == 0) throw Unavailable("the device cannot register host memory");
+  if (queue.attribute(cudaDevAttrHostRegisterSupported) == 0)
+    throw Unavailable("the device cannot register host memory");
   // Whole pages, which no other case's registering can share.
   constexpr std::size_t largest_page = 65536;
-  const auto pages = std::make_shared<std::vector<std::byte, boost::alignment::aligned_allocator<std::byte, largest_page>>>(round_up(bytes, largest_page));
+  const auto pages = std::make_shared<
+      std::vector<std::byte, boost::alignment::aligned_allocator<std::byte, largest_page>>>(
+      round_up(bytes, largest_page));
   return allocating(queue, bytes, cudaMemoryTypeHost, [=] {
     check(cudaHostRegister(pages->data(), bytes, cudaHostRegisterDefault), "registering memory");
     // The pages must outlive their registration.
@@ -99,14 +103,17 @@ Call asking(const std::shared_ptr<void>& memory, bool is_on_device, auto ask) {
   return {[=] { answer->status = ask(&answer->type, reinterpret_cast<CUdeviceptr>(memory.get())); },
           {.effect = [=] {
             const auto [type, status] = std::exchange(*answer, {});
-            if (status != CUDA_SUCCESS) return !is_on_device && status == CUDA_ERROR_INVALID_VALUE ? 1U : 0U;
+            if (status != CUDA_SUCCESS)
+              return !is_on_device && status == CUDA_ERROR_INVALID_VALUE ? 1U : 0U;
             return type != unanswered && (type == CU_MEMORYTYPE_DEVICE) == is_on_device ? 1U : 0U;
           }}};
 }
 
 auto asking_for_one() {
   return [ask = cuda::driver_function<decltype(cuPointerGetAttribute)>("cuPointerGetAttribute")](
-             unsigned* type, CUdeviceptr pointer) { return ask(type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, pointer); };
+             unsigned* type, CUdeviceptr pointer) {
+    return ask(type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, pointer);
+  };
 }
 
 Call attribute_of_host(cuda::Queue& /*queue*/, std::size_t /*bytes*/) {
@@ -120,8 +127,8 @@ Call attribute_of_device(cuda::Queue& queue, std::size_t /*bytes*/) {
 
 Call attributes_of_host(cuda::Queue& /*queue*/, std::size_t /*bytes*/) {
   return asking(place_for<int>(), false,
-                [ask = cuda::driver_function<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes")](
-                    void* type, CUdeviceptr pointer) {
+                [ask = cuda::driver_function<decltype(cuPointerGetAttributes)>(
+                     "cuPointerGetAttributes")](void* type, CUdeviceptr pointer) {
                   CUpointer_attribute which = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
                   return ask(1, &which, &type, pointer);
                 });
@@ -138,7 +145,8 @@ std::shared_ptr<void> managed_memory(const cuda::Queue& queue, std::size_t bytes
 
 /// The driver's function has kept its parameters, which the runtime's has not.
 void prefetch(cuda::Queue& queue, void* memory, std::size_t bytes, int device) {
-  static const auto call = cuda::driver_function<CUresult(void*, std::size_t, int, CUstream)>("cuMemPrefetchAsync");
+  static const auto call =
+      cuda::driver_function<CUresult(void*, std::size_t, int, CUstream)>("cuMemPrefetchAsync");
   cuda::check(call(memory, bytes, device, queue.stream()), "prefetching");
   queue.finish();
 }
@@ -159,7 +167,9 @@ Call managed_prefetch(cuda::Queue& queue, std::size_t bytes) {
   const auto device = static_cast<int>(queue.index());
   const auto arrived = [=, &queue]() -> std::size_t {
     int place = cudaInvalidDeviceId;
-    check(cudaMemRangeGetAttribute(&place, sizeof place, cudaMemRangeAttributeLastPrefetchLocation, memory.get(), bytes), "asking about managed memory");
+    check(cudaMemRangeGetAttribute(&place, sizeof place, cudaMemRangeAttributeLastPrefetchLocation,
+                                   memory.get(), bytes),
+          "asking about managed memory");
     copy_in_kernel(queue, memory.get(), seen.get(), bytes);
     return place == device ? take_pattern(queue, seen.get(), bytes) : 0;
   };

@@ -10,7 +10,8 @@ void store_pattern(const cl::CommandQueue& queue, const cl::Buffer& buffer, std:
   queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, pattern.data());
 }
 
-std::size_t take_pattern_in(const cl::CommandQueue& queue, const cl::Buffer& buffer, std::size_t bytes) {
+std::size_t take_pattern_in(const cl::CommandQueue& queue, const cl::Buffer& buffer,
+                            std::size_t bytes) {
   std::vector<std::byte> found(bytes);
   queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, found.data());
   const std::size_t right = take_pattern(found);
@@ -36,15 +37,18 @@ Call allocating(opencl::Queue& queue, std::size_t bytes, cl_mem_flags flags, aut
 }
 
 Call allocate(opencl::Queue& queue, std::size_t bytes) {
-  return allocating(queue, bytes, CL_MEM_READ_WRITE, [](const cl::CommandQueue& own, const cl::Buffer& buffer) {
-    own.enqueueFillBuffer(buffer, cl_uchar{0}, 0, 1);
-  });
+  return allocating(queue, bytes, CL_MEM_READ_WRITE,
+                    [](const cl::CommandQueue& own, const cl::Buffer& buffer) {
+                      own.enqueueFillBuffer(buffer, cl_uchar{0}, 0, 1);
+                    });
 }
 
 Call allocate_pinned(opencl::Queue& queue, std::size_t bytes) {
-  return allocating(queue, bytes, CL_MEM_ALLOC_HOST_PTR, [=](const cl::CommandQueue& own, const cl::Buffer& buffer) {
-    own.enqueueUnmapMemObject(buffer, own.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, 0, bytes));
-  });
+  return allocating(queue, bytes, CL_MEM_ALLOC_HOST_PTR,
+                    [=](const cl::CommandQueue& own, const cl::Buffer& buffer) {
+                      own.enqueueUnmapMemObject(
+                          buffer, own.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, 0, bytes));
+                    });
 }
 
 /// It has a queue of its own.
@@ -53,7 +57,8 @@ class Copy {
   Copy(opencl::Queue& queue, std::size_t bytes, bool is_upload, bool is_pinned)
       : queue_(plain_queue(queue)),
         buffer_(queue.allocate<std::byte>(bytes)),
-        owner_(is_pinned ? queue.allocate_pinned(bytes) : std::make_shared<std::byte[]>(bytes, std::byte{poison})),
+        owner_(is_pinned ? queue.allocate_pinned(bytes)
+                         : std::make_shared<std::byte[]>(bytes, std::byte{poison})),
         host_(static_cast<std::byte*>(owner_.get()), bytes),
         is_upload_(is_upload) {
     queue.finish();
