@@ -44,6 +44,7 @@ std::vector<std::string> left_out_of(const RunContext& context) {
   for (const Json& each : context.json["kerngauge"]["left_out"].elements())
     by_reason[each["reason"].text()].push_back(each["name"].text());
   std::vector<std::string> texts;
+  texts.reserve(by_reason.size());
   for (const auto& [reason, names] : by_reason) {
     texts.push_back(
         fmt::format("{}{} ({})", names.front(),

@@ -241,6 +241,12 @@ double cycles_of_lines(const Task& task, const Gpu& gpu) {
   return (copy / (task.radius.z > 0 ? share : 1.9 * share)) + 16000;
 }
 
+bool beats_lines(double cycles_of_box, const Task& task, const Gpu& gpu) {
+  // The best of many estimates is too good, the more so where a tile is mostly its halo.
+  const double doubt = task.is_float() && task.radius.largest() > 10 ? 1.3 : 1;
+  return doubt * cycles_of_box < cycles_of_lines(task, gpu) || !gpu.fits_each_size;
+}
+
 /// The bytes that the pass in z leaves for each voxel, or the voxel's own if there is none.
 int bytes_after_z(const Task& task) {
   return task.radius.z > 0 ? std::min(2 * task.voxel_bytes, 4) : task.voxel_bytes;
@@ -281,11 +287,7 @@ std::optional<Tiling> box_tiling(const Task& task, const Gpu& gpu) {
       }
     }
   }
-  // The best of many estimates is too good, the more so where a tile is mostly its halo.
-  const double doubt = task.is_float() && task.radius.largest() > 10 ? 1.3 : 1;
-  return doubt * fastest.cycles_taken() < cycles_of_lines(task, gpu) || !gpu.fits_each_size
-             ? fastest.tiling()
-             : std::nullopt;
+  return beats_lines(fastest.cycles_taken(), task, gpu) ? fastest.tiling() : std::nullopt;
 }
 
 std::optional<Tiling> ellipsoid_tiling(const Task& task, const Gpu& gpu) {

@@ -125,7 +125,7 @@ Call graph_build(cuda::Queue& queue, std::size_t /*bytes*/) {
   const Counter counter(queue);
   const auto graph = place_for<Graph>();
   return {[=, stream = queue.stream()] {
-            graph->reset();
+            *graph = nullptr;
             *graph = graph_of_chain(stream, counter.get());
           },
           {.effect = [=, stream = queue.stream()] {

@@ -33,10 +33,10 @@ std::size_t usable_bytes(cuda::Queue& queue, void* memory, std::size_t bytes, cu
 }
 
 /// `make` gives an owner of so many bytes.
-Call allocating(cuda::Queue& queue, std::size_t bytes, cudaMemoryType type, auto make) {
+Call allocating(cuda::Queue& queue, std::size_t bytes, cudaMemoryType type, const auto& make) {
   const auto last = place_for<decltype(make())>();
   return {[=] {
-            last->reset();
+            *last = nullptr;
             *last = make();
           },
           {.effect = [=, &queue] {

@@ -18,7 +18,7 @@ void destroy_context(CUcontext context) { cuda::try_driver("cuCtxDestroy_v2", co
 Call context(cuda::Queue& queue, std::size_t /*bytes*/) {
   const auto last = place_for<Owner<CUcontext, destroy_context>>();
   const auto create = [=, device = static_cast<CUdevice>(queue.index())] {
-    last->reset();
+    *last = nullptr;
     CUcontext made = nullptr;
     call_driver("cuCtxCreate_v2", &made, 0U, device);
     last->reset(made);
@@ -54,7 +54,7 @@ Call stream(cuda::Queue& queue, std::size_t /*bytes*/) {
     return found;
   };
   return {[=] {
-            last->reset();
+            *last = nullptr;
             *last = new_stream();
           },
           {.effect = works}};

@@ -39,7 +39,7 @@ struct Around {
 
 /// Steps that are timed on the host, in a loop with nothing in it but the call.
 struct Call {
-  Call(auto call, Around given)
+  Call(const auto& call, Around given)
       : around(std::move(given)), once(call), repeated([call](std::size_t times) {
           const auto start = std::chrono::steady_clock::now();
           for (std::size_t i = 0; i < times; ++i) call();
