@@ -97,6 +97,13 @@ bool Comparison::hardware_differs() const {
 
 std::string Comparison::no_verdict() const {
   if (!unfinished.empty() || options.allow_no_baseline) return unfinished;
+  for (const CaseVerdict& each : cases) {
+    const auto covers_its_area = [&](const auto& other) {
+      return other.timed() && other.area == each.area;
+    };
+    if (!each.area.empty() && std::ranges::none_of(cases, covers_its_area))
+      return fmt::format("no case of the area {} was timed on both sides", each.area);
+  }
   for (const Metric& metric : options.metrics) {
     const auto is_judged = [&](const auto& each) { return each.timed() && each.metric == metric; };
     if (std::ranges::any_of(cases, is_judged)) continue;

@@ -241,13 +241,14 @@ std::vector<std::string> findings_on(std::span<const HostVerdict> hosts) {
 }
 
 std::vector<std::string> findings(const Comparison& comparison) {
-  std::map<Evidence, std::size_t> judged, open;
+  std::map<Evidence, std::size_t> judged;
+  std::map<std::string, std::size_t> open;  // By remedy.
   for (const CaseVerdict& each : comparison.cases) {
     if (!each.timed()) continue;
     ++judged[each.judgement.evidence];
     const bool is_blind = each.metric.is_count() && each.doubt == Doubt::unmeasured;
     if (each.judgement.verdict == Verdict::inconclusive && !is_blind)
-      ++open[each.judgement.evidence];
+      ++open[advice_on(each.judgement.evidence).remedy];
   }
   std::vector<std::string> lines;
   lines.reserve(judged.size());
@@ -260,9 +261,8 @@ std::vector<std::string> findings(const Comparison& comparison) {
   if (!comparison.hosts.empty() && comparison.status() != ExitStatus::done)
     lines.push_back(count_of_hosts(comparison.hosts, true) + '.');
   std::ranges::move(findings_on(comparison.hosts), std::back_inserter(lines));
-  for (const auto& [evidence, count] : open) {
-    lines.push_back(fmt::format("To settle {}: {}.", counted(count, "inconclusive case"),
-                                advice_on(evidence).remedy));
+  for (const auto& [remedy, count] : open) {
+    lines.push_back(fmt::format("To settle {}: {}.", counted(count, "inconclusive case"), remedy));
   }
   if (const std::size_t suspects = count_of_suspects(comparison); suspects > 0) {
     lines.push_back(fmt::format(
@@ -275,8 +275,9 @@ std::vector<std::string> findings(const Comparison& comparison) {
                                                              each.withholds_pass();
                                                     });
       unmeasured > 0) {
-    lines.push_back(fmt::format("{} could not be measured on both sides, so there is no pass.",
-                                counted(static_cast<std::size_t>(unmeasured), "case")));
+    lines.push_back(
+        fmt::format("{} could not be measured undisturbed on both sides, so there is no pass.",
+                    counted(static_cast<std::size_t>(unmeasured), "case")));
   }
   if (const auto unmet = std::ranges::count_if(comparison.cases, &CaseVerdict::undetected);
       unmet > 0) {
@@ -316,6 +317,7 @@ std::string excusing_rule(const CaseVerdict& verdict, const Comparison& comparis
   const bool is_open_suspect = verdict.is_suspect() && verdict.excused.empty();
   if ((!verdict.fails() && !is_open_suspect) || judged.verdict == Verdict::error) return "";
   if (verdict.timed() && comparison.hardware_differs()) return "";
+  if (comparison.rollout) return "";  // Nobody intends a driver to be slower, or a device to go.
   Json rule = Json::Object{{"match", '^' + literal_pattern(verdict.name) + '$'}};
   const bool is_of_one_metric = verdict.timed() || verdict.detail == lacks_metric;
   if (!is_of_one_metric && verdict.metric != comparison.options.metrics.front()) return "";

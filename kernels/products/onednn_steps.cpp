@@ -1,6 +1,7 @@
 #include "kernels/products/onednn_steps.hpp"
 
 #if DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP
+#include <dnnl_debug.h>
 #include <omp.h>
 #endif
 
@@ -126,10 +127,13 @@ Steps onednn_steps(const Product& product, const Factors& factors, std::span<flo
   const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
   const dnnl::primitive_desc chosen = chosen_for(product.type, choose, engine);
   const auto primitive = std::make_shared<Primitive>(chosen, engine, queue.threads());
+  // Some implementations choose their instructions without naming them.
+  const std::string implementation = std::string(chosen.impl_info_str()) + " up to " +
+                                     dnnl_cpu_isa2str(dnnl_get_effective_cpu_isa());
   return {.upload = [=, &factors] { primitive->write(factors, plain); },
           .launch = [=] { primitive->execute(); },
           .download = [=] { primitive->read(product.result, plain.result, output); },
-          .notes = {{"implementation", chosen.impl_info_str()}}};
+          .notes = {{"implementation", implementation}}};
 }
 
 }  // namespace kerngauge::products

@@ -58,7 +58,7 @@ TEST_F(RolloutVerdict, OpensWithTheVersionsAndEachAreaAndWhatWasNotCovered) {
             HasSubstr("Not covered: the area memory; the area copies; the area compiling; "
                       "conv/cudnn (install cuDNN); graphics"),
             ContainsRegex(std::string(enqueue) + " +slower"), Not(HasSubstr(nbody)),
-            Not(HasSubstr("differs"))));
+            Not(HasSubstr("differs")), Not(HasSubstr("policy"))));
 }
 
 TEST_F(RolloutVerdict, AnAreaThatHasGoneFailsAndIsNotCovered) {
@@ -73,6 +73,14 @@ TEST_F(RolloutVerdict, AnAreaThatHasGoneFailsAndIsNotCovered) {
   EXPECT_THAT(gaps, testing::Contains("the area libraries"));
   EXPECT_EQ(verdict_on(verdict, gemm)["area"].text(), "libraries");
   EXPECT_EQ(verdict["versions"].elements().at(1)["new"].text(), "580.2");
+}
+
+TEST_F(RolloutVerdict, AnAreaThatTheBaseLacksWithholdsThePass) {
+  const Outcome outcome =
+      kerngauge(fmt::format("compare {} {}", run_file("base.json", {{nbody, 1}}, "570.1"),
+                            run_file("new.json", {{nbody, 1}, {gemm, 1}}, "580.2")));
+  EXPECT_EQ(outcome.status, 4);
+  EXPECT_THAT(outcome.out, HasSubstr("no case of the area libraries was timed on both sides"));
 }
 
 TEST_F(RolloutVerdict, MarkdownHasItTooAndKeepsTheFilesTextAsText) {
