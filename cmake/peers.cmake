@@ -18,7 +18,10 @@ if(without_cuda)
   return()
 endif()
 
-# CMake would leave out the path to a library that nvcc finds by itself, but the loader does not.
+set(toolkit_folders ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
+list(FILTER toolkit_folders EXCLUDE REGEX "/stubs/?$")  # Those link, and cannot be loaded.
+
+# It finds its library where the build did, since the loader may not know the toolkit's folder.
 function(kerngauge_add_nvidia_module name library)
   kerngauge_add_module(${name})
   target_link_libraries(kerngauge_${name} PRIVATE kerngauge_cuda "${library}")
@@ -31,7 +34,7 @@ endfunction()
 find_path(cublas_headers cublasLt.h NO_CACHE NO_DEFAULT_PATH PATHS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
   ${CMAKE_CUDA_IMPLICIT_INCLUDE_DIRECTORIES})
 find_library(cublas_library cublasLt NO_CACHE NO_DEFAULT_PATH
-  PATHS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} "${KERNGAUGE_CUDA_ROOT}/lib")
+  PATHS ${toolkit_folders} "${KERNGAUGE_CUDA_ROOT}/lib")
 if(NOT KERNGAUGE_CUBLAS)
   kerngauge_leave_out_module(cublas "KERNGAUGE_CUBLAS is off")
 elseif(NOT cublas_headers OR NOT cublas_library)
@@ -42,7 +45,7 @@ endif()
 
 get_filename_component(toolkit "${CMAKE_CUDA_COMPILER}/../.." ABSOLUTE)  # Conda's has cuDNN there.
 find_path(CUDNN_INCLUDE_DIR cudnn.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} "${toolkit}/include")
-find_library(CUDNN_LIBRARY cudnn HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} "${toolkit}/lib")
+find_library(CUDNN_LIBRARY cudnn HINTS ${toolkit_folders} "${toolkit}/lib")
 if(NOT KERNGAUGE_CUDNN)
   kerngauge_leave_out_module(cudnn "KERNGAUGE_CUDNN is off")
 elseif(NOT CUDNN_INCLUDE_DIR OR NOT CUDNN_LIBRARY)
