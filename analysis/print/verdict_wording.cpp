@@ -298,7 +298,7 @@ std::vector<std::string> findings(const Comparison& comparison) {
         "{}, so there is no verdict. --across compares all the same.",
         by_counts ? "The processor's features or the C library differ" : "The hardware differs"));
   }
-  if (comparison.hosts.empty() &&
+  if (comparison.hosts.empty() && !comparison.rollout &&
       std::ranges::any_of(comparison.cases, [](const CaseVerdict& each) {
         return each.looks_slower() && each.functions.empty() &&
                each.judgement.evidence > Evidence::pairs;

@@ -86,7 +86,7 @@ CompiledKernel::CompiledKernel(const Queue& queue, const Code& code, const char*
     : stream_(queue.stream()) {
   queue.make_current();
   CUmodule module = nullptr;
-  // A GPU that is newer than NVRTC takes only the PTX, as any does under CUDA_FORCE_PTX_JIT.
+  // A GPU that is newer than NVRTC takes only the PTX.
   if (code.machine.empty() ||
       try_driver("cuModuleLoadData", &module, code.machine.data()) != CUDA_SUCCESS)
     call_driver("cuModuleLoadData", &module, code.ptx.data());
