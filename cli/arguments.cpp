@@ -321,7 +321,7 @@ class Parser {
                  "estimate resnet50 --threads 8 --set arch=B1152,B4096");
     add_path(command, "MODEL", options.model, "A name from Vitis AI's table, or an .xmodel", "");
     add_repeatable(command, "--board", options.boards, "NAME",
-                   "zcu102 (default), zcu104, kv260, ultra96");
+                   "zcu102 (default), zcu104, kv260, ultra96, or all");
     add_path(command, "--processor", options.processor, "AMD's (default), or MathWorks'",
              "dpu|dlhdl");
     add_repeatable(command, "--threads", options.threads, "N", "Frames under way. Default: 1");
@@ -332,8 +332,12 @@ class Parser {
         ->check(between(1e-6, 1e9));
     CLI::Option* const validate = command.add_flag(
         "--validate", options.validate, "Fit again, and show the errors on the published table");
+    CLI::Option* const list =
+        command.add_flag("--list", options.list, "Show the names that MODEL can be")
+            ->excludes(validate);
     for (const char* other : {"MODEL", "--board", "--threads", "--set", "--fps"}) {
       validate->excludes(other);
+      list->excludes(other);
     }
     add_path(command, "--json", options.json, "Write it as JSON; - is standard output");
   }

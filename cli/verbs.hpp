@@ -136,7 +136,7 @@ struct EstimateOptions {
   std::string model, processor = "dpu", json;
   Arguments boards, threads, settings;
   std::optional<double> fps;
-  bool validate = false;
+  bool validate = false, list = false;
 };
 ExitStatus estimate(const EstimateOptions& options);
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cli/estimate/output.hpp"
 #include "cli/verbs.hpp"
@@ -21,11 +22,27 @@ Settings settings_of(const EstimateOptions& options) {
   Arguments all = options.settings;
   for (const std::string& boards : options.boards) all.push_back("board=" + boards);
   for (const std::string& threads : options.threads) all.push_back("threads=" + threads);
-  return parse_settings(all);
+  Settings settings = parse_settings(all);
+  if (const auto given = settings.find("board");
+      given != settings.end() && std::ranges::count(given->second, "all") > 0) {
+    std::erase(given->second, "all");
+    std::ranges::copy(models::names_of(models::boards), std::back_inserter(given->second));
+  }
+  for (auto& [name, values] : settings) {
+    std::set<std::string> seen;
+    std::erase_if(values,
+                  [&](const std::string& value) { return !seen.insert(lower_case(value)).second; });
+  }
+  return settings;
 }
 
-bool is_sweep(const Settings& settings) {
-  return std::ranges::any_of(settings, [](auto& each) { return each.second.size() > 1; });
+/// The names of those that have several values.
+Arguments varied(const Settings& settings) {
+  Arguments names;
+  for (const auto& [name, values] : settings) {
+    if (values.size() > 1) names.push_back(name);
+  }
+  return names;
 }
 
 std::vector<Point> combinations(const Settings& settings) {
@@ -43,7 +60,7 @@ std::vector<Point> combinations(const Settings& settings) {
 }
 
 models::Subject subject_of(const EstimateOptions& options) {
-  if (options.model.empty()) throw UsageError("MODEL is required; see --help");
+  if (options.model.empty()) throw UsageError("MODEL is required; --list shows the names");
   try {
     return models::find_subject(options.model);
   } catch (const Unavailable& reason) {
@@ -54,18 +71,22 @@ models::Subject subject_of(const EstimateOptions& options) {
 Answer answer_for(const models::Subject& subject, models::Processor processor,
                   const EstimateOptions& options) {
   Settings settings = settings_of(options);
-  const bool several = is_sweep(settings);
-  if (options.fps) settings.merge(models::search_space(processor));
+  const bool several = !varied(settings).empty(),
+             searches = options.fps || varied(settings) == Arguments{"board"};
+  if (searches) settings.merge(models::search_space(processor));
   Answer answer{.subject = &subject, .processor = processor, .target_fps = options.fps};
   for (const Point& point : combinations(settings)) {
     answer.estimates.push_back(models::estimate(subject, processor, point.values));
   }
   answer.tried = answer.estimates.size();
-  if (options.fps) {
-    answer.estimates = std::vector{models::best_for(answer.estimates, *options.fps)};
-  } else if (several) {
-    answer.on_front = models::pareto_front(answer.estimates);
+  if (searches) {
+    const double fps = options.fps.value_or(std::numeric_limits<double>::infinity());
+    answer.estimates = models::best_of_each_board(answer.estimates, fps);
+    if (answer.estimates.size() > 1) answer.of_boards = answer.estimates;
+    if (options.fps)
+      answer.estimates = std::vector{models::on_smallest_board(answer.estimates, fps)};
   }
+  if (several && !options.fps) answer.on_front = models::pareto_front(answer.estimates);
   return answer;
 }
 
@@ -100,13 +121,20 @@ Forms answer_from_a_child(const EstimateOptions& options, models::Processor proc
   }
 }
 
+std::string names_text(std::span<const models::PublishedModel> rows, bool /*colour*/) {
+  std::string text;
+  for (const models::PublishedModel& row : rows) text += row.name + '\n';
+  return text;
+}
+
 Forms forms_for(const EstimateOptions& options) {
   const models::Processor processor = models::processor_named(options.processor);
   if (options.validate) {
     return both_forms(options, models::validate(), validation_json, validation_text);
   }
-  return is_sweep(settings_of(options)) ? forms_of_answer(options, processor)
-                                        : answer_from_a_child(options, processor);
+  if (options.list) return both_forms(options, models::published_models(), names_json, names_text);
+  return varied(settings_of(options)).empty() ? answer_from_a_child(options, processor)
+                                              : forms_of_answer(options, processor);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "cli/estimate/output.hpp"
+#include "models/zoo/zoo.hpp"
 
 namespace kerngauge::cli {
 namespace {
@@ -67,6 +68,13 @@ Json estimate_json(Json::Object members, const Estimate& estimate) {
   return members;
 }
 
+Json boards_json(std::span<const Estimate> best, double target_fps) {
+  Json::Array rows;
+  for (const Estimate& each : best)
+    rows.push_back(estimate_json({{"reaches_target", each.reaches(target_fps)}}, each));
+  return rows;
+}
+
 /// A search has millions of layers, which as Json values would take most of its time.
 class LayerWriter {
  public:
@@ -82,6 +90,8 @@ class LayerWriter {
       const auto& [layer, cycles, bytes, utilisation, limit] = estimate.layers[i];
       text.append(i > 0 ? "," : "").append(openings_[i]);
       append_number(R"("cycles":)", std::round(cycles), text);
+      append_number(R"(,"ms":)", std::round(1e6 * estimate.milliseconds(estimate.layers[i])) / 1e6,
+                    text);
       append_number(R"(,"bytes":)", std::round(bytes), text);
       append_number(R"(,"utilisation":)", std::round(1e4 * utilisation) / 1e4, text);
       text.append(R"(,"limit":")").append(limit).append("\"}");
@@ -100,6 +110,16 @@ class LayerWriter {
 
 }  // namespace
 
+std::string names_json(std::span<const models::PublishedModel> rows) {
+  Json::Array names;
+  for (const models::PublishedModel& row : rows) {
+    names.emplace_back(Json::Object{{"model", row.name},
+                                    {"operations", row.operations},
+                                    {"in_zoo", models::find_in_zoo(row.name) != nullptr}});
+  }
+  return Json(names).pretty();
+}
+
 std::string answer_json(const Answer& answer) {
   const Json::Object common = common_members(answer);
   const bool several = !answer.on_front.empty();
@@ -108,6 +128,8 @@ std::string answer_json(const Answer& answer) {
   for (std::size_t i = 0; i < answer.estimates.size(); ++i) {
     Json object = estimate_json(common, answer.estimates[i]);
     if (several) object.set("pareto", answer.on_front[i]);
+    if (answer.target_fps && !answer.of_boards.empty())
+      object.set("boards", boards_json(answer.of_boards, *answer.target_fps));
     text.append(i > 0 ? ",\n" : "").append(object.compact());
     text.back() = ',';
     text += R"("layers":[)";

@@ -42,17 +42,20 @@ std::string layer_table(const Estimate& estimate, bool colour) {
   Table table({{"layer"},
                {"op"},
                {"output"},
+               {"ms", Align::right},
                {"cycles", Align::right},
                {"bytes", Align::right},
                {"utilisation", Align::right},
                {"limit"}});
-  for (const auto& [layer, cycles, bytes, utilisation, limit] : estimate.layers) {
+  for (const models::LayerEstimate& each : estimate.layers) {
+    const auto& [layer, cycles, bytes, utilisation, limit] = each;
     const auto& [height, width, channels] = layer->shape;
     table.add({ending(layer->name), op_name(layer->op),
-               fmt::format("{}x{}x{}", height, width, channels), fmt::format("{:.0f}", cycles),
+               fmt::format("{}x{}x{}", height, width, channels),
+               fmt::format("{:.3f}", estimate.milliseconds(each)), fmt::format("{:.0f}", cycles),
                fmt::format("{:.0f}", bytes), percent(utilisation), limit});
   }
-  return table.render(colour) + '\n';
+  return '\n' + table.render(colour);
 }
 
 std::string resource_table(const Estimate& estimate, bool colour) {
@@ -87,11 +90,11 @@ std::vector<std::size_t> settings_that(bool vary, const std::vector<Estimate>& e
   return places;
 }
 
-std::string heading(const Answer& answer) {
+std::string heading(const Answer& answer, const std::vector<Estimate>& designs) {
   std::vector<std::string> words{answer.subject->model.name, "on",
                                  answer.processor == Processor::dpu ? "a DPU" : "dlhdl", "with"};
-  for (const std::size_t i : settings_that(false, answer.estimates)) {
-    const auto& [name, value] = answer.estimates.front().settings[i];
+  for (const std::size_t i : settings_that(false, designs)) {
+    const auto& [name, value] = designs.front().settings[i];
     words.push_back(fmt::format("{}={}", name, value));
   }
   return wrapped(fmt::format("{}", fmt::join(words, " "))) + '\n';
@@ -121,25 +124,25 @@ std::string speed_lines(const Estimate& estimate, bool colour) {
   return text + "\n\n";
 }
 
-std::string sweep_table(const Answer& answer, bool colour) {
-  const std::vector<std::size_t> varied = settings_that(true, answer.estimates);
+/// The first column's marks are the caller's.
+std::string design_table(const std::vector<Estimate>& designs, const std::vector<bool>& marked,
+                         bool colour) {
+  const std::vector<std::size_t> varied = settings_that(true, designs);
   std::vector<ResourceKind> used;
   std::ranges::copy_if(resource_kinds, std::back_inserter(used), [&](const ResourceKind& kind) {
     return std::ranges::any_of(
-        answer.estimates, [&](const Estimate& each) { return each.resources.*kind.amount > 0; });
+        designs, [&](const Estimate& each) { return each.resources.*kind.amount > 0; });
   });
   std::vector<Table::Column> columns{{""}};
-  for (const std::size_t i : varied) {
-    columns.push_back({answer.estimates.front().settings[i].first});
-  }
+  for (const std::size_t i : varied) columns.push_back({designs.front().settings[i].first});
   columns.insert(columns.end(),
                  {{"frames/s", Align::right}, {"estimated interval"}, {"latency", Align::right}});
   for (const ResourceKind& kind : used) columns.push_back({kind.title, Align::right});
   columns.push_back({"fits"});
   Table table(columns);
-  for (std::size_t row = 0; row < answer.estimates.size(); ++row) {
-    const Estimate& each = answer.estimates[row];
-    std::vector<std::string> cells{answer.on_front[row] ? "*" : ""};
+  for (std::size_t row = 0; row < designs.size(); ++row) {
+    const Estimate& each = designs[row];
+    std::vector<std::string> cells{marked[row] ? "*" : ""};
     for (const std::size_t i : varied) cells.push_back(each.settings[i].second);
     cells.insert(cells.end(),
                  {rate(each.fps), interval(each), format_seconds(each.latency_seconds())});
@@ -149,9 +152,36 @@ std::string sweep_table(const Answer& answer, bool colour) {
     cells.emplace_back(each.fits() ? "yes" : "no");
     table.add(std::move(cells), each.fits() ? Tone::plain : Tone::warning);
   }
-  return table.render(colour) +
+  return table.render(colour);
+}
+
+std::string sweep_text(const Answer& answer, bool colour) {
+  return heading(answer, answer.estimates) +
+         design_table(answer.estimates, answer.on_front, colour) +
          "*: on the Pareto front, fitting or not. No other row for that board is as fast and as "
          "small.\n";
+}
+
+std::string boards_text(const Answer& answer, bool colour) {
+  const std::vector<Estimate>& best = answer.of_boards;
+  std::vector<bool> reach;
+  for (const Estimate& each : best)
+    reach.push_back(answer.target_fps && each.reaches(*answer.target_fps));
+  const std::string table = heading(answer, best) + design_table(best, reach, colour);
+  if (!answer.target_fps)
+    return table +
+           "Each row is the fastest design that fits its board, the smallest board first.\n";
+  return table + wrapped(fmt::format("*: reaches {} frames/s, with the board's smallest design "
+                                     "that does. Any other row is the fastest that fits.",
+                                     *answer.target_fps));
+}
+
+std::string board_verdict(const Answer& answer, double target) {
+  const Estimate& chosen = answer.estimates.front();
+  if (!chosen.reaches(target)) return fmt::format("No board reaches {} frames/s.", target);
+  return fmt::format("The smallest board that reaches {} frames/s is the {}{}.", target,
+                     chosen.board->title,
+                     chosen.lowest_fps >= target ? "" : ", though its interval goes lower");
 }
 
 std::string search_verdict(const Answer& answer, double target) {
@@ -170,16 +200,22 @@ std::string search_verdict(const Answer& answer, double target) {
                      sure ? "" : ", though its interval goes lower,");
 }
 
+/// What the user asked, before its details.
+std::string lead(const Answer& answer, bool colour) {
+  const std::optional<double>& target = answer.target_fps;
+  if (!answer.of_boards.empty())
+    return (target ? painted(board_verdict(answer, *target), Tone::heading, colour) + "\n\n" : "") +
+           boards_text(answer, colour);
+  if (!answer.on_front.empty()) return sweep_text(answer, colour);
+  const Estimate& only = answer.estimates.front();
+  return (target ? search_verdict(answer, *target) : "") + heading(answer, answer.estimates) +
+         speed_lines(only, colour) + resource_table(only, colour);
+}
+
 }  // namespace
 
 std::string answer_text(const Answer& answer, bool colour) {
-  const std::string verdict = answer.target_fps ? search_verdict(answer, *answer.target_fps) : "";
-  const Estimate& first = answer.estimates.front();
-  // The layers come first, so that the answer is what stays on the screen.
-  std::string text = answer.on_front.empty()
-                         ? layer_table(first, colour) + verdict + heading(answer) +
-                               speed_lines(first, colour) + resource_table(first, colour)
-                         : heading(answer) + sweep_table(answer, colour);
+  std::string text = lead(answer, colour);
   text += '\n';
   for (const std::string& caveat : caveats(*answer.subject, answer.processor)) {
     text += wrapped(caveat);
@@ -188,6 +224,8 @@ std::string answer_text(const Answer& answer, bool colour) {
       answer.subject->model.name == models::dlhdl_stand_in) {
     text += '\n' + public_points_text(colour);
   }
+  if (answer.on_front.empty() && answer.of_boards.empty())
+    text += layer_table(answer.estimates.front(), colour);
   return text;
 }
 

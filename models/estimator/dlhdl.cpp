@@ -209,6 +209,7 @@ Resources resources_of(const Configuration& chosen, bool with_adder) {
 void estimate_dlhdl(const Subject& subject, SettingReader& settings, Estimate& estimate) {
   static const Model stand_in = zoo_model(dlhdl_stand_in);
   const Configuration chosen = read_configuration(settings, *estimate.board);
+  estimate.mhz = chosen.mhz;
   estimate.layers = layers_of(subject.row != nullptr ? stand_in : subject.model, chosen);
   estimate.resources = resources_of(
       chosen, std::ranges::any_of(estimate.layers,

@@ -46,6 +46,7 @@ void estimate_dpu(const Subject& subject, SettingReader& settings, Estimate& est
       subject.row != nullptr
           ? scale_published(*subject.row, nearest_published(*subject.row, *dpu.board), dpu)
           : time_frame(work, dpu, fitted);
+  estimate.mhz = dpu.mhz;
   estimate.layers.reserve(work.layers.size());
   for (const LayerWork& layer : work.layers) {
     estimate.layers.push_back(time_layer(layer, dpu, fitted));

@@ -24,11 +24,16 @@ struct Estimate {
   /// Of a frame that has the board to itself, as are the layers.
   double accelerator_seconds = 0, arm_seconds = 0;
   double shared_accelerator_seconds = 0;  ///< While the other threads' cores share the memory.
+  double mhz = 0;                         ///< The clock in whose cycles the layers count.
   std::vector<LayerEstimate> layers;
   Resources resources;  ///< No registers means that they are not estimated.
 
   /// Waiting included: each thread always has one frame under way.
   [[nodiscard]] double latency_seconds() const { return threads / fps; }
+  [[nodiscard]] double milliseconds(const LayerEstimate& layer) const {
+    return layer.cycles / mhz / 1e3;
+  }
+  [[nodiscard]] bool reaches(double target_fps) const { return fits() && fps >= target_fps; }
   /// The resources of which the board has too few.
   [[nodiscard]] std::vector<const char*> lacking() const;
   [[nodiscard]] bool fits() const { return lacking().empty(); }

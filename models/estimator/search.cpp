@@ -27,6 +27,14 @@ double size_of(const Resources& takes) {
   return ((takes.dsp / has.dsp) + (takes.memory() / has.memory()) + (takes.lut / has.lut)) / 3;
 }
 
+/// Less is better. Speed beyond the target does not count before size.
+auto rank(const Estimate& estimate, double fps) {
+  const std::size_t lacking = estimate.lacking().size();
+  const double useful_fps = lacking > 0 ? 0 : std::min(fps, estimate.fps);
+  return std::tuple(lacking, -useful_fps, size_of(estimate.resources), estimate.threads,
+                    -estimate.fps);
+}
+
 std::vector<std::string> as_text(std::initializer_list<unsigned> numbers) {
   std::vector<std::string> texts;
   for (const unsigned number : numbers) texts.push_back(std::to_string(number));
@@ -69,13 +77,23 @@ std::map<std::string, std::vector<std::string>> search_space(Processor processor
           {"adder.KernelDataType", types}};
 }
 
-const Estimate& best_for(std::span<const Estimate> estimates, double fps) {
-  const auto rank = [&](const Estimate& each) {
-    const std::size_t lacking = each.lacking().size();
-    const double short_by = lacking > 0 ? 0 : std::max(0.0, fps - each.fps);
-    return std::tuple(lacking, short_by, size_of(each.resources), each.threads, -each.fps);
-  };
-  return *std::ranges::min_element(estimates, {}, rank);
+std::vector<Estimate> best_of_each_board(std::span<const Estimate> estimates, double fps) {
+  std::map<double, const Estimate*> by_size;
+  for (const Estimate& each : estimates) {
+    const Estimate*& best = by_size[size_of(each.board->has)];
+    if (best == nullptr || rank(each, fps) < rank(*best, fps)) best = &each;
+  }
+  std::vector<Estimate> rows;
+  rows.reserve(by_size.size());
+  for (const auto& [size, best] : by_size) rows.push_back(*best);
+  return rows;
+}
+
+const Estimate& on_smallest_board(std::span<const Estimate> best, double fps) {
+  const auto found =
+      std::ranges::find_if(best, [&](const Estimate& each) { return each.reaches(fps); });
+  if (found != best.end()) return *found;
+  return *std::ranges::min_element(best, {}, [&](const Estimate& each) { return rank(each, fps); });
 }
 
 }  // namespace kerngauge::models

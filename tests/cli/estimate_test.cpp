@@ -24,11 +24,14 @@ TEST_F(EstimateCommand, GivesSpeedResourcesAndLayersThatAddUp) {
   EXPECT_THAT(outcome.out, HasSubstr("sharing the memory"));
   EXPECT_EQ(answer["method"].text(), "layers");
   ASSERT_EQ(answer["layers"].elements().size(), 72);
-  double cycles = 0;
+  double cycles = 0, milliseconds = 0;
   for (const Json& layer : answer["layers"].elements()) {
+    milliseconds += number(layer["ms"]);
     cycles += number(layer["cycles"]);
     EXPECT_LE(number(layer["utilisation"]), 1);
   }
+  EXPECT_LT(outcome.out.find("frames/s"), outcome.out.find("utilisation"));
+  EXPECT_NEAR(milliseconds, number(answer["accelerator_ms"]), 1e-3);
   EXPECT_NEAR(cycles / 281e3, number(answer["accelerator_ms"]), 1e-3);
 }
 
@@ -69,6 +72,49 @@ TEST_F(EstimateCommand, FindsTheSmallestThatReachesASpeed) {
   // Its default memories alone would overfill this board.
   EXPECT_EQ(estimated("resnet18 --processor dlhdl --board kv260 --fps 2")["reaches_target"],
             Json(true));
+}
+
+TEST_F(EstimateCommand, NamesTheSmallestBoardThatReachesASpeed) {
+  Words named;
+  for (const int fps : {5, 60, 5000}) {
+    const Json answer = estimated(fmt::format("resnet50 --board all --fps {}", fps));
+    std::string boards = answer["settings"]["board"].text() + " of";
+    for (const Json& row : answer["boards"].elements()) {
+      const std::string board = row["settings"]["board"].text();
+      boards += ' ' + board + (row["reaches_target"].get_or(false) ? "*" : "");
+      EXPECT_EQ(row["settings"],
+                estimated(fmt::format("resnet50 --board {} --fps {}", board, fps))["settings"]);
+    }
+    named.push_back(boards);
+  }
+  EXPECT_THAT(named, ElementsAre("ultra96 of ultra96* kv260* zcu104* zcu102*",
+                                 "kv260 of ultra96 kv260* zcu104* zcu102*",
+                                 "zcu102 of ultra96 kv260 zcu104 zcu102"));
+  EXPECT_EQ(kerngauge("estimate resnet50 --board zcu102,kv260 --fps 5").lines().at(0),
+            "The smallest board that reaches 5 frames/s is the KV260.");
+  EXPECT_EQ(kerngauge("estimate resnet50 --board all --fps 5000").lines().at(0),
+            "No board reaches 5000 frames/s.");
+}
+
+TEST_F(EstimateCommand, SeveralBoardsAloneGiveEachOnesFastestDesign) {
+  const Json rows = estimated("resnet18 --board all");
+  ASSERT_EQ(rows.elements().size(), 4);
+  for (const Json& row : rows.elements()) {
+    EXPECT_TRUE(row["fits"].get_or(false));
+    const Json others =
+        estimated("resnet18 --set arch=B1152,B2304,B4096 --set cores=1,2,3 --threads 1,8 --board " +
+                  row["settings"]["board"].text());
+    for (const Json& other : others.elements())
+      EXPECT_TRUE(!other["fits"].get_or(true) || number(other["fps"]) <= number(row["fps"]));
+  }
+}
+
+TEST_F(EstimateCommand, ListsTheNames) {
+  const Words names = kerngauge("estimate --list").lines();
+  EXPECT_EQ(names.size(), 108);
+  EXPECT_THAT(names, testing::Contains("resnet50"));
+  EXPECT_EQ(estimated("--list").elements().at(0)["model"].text(), names.at(0));
+  EXPECT_TRUE(refused(kerngauge("estimate resnet50 --list"), "excludes"));
 }
 
 TEST_F(EstimateCommand, SaysWhenNoneReachesIt) {
