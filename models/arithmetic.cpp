@@ -31,6 +31,21 @@ std::int8_t hard_sigmoid(const Layer& layer, std::int8_t value) {
   return dpu_round(std::ldexp(std::clamp(shifted, 0.0, 0x1p32), -layer.sigmoid_output_shift));
 }
 
+void set_hard_sigmoid(Layer& layer, int input_fix_point) {
+  // The product must fit 32 bits. At any finer fix point, every input gives one half anyway.
+  constexpr int finest = 18, bits_of_a_sixth = 14;
+  layer.fix_point = 7;  // So that int8 saturates where the function does.
+  layer.sigmoid_input_shift = std::min(input_fix_point, finest);
+  layer.sigmoid_output_shift = layer.sigmoid_input_shift + bits_of_a_sixth - layer.fix_point;
+}
+
+Blend blend_at(Interpolation interpolation, int output, int inputs, int factor) {
+  if (interpolation == Interpolation::nearest) return {output / factor, output / factor, 0};
+  const int offset = interpolation == Interpolation::half_pixel ? 1 - factor : 0;
+  const int place = std::max((2 * output) + offset, 0), before = place / (2 * factor);
+  return {before, std::min(before + 1, inputs - 1), place % (2 * factor)};
+}
+
 Reciprocal average_factor(const Layer& layer) {
   static const std::map<int, Reciprocal> squares{
       {3, {7, 6}}, {5, {10, 8}}, {6, {7, 8}}, {7, {21, 10}}, {14, {21, 12}}};

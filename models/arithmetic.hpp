@@ -18,6 +18,15 @@ std::int8_t activate(const Layer& layer, double value);
 std::int8_t rescale(std::int8_t value, int from, int to);
 
 std::int8_t hard_sigmoid(const Layer& layer, std::int8_t value);
+/// Gives a hard sigmoid the shifts and the fix point that suit an input at that fix point.
+void set_hard_sigmoid(Layer& layer, int input_fix_point);
+
+/// Along one axis, an upsampled pixel is `before` and `after`, of which the second weighs `weight`
+/// and both together twice the factor.
+struct Blend {
+  int before, after, weight;
+};
+Blend blend_at(Interpolation interpolation, int output, int inputs, int factor);
 
 /// The DPU divides by multiplying with `numerator` / 2^`shift`.
 struct Reciprocal {

@@ -8,7 +8,8 @@ const char* op_name(Op op) {
   constexpr std::array names{"input",          "constant", "conv",         "transposed_conv",
                              "depthwise",      "max_pool", "average_pool", "add",
                              "multiply",       "concat",   "reshape",      "space_to_depth",
-                             "depth_to_space", "upsample", "hard_sigmoid", "unknown"};
+                             "depth_to_space", "upsample", "hard_sigmoid", "host",
+                             "unknown"};
   return names.at(static_cast<std::size_t>(op));
 }
 

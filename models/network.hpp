@@ -46,13 +46,18 @@ enum class Op : std::uint8_t {
   reshape,
   space_to_depth,
   depth_to_space,
-  upsample,  ///< To the nearest pixel, by a whole factor.
+  upsample,  ///< By a whole factor.
   hard_sigmoid,
+  host,  ///< An output of a subgraph that the host runs.
   unknown
 };
 const char* op_name(Op op);
 
 enum class Activation : std::uint8_t { none, relu, relu6, leaky };
+
+/// The last two are bilinear, by powers of two, and repeat the edge. `linear` puts the first pixels
+/// of both maps in the same place, and `half_pixel` their corners.
+enum class Interpolation : std::uint8_t { nearest, linear, half_pixel };
 
 struct Constant {
   Values values;
@@ -75,6 +80,7 @@ struct Layer {
   Constant weights;
   Constant bias;  ///< It may be empty.
   int axis = 2;   ///< Of `concat`: 0 for the height, 2 for the channels.
+  Interpolation interpolation = Interpolation::nearest;  ///< Of `upsample`.
   int sigmoid_input_shift = 0, sigmoid_output_shift = 0;
   /// The fraction bits that `add` keeps below the coarsest of its inputs.
   int fraction_bits = 7;

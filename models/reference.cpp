@@ -139,6 +139,20 @@ class Pixel {
     return rescale(input->pixel(at[0], at[1])[at[2]], input->fix_point, layer_.fix_point);
   }
 
+  [[nodiscard]] std::int8_t upsample(int c) const {
+    const Shape& from = input_.shape;
+    const int down = layer_.shape.height / from.height, across = layer_.shape.width / from.width;
+    const Blend y = blend_at(layer_.interpolation, y_, from.height, down);
+    const Blend x = blend_at(layer_.interpolation, x_, from.width, across);
+    const auto in_row = [&](int row) {
+      return std::lerp(input_.pixel(row, x.before)[c], input_.pixel(row, x.after)[c],
+                       x.weight / (2.0 * across));
+    };
+    return dpu_round(
+        std::ldexp(std::lerp(in_row(y.before), in_row(y.after), y.weight / (2.0 * down)),
+                   layer_.fix_point - input_.fix_point));
+  }
+
   [[nodiscard]] std::int8_t value(int c) const {
     const Shape& from = input_.shape;
     const Shape& to = layer_.shape;
@@ -152,9 +166,7 @@ class Pixel {
       case Op::hard_sigmoid:
         return hard_sigmoid(layer_, input_.pixel(y_, x_)[c]);
       case Op::upsample:
-        return rescale(
-            input_.pixel(y_ / (to.height / from.height), x_ / (to.width / from.width))[c],
-            input_.fix_point, layer_.fix_point);
+        return upsample(c);
       case Op::space_to_depth: {
         const int side = from.width / to.width;
         const int place = c / from.channels;

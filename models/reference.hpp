@@ -6,6 +6,12 @@
 
 namespace kerngauge::models {
 
+/// Up to this many products of two bytes, a sum stays within 32 bits.
+inline constexpr std::size_t most_terms = (std::size_t{1} << 17U) - 1;
+inline constexpr std::size_t most_addends = 64;
+/// In size. Its step is still a float, and untrained weights can take activations that far.
+inline constexpr int largest_fix_point = 120;
+
 /// The values of every layer, to which all other code is held bit for bit. The network must have
 /// passed `why_not_runnable`.
 std::vector<Values> run_reference(const Network& network, const std::vector<Values>& inputs);

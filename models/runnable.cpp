@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "models/reference.hpp"
@@ -8,10 +9,6 @@
 namespace kerngauge::models {
 namespace {
 
-/// Up to this many products of two bytes, a sum stays within 32 bits.
-constexpr std::size_t most_terms = (std::size_t{1} << 17U) - 1;
-constexpr int largest_fix_point = 32;
-constexpr std::size_t most_addends = 64;
 constexpr std::size_t most_factors = 4;
 
 bool slide_fits(const Layer& layer, const Slide& slide, int input, int output) {
@@ -58,6 +55,13 @@ bool folds_into(const Shape& wide, const Shape& deep) {
          wide.size() == deep.size();
 }
 
+bool stretches(const Layer& layer, int input, int output) {
+  constexpr unsigned largest_bilinear = 64;
+  const auto factor = static_cast<unsigned>(output / input);
+  return output % input == 0 && (layer.interpolation == Interpolation::nearest ||
+                                 (std::has_single_bit(factor) && factor <= largest_bilinear));
+}
+
 bool shapes_fit(const Network& network, const Layer& layer) {
   const Shape& to = layer.shape;
   if (layer.op == Op::input) return true;
@@ -76,7 +80,7 @@ bool shapes_fit(const Network& network, const Layer& layer) {
     case Op::depth_to_space:
       return folds_into(to, from);
     case Op::upsample:
-      return to.height % from.height == 0 && to.width % from.width == 0 &&
+      return stretches(layer, from.height, to.height) && stretches(layer, from.width, to.width) &&
              to.channels == from.channels;
     default:
       return window_fits(network, layer);

@@ -50,6 +50,7 @@ Op op_of(const xir::Op& op, std::string& full_type) {
                                                {"reshape-fix", Op::reshape},
                                                {"tile-fix", Op::space_to_depth},
                                                {"upsample-fix NEAREST", Op::upsample},
+                                               {"upsample-fix BILINEAR", Op::upsample},
                                                {"hard-sigmoid-fix", Op::hard_sigmoid}};
   full_type = op.get_type();
   const bool elementwise = full_type == "eltwise-fix" || full_type == "depthwise-fix";
@@ -154,6 +155,10 @@ class Reader {
       layer.axis = 3 + std::clamp(from_end, -3, -1);
     } else if (layer.op == Op::space_to_depth && attribute<bool>(op, "reverse")) {
       layer.op = Op::depth_to_space;
+    } else if (layer.op == Op::upsample && attribute<std::string>(op, "mode") == "BILINEAR") {
+      layer.interpolation = attribute_or(op, "half_pixel_centers", false)
+                                ? Interpolation::half_pixel
+                                : Interpolation::linear;
     } else if (layer.op == Op::hard_sigmoid) {
       layer.sigmoid_input_shift = attribute<int>(op, "hsigmoid_in");
       layer.sigmoid_output_shift = attribute<int>(op, "shift_hsigmoid");

@@ -62,7 +62,9 @@ const char* set_details(xir::Attrs& attributes, const Layer& layer, const Shape&
       attributes.set_attr("stride", std::max(from.width / to.width, to.width / from.width));
       return "tile-fix";
     case Op::upsample:
-      attributes.set_attr<std::string>("mode", "NEAREST");
+      attributes.set_attr<std::string>(
+          "mode", layer.interpolation == Interpolation::nearest ? "NEAREST" : "BILINEAR");
+      attributes.set_attr("half_pixel_centers", layer.interpolation == Interpolation::half_pixel);
       attributes.set_attr(
           "scale", std::vector{static_cast<float>(to.width) / static_cast<float>(from.width),
                                static_cast<float>(to.height) / static_cast<float>(from.height)});

@@ -117,6 +117,40 @@ Step upsampling(const Layer& source, const Layer& layer) {
   }};
 }
 
+/// It blends two rows, and then neighbours in the result.
+Step bilinear(const Layer& source, const Layer& layer, const Simd& simd) {
+  const Shape from = source.shape, to = layer.shape;
+  const int down = to.height / from.height, across = to.width / from.width;
+  const int whole = 4 * down * across;
+  const Finish finish = plan_rounding(layer, source.fix_point + std::ilogb(whole) - layer.fix_point,
+                                      {0}, 128.0 * whole);
+  const auto rows = [=, &simd, way = layer.interpolation](const Operands& operands, int first,
+                                                          int end) {
+    std::vector<std::int32_t> blended(static_cast<std::size_t>(place(from, 1, 0)));
+    std::vector<std::int32_t> sums(static_cast<std::size_t>(place(to, 1, 0)) + simd.lanes);
+    const std::int32_t start = finish.starts[0] - (stored_zero * whole);
+    for (int y = first; y < end; ++y) {
+      const models::Blend row = models::blend_at(way, y, from.height, down);
+      const Byte* const above = operands.inputs[0] + place(from, row.before, 0);
+      std::transform(above, above + blended.size(), operands.inputs[0] + place(from, row.after, 0),
+                     blended.begin(), [&](int one, int other) {
+                       return (one * 2 * down) + ((other - one) * row.weight);
+                     });
+      for (int x = 0; x < to.width; ++x) {
+        const models::Blend column = models::blend_at(way, x, from.width, across);
+        const auto left = blended.begin() + place(from, 0, column.before);
+        std::transform(left, left + to.channels, blended.begin() + place(from, 0, column.after),
+                       sums.begin() + place(to, 0, x), [=](int one, int other) {
+                         return start + (one * 2 * across) + ((other - one) * column.weight);
+                       });
+      }
+      simd.round(finish.rounding, std::span(sums).first(sums.size() - simd.lanes),
+                 operands.output + place(to, y, 0));
+    }
+  };
+  return {[=](const Operands& operands) { rows(operands, 0, to.height); }};
+}
+
 }  // namespace
 
 Step pointwise_step(const Network& network, const Layer& layer, const Simd& simd) {
@@ -137,7 +171,8 @@ Step pointwise_step(const Network& network, const Layer& layer, const Simd& simd
     case Op::depth_to_space:
       return fold(layer.shape, source.shape, false);
     case Op::upsample:
-      return upsampling(source, layer);
+      return layer.interpolation == models::Interpolation::nearest ? upsampling(source, layer)
+                                                                   : bilinear(source, layer, simd);
     default:
       const Rescaling sigmoid(
           [&](std::int8_t value) { return models::hard_sigmoid(layer, value); });

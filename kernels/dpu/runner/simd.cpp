@@ -309,6 +309,11 @@ void combine(std::span<const Addend> addends, bool multiply, std::int32_t start,
   }
 }
 
+void round_sums(const Rounding& rounding, std::span<const std::int32_t> sums, Byte* output) {
+  for (std::size_t i = 0; i < sums.size(); i += lanes)
+    store_slowly(rounding, &sums[i], 0, std::min(lanes, sums.size() - i), output + i);
+}
+
 void widen(const Byte* HWY_RESTRICT from, std::size_t count, Byte* HWY_RESTRICT to) {
   for (std::size_t i = 0; i < count; ++i) {
     const hwy::UnsignedFromSize<value_bytes> value = from[i];
@@ -331,6 +336,7 @@ const Simd& functions() {
                           depthwise,
                           max_pool,
                           combine,
+                          round_sums,
                           widen,
                           flip};
   return table;

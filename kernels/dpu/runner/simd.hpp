@@ -78,6 +78,8 @@ struct Simd {
   /// The sum, or the product, plus `start`.
   void (*combine)(std::span<const Addend>, bool multiply, std::int32_t start, const Rounding&,
                   Byte* output, std::size_t first, std::size_t end);
+  /// The sums have their starts. It may read a vector past them.
+  void (*round)(const Rounding&, std::span<const std::int32_t> sums, Byte* output);
   /// From bytes to values of `value_bytes`.
   void (*widen)(const Byte* from, std::size_t count, Byte* to);
   /// Between stored and signed bytes.
