@@ -66,8 +66,7 @@ Workload<P> workload(Model (*by_name)(const std::string&),
                         : models::read_model(name, models::find_models(at.input).at(name)))}};
               },
           .cost = cost,
-          .input =
-              [](const P& problem) { return frames_of(problem, {seeded_picture(*problem.model)}); },
+          .input = [](const P& problem) { return seeded_frames(problem.model); },
           .reference = reference,
           .dump_shape =
               [](const P& problem) {

@@ -16,14 +16,13 @@ struct Part {
   const char* title;
   const char* counter;
 };
-constexpr std::array frame_parts{Part{"latency", "latency_median_ns"},
-                                 Part{"p99", "latency_p99_ns"}, Part{"pre", "preprocessing_ns"},
-                                 Part{"subgraphs", "subgraphs_ns"},
-                                 Part{"post", "postprocessing_ns"}};
+constexpr std::array frame_parts{
+    Part{"latency", "latency_median_ns"},    Part{"p99", "latency_p99_ns"},
+    Part{"pre", "preprocessing_ns"},         Part{"subgraphs", "subgraphs_ns"},
+    Part{"host nodes", "host_subgraphs_ns"}, Part{"post", "postprocessing_ns"}};
 
-bool has_latency(const CaseResult* result) {
-  return !result->rounds.empty() &&
-         result->rounds.front().counters.contains(frame_parts[0].counter);
+bool has_part(const CaseResult* result, const Part& part) {
+  return !result->rounds.empty() && result->rounds.front().counters.contains(part.counter);
 }
 
 bool is_published(const CaseResult* result) { return result->notes.contains("published_on"); }
@@ -51,8 +50,14 @@ std::string published_cell(const CaseResult& result, std::set<std::string>& foot
 
 std::string frame_table(std::span<const CaseResult* const> results, bool colour) {
   std::vector<const CaseResult*> timed;
-  std::ranges::copy_if(results, std::back_inserter(timed), has_latency);
+  std::ranges::copy_if(results, std::back_inserter(timed),
+                       [](const CaseResult* result) { return has_part(result, frame_parts[0]); });
   if (timed.empty()) return "";
+  std::vector<Part> parts;
+  std::ranges::copy_if(frame_parts, std::back_inserter(parts), [&](const Part& part) {
+    return std::ranges::any_of(timed,
+                               [&](const CaseResult* result) { return has_part(result, part); });
+  });
   const bool with_published = std::ranges::any_of(timed, is_published);
   std::vector<Table::Column> columns{{"frames of"},
                                      {"device"},
@@ -60,7 +65,7 @@ std::string frame_table(std::span<const CaseResult* const> results, bool colour)
                                      {"phase"},
                                      {"frames/s", Align::right},
                                      {"GOP/s", Align::right}};
-  for (const Part& part : frame_parts) columns.push_back({part.title, Align::right});
+  for (const Part& part : parts) columns.push_back({part.title, Align::right});
   if (with_published) columns.push_back({"published"});
   Table table(columns);
   std::set<std::string> footnotes;
@@ -73,8 +78,12 @@ std::string frame_table(std::span<const CaseResult* const> results, bool colour)
                                    phase_name(id.phase),
                                    fmt::format("{:.{}f}", 1 / seconds, seconds > 0.1 ? 2 : 1),
                                    fmt::format("{:.1f}", result->work.operations / seconds / 1e9)};
-    for (const Part& part : frame_parts) cells.push_back(part_cell(*result, part));
+    for (const Part& part : parts) cells.push_back(part_cell(*result, part));
     if (with_published) cells.push_back(published_cell(*result, footnotes));
+    if (result->notes.contains("host_nodes")) {
+      footnotes.insert(fmt::format("{}: a DPU cannot run these nodes, so the host does: {}",
+                                   cells.front(), result->notes.at("host_nodes")));
+    }
     table.add(cells, result->unverified() ? Tone::warning : Tone::plain);
   }
   std::string text = table.render(colour);
@@ -82,7 +91,37 @@ std::string frame_table(std::span<const CaseResult* const> results, bool colour)
   return text + '\n';
 }
 
-const bool summarised = workload_summaries().emplace("dpu", frame_table).second;
+std::string layer_table(const CaseResult& result, bool colour) {
+  const double all = result.layers_milliseconds();
+  const auto percent = [](double share) {
+    return share > 0 ? fmt::format("{:.1f}%", 100 * share) : "-";
+  };
+  Table table({{"layer"},
+               {"op"},
+               {"time", Align::right},
+               {"share", Align::right},
+               {"operations", Align::right},
+               {"of peak", Align::right}});
+  for (const LayerResult& layer : result.layers) {
+    table.add({ending(layer.name), ending(layer.op) + (layer.on_host ? " (host)" : ""),
+               layer.milliseconds > 0 ? format_seconds(layer.milliseconds / 1e3) : "fused",
+               percent(layer.milliseconds / all),
+               layer.operations > 0 ? format_metric(layer.operations) : "-",
+               percent(result.ceiling_share_of(layer))});
+  }
+  return fmt::format("The layers of {}, which take {} of a frame:\n{}\n", printable(result.name),
+                     format_seconds(all / 1e3), table.render(colour));
+}
+
+std::string tables(std::span<const CaseResult* const> results, bool colour) {
+  std::string text = frame_table(results, colour);
+  for (const CaseResult* result : results) {
+    if (!result->layers.empty()) text += layer_table(*result, colour);
+  }
+  return text;
+}
+
+const bool summarised = workload_summaries().emplace("dpu", tables).second;
 
 }  // namespace
 }  // namespace kerngauge::dpu

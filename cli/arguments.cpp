@@ -122,6 +122,7 @@ class Parser {
           ->type_name("SECONDS")
           ->check(between(1, 1e6));
       add_no_power(command, options.no_power);
+      command.add_flag("--layers", options.layers, "Also time each layer of a network");
       command.add_flag_callback(
           "--functions", [&chosen = options.functions] { chosen = true; },
           "Keep each case's time by function. The default for a --program");
@@ -294,12 +295,21 @@ class Parser {
     add_path(command, "--snapshot", options.snapshot, "Draw the final state", "FILE.png");
   }
 
+  static void add_numbers(CLI::App& command, const char* name, std::vector<double>& numbers,
+                          const char* help) {
+    command.add_option(name, numbers, help)
+        ->type_name("X|R,G,B")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(between(-1e6, 1e6));
+  }
+
   void add_dpu() {
     auto [command, options] = add_verb(
         app_, "dpu", run_dpu, "The flags and lines of Vitis AI's test_performance programs",
         "dpu resnet50.xmodel images.list -t 8 -s 60");
     add_path(command, "MODEL", options.model,
-             "An .xmodel, an installed model, or on the host one of the zoo", "")
+             "An .xmodel, an installed model, or on the host an .onnx or one of the zoo", "")
         ->required();
     add_path(command, "IMAGE_LIST", options.list, "An image's path on each line")->required();
     command
@@ -313,6 +323,11 @@ class Parser {
              "Where the lines go. Default: standard output");
     add_path(command, "--device", options.device, "Default: the board, or else the host",
              "cpu|dpu:N");
+    add_numbers(command, "--mean", options.means,
+                "An .onnx takes (pixel - mean) * scale. Default: 0");
+    add_numbers(command, "--scale", options.scales, "Default: 1/255");
+    add_path(command, "--dump", options.dump, "Write each image's output there, as floats",
+             "FILE.npy");
   }
 
   void add_estimate() {

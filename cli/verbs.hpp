@@ -125,7 +125,8 @@ struct NBodyOptions {
 ExitStatus nbody(const NBodyOptions& options);
 
 struct DpuOptions {
-  std::string model, list, device;
+  std::string model, list, device, dump;
+  std::vector<double> means, scales;
   std::string report = "-";
   unsigned threads = 1;
   double seconds = 30;

@@ -9,6 +9,13 @@
 
 namespace kerngauge {
 
+/// A part of a launch that is timed only on request, such as a layer of a network.
+struct LayerTime {
+  std::string name, op;
+  bool on_host = false;  ///< Whether the accelerator leaves it to the host.
+  double operations = 0, seconds = 0;
+};
+
 /// Its memory does not grow with the number of launches.
 class Laps {
  public:

@@ -49,6 +49,8 @@ struct Steps {
   bool advisory = false;
   /// For work whose cost is the host's. It makes so many launches, and gives their seconds.
   std::function<double(std::size_t launches)> time_on_host;
+  /// For `--layers`. It makes one launch, and gives each layer's time for one operation.
+  std::function<std::vector<LayerTime>()> time_layers;
 };
 
 /// From verification, its message gives the index, both values and the limit. A step that checks

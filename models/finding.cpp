@@ -34,7 +34,7 @@ std::string model_name_of(fs::path file) {
   return name;
 }
 
-Files xmodels_in(const fs::path& folder) {
+Files files_in(const fs::path& folder, const char* extension) {
   Files files;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
@@ -43,7 +43,7 @@ Files xmodels_in(const fs::path& folder) {
     std::error_code broken_link;
     if (path.filename().string().starts_with('.')) {  // Such as macOS's ._NAME.xmodel.
       entry.disable_recursion_pending();
-    } else if (strcasecmp(path.extension().c_str(), ".xmodel") == 0 &&
+    } else if (strcasecmp(path.extension().c_str(), extension) == 0 &&
                !entry->is_directory(broken_link)) {
       files.push_back(path);
     }
@@ -55,8 +55,10 @@ Files xmodels_in(const fs::path& folder) {
 }
 
 std::map<std::string, Files> models_in(const fs::path& folder) {
-  const Files files = xmodels_in(folder);
-  if (files.empty()) throw UsageError(folder.string() + " holds no .xmodel file");
+  Files files = files_in(folder, ".xmodel");
+  const bool compiled = !files.empty();
+  if (!compiled) files = files_in(folder, ".onnx");
+  if (files.empty()) throw UsageError(folder.string() + " holds no .xmodel file and no .onnx file");
   std::map<fs::path, int> uses;
   for (const fs::path& file : files) ++uses[file.stem()];
   std::map<std::string, Files> models;
@@ -66,8 +68,8 @@ std::map<std::string, Files> models_in(const fs::path& folder) {
   }
   for (const PublishedModel& row : published_models()) {
     const std::vector<std::string> parts = row.files();
-    if (!std::ranges::all_of(parts,
-                             [&](const std::string& part) { return models.contains(part); })) {
+    if (!compiled || !std::ranges::all_of(
+                         parts, [&](const std::string& part) { return models.contains(part); })) {
       continue;
     }
     Files together;
@@ -118,10 +120,14 @@ std::pair<std::string, Files> find_one_model(const std::string& input) {
   return *found.begin();
 }
 
+bool has_onnx_name(const fs::path& file) {
+  return strcasecmp(file.extension().c_str(), ".onnx") == 0;
+}
+
 bool looks_like_a_path(const std::string& given) {
   std::error_code absent;
   return given.find('/') != std::string::npos || given.ends_with(".xmodel") ||
-         fs::exists(given, absent);
+         has_onnx_name(given) || fs::exists(given, absent);
 }
 
 }  // namespace kerngauge::models

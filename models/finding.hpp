@@ -1,4 +1,4 @@
-// Where compiled models are.
+// Where the files of models are.
 #pragma once
 
 #include <filesystem>
@@ -17,11 +17,14 @@ Files installed_files(const std::string& name);
 std::string model_folders();
 
 /// By name, the models of a file, of a folder and its subfolders, or of an installed model's name.
-/// The files of one row of the published table make one model. Throws UsageError if
+/// The files of one row of the published table make one model. A folder's .onnx files count only if
+/// it has no .xmodel, since they would be its sources. Throws UsageError if
 /// there is none.
 std::map<std::string, Files> find_models(const std::string& input);
 /// The same where there must be only one.
 std::pair<std::string, Files> find_one_model(const std::string& input);
+
+bool has_onnx_name(const std::filesystem::path& file);
 
 /// Whether it is meant as a file or a folder, and not as a model's name.
 bool looks_like_a_path(const std::string& given);

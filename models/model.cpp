@@ -1,12 +1,13 @@
 #include "models/model.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>
 #include <fstream>
 
 #include "devices/module.hpp"
+#include "models/finding.hpp"
 #include "models/names.hpp"
 #include "models/reference.hpp"
 #include "models/zoo/zoo.hpp"
@@ -52,17 +53,12 @@ std::string diagnosis(const fs::path& file, const std::string& complaint) {
 bool is_onnx(const fs::path& file) {
   std::array<char, 3> start{};
   std::ifstream(file, std::ios::binary).read(start.data(), start.size());
-  return start[0] == 8 && start[1] > 0 && start[1] < 32 && start[2] >> 3 > 1;
+  return has_onnx_name(file) ||
+         (start[0] == 8 && start[1] > 0 && start[1] < 32 && start[2] >> 3 > 1);
 }
 
-Model read_file(const fs::path& file, Reading reading) {
-  if (is_onnx(file)) {
-    throw UsageError(
-        fmt::format("{} is an ONNX model, and only .xmodel files are read; "
-                    "Vitis AI's quantiser and compiler make one of it",
-                    file.string()));
-  }
-  const XirFunctions& xir = xir_functions();
+/// Calls `read` if the file can be a protobuf message, and names the file in any fault.
+Model read_checked(const fs::path& file, const std::function<Model()>& read) {
   try {
     std::error_code error;
     if (fs::file_size(file, error) == 0) throw UsageError("it is empty");
@@ -70,22 +66,67 @@ Model read_file(const fs::path& file, Reading reading) {
     if (fs::file_size(file) >> 31U > 0)
       throw UsageError("it is larger than protobuf's limit of 2 GiB");
     if (!std::ifstream(file)) throw UsageError(std::strerror(errno));
+    return read();
+  } catch (const std::exception& fault) {
+    throw UsageError(fmt::format("cannot read {}: {}", file.string(), fault.what()));
+  }
+}
+
+Model read_xmodel(const fs::path& file, Reading reading) {
+  const XirFunctions& xir = xir_functions();
+  return read_checked(file, [&] {
     try {
       if (!is_isolated()) run_isolated([&] { return xir.read(file, reading).name; });
     } catch (const Aborted& abort) {
       throw UsageError(diagnosis(file, abort.what()));
     }
     return xir.read(file, reading);
-  } catch (const std::exception& fault) {
-    throw UsageError(fmt::format("cannot read {}: {}", file.string(), fault.what()));
-  }
+  });
+}
+
+Model read_onnx(const std::string& name, const fs::path& file, std::span<const RealFrame> frames) {
+  const auto read = module_export<ReadOnnx>("onnx", "kerngauge_read_onnx");
+  Model model = read_checked(file, [&] { return read(file, frames); });
+  model.name = name;
+  return model;
 }
 
 }  // namespace
 
+std::string HostSubgraph::ops() const {
+  std::string text;
+  for (const Node& node : nodes) text += (text.empty() ? "" : "+") + node.op;
+  return text;
+}
+
+std::string HostSubgraph::names() const {
+  std::string text;
+  for (const Node& node : nodes) text += (text.empty() ? "" : ", ") + node.name;
+  return text;
+}
+
+std::string Model::host_nodes_text() const {
+  constexpr std::size_t most_named = 3;
+  std::map<std::string, std::vector<std::string>> by_op;
+  for (const Stage& stage : stages) {
+    if (!stage.host) continue;
+    for (const auto& [op, node] : stage.host->nodes) by_op[op].push_back("'" + node + "'");
+  }
+  std::vector<std::string> parts;
+  for (const auto& [op, names] : by_op) {
+    const std::size_t named = std::min(names.size(), most_named);
+    parts.push_back(fmt::format("{} {}", op, fmt::join(std::span(names).first(named), ", ")));
+    if (names.size() > named) parts.back() += fmt::format(" and {} more", names.size() - named);
+  }
+  if (!softmax_node.empty())
+    parts.push_back("Softmax '" + softmax_node + "', as the postprocessing");
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
 double Model::operations() const {
   double sum = 0;
-  for (const Stage& stage : stages) sum += stage.network.operations();
+  for (const Stage& stage : stages)
+    sum += stage.host ? stage.host->operations : stage.network.operations();
   return sum;
 }
 
@@ -97,18 +138,20 @@ Model zoo_model(const std::string& name) {
   return {.name = name, .stages = {stage}, .classifier = entry->classifier};
 }
 
-Model compile_for_host(Model model) {
+Model compile_for_host(Model model, std::span<const RealFrame> frames) {
+  if (model.from_onnx) model = read_onnx(model.name, model.files.front(), frames);
   for (Stage& stage : model.stages) {
-    seed_weights(stage.network);
-    stage.subgraph = xir_functions().compile(stage.network);
+    if (!model.from_onnx) seed_weights(stage.network);
+    if (!stage.host) stage.subgraph = xir_functions().compile(stage.network);
   }
   return model;
 }
 
 Model read_model(const std::string& name, const std::vector<fs::path>& files, Reading reading) {
+  if (files.size() == 1 && is_onnx(files.front())) return read_onnx(name, files.front(), {});
   Model whole{.name = name, .files = files};
   for (const fs::path& file : files) {
-    Model part = read_file(file, reading);
+    Model part = read_xmodel(file, reading);
     const std::size_t earlier = whole.stages.size();
     for (Stage& stage : part.stages) {
       for (std::optional<Feed>& feed : stage.feeds) {

@@ -1,9 +1,12 @@
-// A model as VART runs it: its DPU subgraphs, in order, and what feeds each.
+// A model as VART runs it: its subgraphs, in order, and what feeds each.
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "models/network.hpp"
 
@@ -19,14 +22,33 @@ struct Feed {
   int shift;  ///< What the conversions between the two add to the fix point.
 };
 
+/// Nodes of an ONNX file that a DPU cannot run. The host runs them in floats.
+struct HostSubgraph {
+  struct Node {
+    std::string op, name;
+  };
+  std::vector<Node> nodes;
+  double operations = 0;  ///< Of its convolutions and products of matrices.
+  double values = 0;      ///< Those that its nodes go over.
+  /// From the stage's inputs to its outputs.
+  std::function<std::vector<Values>(std::span<const std::int8_t* const>)> run;
+  /// If it takes one tensor value by value to another: what -128 to 127 become.
+  Values table;
+
+  /// "Sigmoid+Mul", and the nodes' names with commas between them.
+  [[nodiscard]] std::string ops() const;
+  [[nodiscard]] std::string names() const;
+};
+
 struct Stage {
-  Network network;
-  /// For each input. One without a feed is an input of the model.
+  Network network;  ///< Of a subgraph on the host, only its inputs and outputs.
+  /// For each input. One without a feed is the model's input of that name.
   std::vector<std::optional<Feed>> feeds;
   /// It keeps its graph alive. Null for a network that is not compiled.
   std::shared_ptr<const xir::Subgraph> subgraph;
   std::string dpu;  ///< What it was compiled for: "DPUCZDX8G_ISA1_B4096".
   std::uint64_t fingerprint = 0;
+  std::optional<HostSubgraph> host;
 };
 
 struct Model {
@@ -35,15 +57,23 @@ struct Model {
   std::vector<Stage> stages;
   bool classifier = false;    ///< Its one output goes through a softmax.
   std::string host_obstacle;  ///< Why the host cannot compute it, or nothing.
+  bool from_onnx = false;
+  std::string softmax_node;  ///< That of an ONNX classifier.
 
   [[nodiscard]] double operations() const;
+  /// Which nodes the host runs, with the first few names. Empty if there are none.
+  [[nodiscard]] std::string host_nodes_text() const;
 };
+
+/// The real values of a model's inputs, by name, each in its layer's order.
+using RealFrame = std::map<std::string, std::vector<float>>;
 
 /// Shapes only. Throws UsageError, with the nearest names, if the zoo lacks it.
 Model zoo_model(const std::string& name);
 
-/// Seeds the weights of a model of the zoo, and gives it an XIR graph.
-Model compile_for_host(Model model);
+/// Gives a model that has only shapes its numbers, and its stages XIR graphs. The zoo's weights are
+/// seeded. An ONNX file's are quantised, with the frames to calibrate on.
+Model compile_for_host(Model model, std::span<const RealFrame> frames = {});
 
 enum class Reading : std::uint8_t {
   compiled,
@@ -51,7 +81,7 @@ enum class Reading : std::uint8_t {
 };
 
 /// The files make one model. A fault of theirs is a UsageError that names it.
-/// Throws Unavailable in a build without XIR.
+/// Of an ONNX file, only the shapes are read. Throws Unavailable without XIR or ONNX's library.
 Model read_model(const std::string& name, const std::vector<std::filesystem::path>& files,
                  Reading reading = Reading::compiled);
 
@@ -60,5 +90,8 @@ struct XirFunctions {
   Model (*read)(const std::filesystem::path& file, Reading reading);
   std::shared_ptr<const xir::Subgraph> (*compile)(const Network& network);
 };
+
+/// What the `onnx` module exports as `kerngauge_read_onnx`.
+using ReadOnnx = Model (*)(const std::filesystem::path& file, std::span<const RealFrame> frames);
 
 }  // namespace kerngauge::models

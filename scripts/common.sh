@@ -11,11 +11,11 @@ required_packages=(
 )
 build_packages=(
   "${required_packages[@]}" ocl-icd-opencl-dev opencl-clhpp-headers
-  libvart-dev libxir-dev libunilog-dev libopencv-imgcodecs-dev libdnnl-dev
+  libvart-dev libxir-dev libunilog-dev libonnx-dev libprotobuf-dev libopencv-imgcodecs-dev libdnnl-dev
 )
 test_packages=(
   libgtest-dev libgmock-dev libbenchmark-tools python3-scipy libxml2-utils chromium slurm-wlm munge
-  iproute2 curl jq make
+  libonnx-testdata iproute2 curl jq make
 )
 lint_packages=(
   libgtest-dev libgmock-dev clang-22 clang-format-22 clang-tidy-22 libomp-22-dev node-typescript shellcheck mypy

@@ -90,6 +90,14 @@ std::string printable(std::string_view text) {
   return {shown.GetString(), shown.GetSize()};
 }
 
+std::string ending(const std::string& name) {
+  constexpr std::size_t longest = 40;
+  if (name.size() <= longest) return name;
+  const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
+  return "..." + std::string(std::find_if(name.end() - longest + 3, name.end(), starts_character),
+                             name.end());
+}
+
 std::string lower_case(std::string text) {
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return text;

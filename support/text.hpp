@@ -26,6 +26,9 @@ std::string wrapped(std::string_view paragraph, const std::string& indent = "");
 /// does not allow: broken UTF-8, U+FFFE and U+FFFF.
 std::string printable(std::string_view text);
 
+/// At most 40 bytes of a layer's name. An exported one is a whole path, whose end tells the most.
+std::string ending(const std::string& name);
+
 std::string lower_case(std::string text);
 std::string upper_case(std::string text);
 

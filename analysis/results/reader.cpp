@@ -79,6 +79,7 @@ CaseResult case_of(const Json& row, const std::string& full_name) {
                     .wall_only = row["wall_only"].get_or(false),
                     .notes = from_json<std::map<std::string, std::string>>(row["notes"]),
                     .kernels = from_json<Kernels>(row["kernels"]),
+                    .layers = from_json<std::vector<LayerResult>>(row["layers"]),
                     .sustained = sustained_of(row["power"]),
                     .input_digest = row["input_digest"].text(),
                     .area = row["area"].text()};

@@ -88,6 +88,17 @@ CaseResult blank_result_of(const CaseId& id) {
   return {.id = id, .name = name, .full_name = name + count + "/manual_time"};
 }
 
+double CaseResult::layers_milliseconds() const {
+  double sum = 0;
+  for (const LayerResult& layer : layers) sum += layer.milliseconds;
+  return sum;
+}
+
+double CaseResult::ceiling_share_of(const LayerResult& layer) const {
+  const double most = ceiling_rate * layer.milliseconds / 1e3;
+  return most > 0 ? id.threads * layer.operations / most : 0;
+}
+
 void absorb(CaseResult& total, CaseResult later) {
   if (later.status == Status::unavailable && !total.rounds.empty()) later.status = Status::error;
   if (later.status != Status::ok || total.rounds.empty()) {
@@ -95,6 +106,9 @@ void absorb(CaseResult& total, CaseResult later) {
   } else {
     total.rounds.insert(total.rounds.end(), later.rounds.begin(), later.rounds.end());
     total.notes.merge(later.notes);
+    if (!later.layers.empty() &&
+        (total.layers.empty() || later.layers_milliseconds() < total.layers_milliseconds()))
+      total.layers = std::move(later.layers);
     if (later.sustained.iterations > 0) total.sustained = std::move(later.sustained);
   }
 }

@@ -87,6 +87,21 @@ using Rates = std::array<double, rate_names.size()>;
 /// For each kernel's name, its "registers", "spill_bytes" and "shared_bytes".
 using Kernels = std::map<std::string, Counters>;
 
+/// A layer of a network, or a subgraph whose layers cannot be told apart.
+struct LayerResult {
+  std::string name, op;
+  bool on_host = false;  ///< Whether a DPU cannot run it.
+  double operations = 0, milliseconds = 0;
+
+  static void fields(auto& self, auto visit) {
+    visit("name", self.name);
+    visit("op", self.op);
+    visit("on_host", self.on_host);
+    visit("operations", self.operations);
+    visit("ms", self.milliseconds);
+  }
+};
+
 /// The note of a result that has times although its output could not be confirmed. It says why.
 inline constexpr const char* unverified_note = "unverified";
 
@@ -119,6 +134,7 @@ struct CaseResult {
   bool wall_only = false;
   std::map<std::string, std::string> notes;
   Kernels kernels;
+  std::vector<LayerResult> layers;  ///< The slowest first, and only with `--layers`.
   /// A load long enough for the power sensor, with the counter "watts". 0 iterations if none ran.
   Round sustained;
   double ceiling_rate = 0;  ///< Load per second. 0 where it was not measured.
@@ -154,6 +170,10 @@ struct CaseResult {
   /// The median rates, in the order of `rate_names`. 0 where the case has none.
   [[nodiscard]] Rates rates() const;
 
+  [[nodiscard]] double layers_milliseconds() const;
+  /// While each thread is in that layer. 0 where there is no ceiling.
+  [[nodiscard]] double ceiling_share_of(const LayerResult& layer) const;
+
   /// The power, and the energy of one operation. Both are 0 where power was not measured.
   [[nodiscard]] double watts() const;
   [[nodiscard]] double joules() const { return watts() * sustained.seconds; }
@@ -168,6 +188,7 @@ struct CaseResult {
     visit("rounds", self.rounds);
     visit("notes", self.notes);
     visit("kernels", self.kernels);
+    visit("layers", self.layers);
     visit("sustained", self.sustained);
   }
 };

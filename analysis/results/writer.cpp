@@ -186,11 +186,22 @@ Json rounded(Json value) {
   return number != nullptr ? Json(rounded_for_baseline(*number)) : std::move(value);
 }
 
+Json layers_of(const CaseResult& result) {
+  const double all = result.layers_milliseconds();
+  Json::Array rows;
+  for (const LayerResult& layer : result.layers) {
+    Json& row = rows.emplace_back(to_json(layer));
+    row.set("share", all > 0 ? layer.milliseconds / all : 0);
+    if (result.ceiling_rate > 0) row.set("ceiling_share", result.ceiling_share_of(layer));
+  }
+  return rows;
+}
+
 /// The row without the fields that its name, or the case's first row, already gives.
 Json lean(Json row, bool is_first) {
   static const std::set<std::string_view> implied{"per_family_instance_index", "run_name",
                                                   "repetition_index", "case", "aggregate_unit"};
-  static const std::set<std::string_view> once{"notes", "kernels", "power", "tolerance"};
+  static const std::set<std::string_view> once{"notes", "kernels", "layers", "power", "tolerance"};
   const bool is_round = row["run_type"].text() == "iteration";
   std::erase_if(*row.get_if<Json::Object>(), [&](const auto& member) {
     const auto& [key, value] = member;
@@ -218,6 +229,7 @@ void annotate_row(Json& row, const CaseResult& result) {
   if (result.wall_only) row.set("wall_only", true);
   if (row["run_type"].text() == "aggregate") return;  // The rest is large, and no aggregate.
   if (!result.kernels.empty()) row.set("kernels", to_json(result.kernels));
+  if (!result.layers.empty()) row.set("layers", layers_of(result));
   if (result.watts() > 0) row.set("power", power_of(result));
 }
 

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "cli/dropin/image_list.hpp"
 #include "cli/verbs.hpp"
 #include "fixtures/cases/case_list.hpp"
@@ -12,6 +14,7 @@
 #include "models/finding.hpp"
 #include "models/published.hpp"
 #include "models/zoo/zoo.hpp"
+#include "support/arrays/npy.hpp"
 #include "support/file_roles.hpp"
 #include "support/files.hpp"
 #include "support/process/hardware_lock.hpp"
@@ -52,13 +55,43 @@ Point choose_model(const std::string& given) {
   return {{{"model", models::find_one_model(given).first}}, given};
 }
 
+dpu::Normalisation normalisation_of(const DpuOptions& options, const models::Model& model) {
+  if (!model.from_onnx && options.means.size() + options.scales.size() > 0)
+    throw UsageError("--mean and --scale are for an ONNX file, and " + options.model + " is none");
+  dpu::Normalisation given;
+  if (!options.means.empty()) given.means = options.means;
+  if (!options.scales.empty()) given.scales = options.scales;
+  return given;
+}
+
+/// A row for each picture, with the channels last.
+void dump_results(const dpu::Frames& frames, const std::string& file) {
+  const models::Layer& output = dpu::first_output(*frames.model);
+  std::vector<float> reals;
+  for (const models::Values& values : frames.results) {
+    for (const std::int8_t value : values)
+      reals.push_back(std::ldexp(static_cast<float>(value), -output.fix_point));
+  }
+  std::vector<std::size_t> shape{frames.results.size()};
+  for (int axis = output.shape.pixels() == 1 ? 2 : 0; axis < 3; ++axis)
+    shape.push_back(static_cast<std::size_t>(output.shape.along(axis)));
+  write_file(
+      file, arrays::npy_header({'f', 32}, shape)
+                .append(reinterpret_cast<const char*>(reals.data()), reals.size() * sizeof(float)));
+}
+
 /// The result lines, and after a blank line any remarks.
-std::string measure(const Problem& problem, const Variant& variant, const Device& device,
-                    const DpuOptions& options) {
+std::string measure(const Problem& problem, dpu::Frames& frames, const Variant& variant,
+                    const Device& device, const DpuOptions& options) {
   const Case subject{.id = {.device = device.name, .threads = options.threads},
                      .copies = options.threads};
   PreparedCase prepared(subject, load_backend(backend_of(device.name)), problem, variant);
+  if (!options.dump.empty()) frames.results.resize(frames.pictures.size());
   prepared.verify(Verifier(problem));
+  if (!options.dump.empty()) {
+    prepared.time(frames.pictures.size());
+    dump_results(frames, options.dump);
+  }
   std::string text = fmt::format("FPS={:g}\n", prepared.rate_over(options.seconds));
   if (options.threads == 1) {
     const Counters counters = prepared.counters();
@@ -71,6 +104,15 @@ std::string measure(const Problem& problem, const Variant& variant, const Device
               ? "\nwarning: unverified: " + printable(result.notes.at(unverified_note))
               : "\nThe first image's output equals the reference, bit for bit";
   text += fmt::format("\nPostprocessing: {}\n", result.notes.at("postprocessing"));
+  if (result.notes.contains("host_nodes")) {
+    const Counters counters = prepared.counters();
+    const double nanoseconds = counters.contains("host_subgraphs_ns")
+                                   ? counters.at("host_subgraphs_ns")
+                                   : counters.at("postprocessing_ns");
+    text +=
+        fmt::format("A DPU cannot run these nodes, which take {} a frame: {}\n",
+                    format_seconds(nanoseconds / 1e9), printable(result.notes.at("host_nodes")));
+  }
   if (result.notes.contains("published_on")) {
     text += fmt::format(
         "Published, with the model's own postprocessing: {} frames/s with one thread and {} with "
@@ -85,7 +127,8 @@ template <class P>
 void run_on(Workload<P> workload, const Device& device, const DpuOptions& options) {
   workload.layout.load_module_of(backend_of(device.name), "vart");
   workload.input = [&](const P& sizes) {
-    return dpu::frames_of(sizes, read_image_list(options.list, *sizes.model));
+    const dpu::Normalisation normalisation = normalisation_of(options, *sizes.model);
+    return dpu::frames_of(sizes.model, read_image_list(options.list, *sizes.model), normalisation);
   };
   TypedProblem problem(workload, choose_model(options.model));
   for (const std::string& reason :
@@ -102,7 +145,8 @@ void run_on(Workload<P> workload, const Device& device, const DpuOptions& option
                     problem.input_facts().files.empty() ? ", with seeded weights" : ""));
   }
   const Variant& variant = find_variant(typeid(P), backend_of(device.name), "vart");
-  const std::string text = run_isolated([&] { return measure(problem, variant, device, options); });
+  const std::string text =
+      run_isolated([&] { return measure(problem, *problem.input(), variant, device, options); });
   const std::size_t blank = text.find("\n\n");
   print_note(text.substr(blank + 2));
   // A report file is read without the notes on standard error, so it must name the host itself.
@@ -116,6 +160,7 @@ ExitStatus run_dpu(const DpuOptions& options) {
   claim_input(options.list);
   claim_input(options.model);
   claim_output(options.report);
+  claim_output(options.dump, "npy");
   try {
     const Device device = choose_device(options.device);
     wait_for_hardware({hardware_name(device.name, device.location)});

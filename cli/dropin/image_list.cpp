@@ -44,8 +44,12 @@ dpu::Picture read_picture(const fs::path& image, const models::Model& model, dpu
   std::uint8_t* next = picture.data();
   for (const models::Layer* input : dpu::model_inputs(model)) {
     if (takes_an_image(input)) {
-      const std::vector<std::uint8_t> pixels = decode(file, input->shape);
+      std::vector<std::uint8_t> pixels = decode(file, input->shape);
       if (pixels.empty()) throw UsageError("OpenCV finds no image in " + image.string());
+      // OpenCV gives blue first, as Caffe's networks take it. Those in ONNX files take red first.
+      for (std::size_t i = 0; model.from_onnx && input->shape.channels == 3 && i < pixels.size();
+           i += 3)
+        std::swap(pixels[i], pixels[i + 2]);
       std::ranges::copy(pixels, next);
     }
     next += input->shape.size();

@@ -64,7 +64,7 @@ models::Subject subject_of(const EstimateOptions& options) {
   try {
     return models::find_subject(options.model);
   } catch (const Unavailable& reason) {
-    throw UsageError(fmt::format("cannot read {} without XIR: {}", options.model, reason.what()));
+    throw UsageError(fmt::format("cannot read {}: {}", options.model, reason.what()));
   }
 }
 

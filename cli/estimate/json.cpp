@@ -40,6 +40,8 @@ Json::Object common_members(const Answer& answer) {
       {"kind", "estimated"},
       {"model", answer.subject->model.name},
       {"processor", models::processor_names.at(static_cast<std::size_t>(answer.processor))},
+      {"operations", answer.subject->row != nullptr ? answer.subject->row->operations
+                                                    : answer.subject->model.operations()},
       {"method", answer.subject->row != nullptr ? "scaled" : "layers"},
       {"calibrated", answer.processor == models::Processor::dpu},
       {"notes", Json::Array(sentences.begin(), sentences.end())}};
@@ -80,21 +82,20 @@ class LayerWriter {
  public:
   explicit LayerWriter(const Estimate& any) {
     for (const models::LayerEstimate& each : any.layers) {
-      openings_.push_back(fmt::format("\n  {{\"name\":{},\"op\":\"{}\",",
-                                      Json(each.layer->name).compact(), op_name(each.layer->op)));
+      openings_.push_back(fmt::format("\n  {{\"name\":{},\"op\":{},", Json(each.name()).compact(),
+                                      Json(each.op()).compact()));
     }
   }
 
   void append(const Estimate& estimate, std::string& text) const {
     for (std::size_t i = 0; i < estimate.layers.size(); ++i) {
-      const auto& [layer, cycles, bytes, utilisation, limit] = estimate.layers[i];
+      const models::LayerEstimate& each = estimate.layers[i];
       text.append(i > 0 ? "," : "").append(openings_[i]);
-      append_number(R"("cycles":)", std::round(cycles), text);
-      append_number(R"(,"ms":)", std::round(1e6 * estimate.milliseconds(estimate.layers[i])) / 1e6,
-                    text);
-      append_number(R"(,"bytes":)", std::round(bytes), text);
-      append_number(R"(,"utilisation":)", std::round(1e4 * utilisation) / 1e4, text);
-      text.append(R"(,"limit":")").append(limit).append("\"}");
+      append_number(R"("cycles":)", std::round(each.cycles), text);
+      append_number(R"(,"ms":)", std::round(1e6 * estimate.milliseconds(each)) / 1e6, text);
+      append_number(R"(,"bytes":)", std::round(each.bytes), text);
+      append_number(R"(,"utilisation":)", std::round(1e4 * each.utilisation) / 1e4, text);
+      text.append(R"(,"limit":")").append(each.limit).append("\"}");
     }
   }
 

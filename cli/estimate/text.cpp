@@ -28,15 +28,6 @@ std::string interval(const Estimate& estimate) {
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
-/// An exported layer's name is the whole path to it, and its end tells the most.
-std::string ending(const std::string& name) {
-  constexpr std::size_t longest = 40;
-  if (name.size() <= longest) return name;
-  const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
-  return "..." + std::string(std::find_if(name.end() - longest + 3, name.end(), starts_character),
-                             name.end());
-}
-
 std::string layer_table(const Estimate& estimate, bool colour) {
   if (estimate.layers.empty()) return "";
   Table table({{"layer"},
@@ -48,12 +39,11 @@ std::string layer_table(const Estimate& estimate, bool colour) {
                {"utilisation", Align::right},
                {"limit"}});
   for (const models::LayerEstimate& each : estimate.layers) {
-    const auto& [layer, cycles, bytes, utilisation, limit] = each;
-    const auto& [height, width, channels] = layer->shape;
-    table.add({ending(layer->name), op_name(layer->op),
-               fmt::format("{}x{}x{}", height, width, channels),
-               fmt::format("{:.3f}", estimate.milliseconds(each)), fmt::format("{:.0f}", cycles),
-               fmt::format("{:.0f}", bytes), percent(utilisation), limit});
+    const auto& [height, width, channels] = each.layer->shape;
+    table.add(
+        {ending(each.name()), ending(each.op()), fmt::format("{}x{}x{}", height, width, channels),
+         fmt::format("{:.3f}", estimate.milliseconds(each)), fmt::format("{:.0f}", each.cycles),
+         fmt::format("{:.0f}", each.bytes), percent(each.utilisation), each.limit});
   }
   return '\n' + table.render(colour);
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "devices/random.hpp"
 #include "models/arithmetic.hpp"
 #include "models/reference.hpp"
 #include "support/text.hpp"
@@ -18,32 +17,38 @@ using models::Network;
 using models::Stage;
 using models::Values;
 
-std::size_t picture_size(const Model& model) {
-  std::size_t size = 0;
-  for (const Layer* input : model_inputs(model)) size += input->shape.size();
-  return size;
+std::vector<Values> stage_reference(const Stage& stage, const std::vector<Values>& inputs) {
+  if (stage.host) {
+    std::vector<const std::int8_t*> places;
+    places.reserve(inputs.size());
+    for (const Values& input : inputs) places.push_back(input.data());
+    return stage.host->run(places);
+  }
+  const std::vector<Values> layers = models::run_reference(stage.network, inputs);
+  std::vector<Values> outputs;
+  outputs.reserve(stage.network.outputs.size());
+  for (const std::size_t output : stage.network.outputs) outputs.push_back(layers[output]);
+  return outputs;
 }
 
 Values reference_outputs(const Inference& problem, const Model& model, const Picture& picture) {
   Values outputs(problem.outputs());
-  const std::uint8_t* pixel = picture.data();
   for (std::size_t index = 0; index < model.stages.size(); ++index) {
-    const auto& [network, feeds, subgraph, dpu, fingerprint] = model.stages[index];
+    const Stage& stage = model.stages[index];
     std::vector<Values> inputs;
-    for (const std::optional<models::Feed>& feed : feeds) {
-      Values values(network.layers[network.inputs[inputs.size()]].shape.size());
-      const std::int8_t* fed =
-          feed ? &outputs[output_offset(model, feed->stage, feed->output)] : nullptr;
-      const int shift = feed ? feed->shift : 0;
+    for (const std::optional<models::Feed>& feed : stage.feeds) {
+      const Layer& input = stage.network.layers[stage.network.inputs[inputs.size()]];
+      Values& values = inputs.emplace_back(input.shape.size());
+      std::size_t next =
+          feed ? output_offset(model, feed->stage, feed->output) : picture_offset(model, input);
       for (std::int8_t& value : values) {
-        value = feed ? models::rescale(*fed++, 0, shift) : preprocess(*pixel++);
+        value = feed ? models::rescale(outputs[next++], 0, feed->shift)
+                     : preprocess(picture[next++], model.from_onnx);
       }
-      inputs.push_back(std::move(values));
     }
-    const std::vector<Values> layers = models::run_reference(network, inputs);
-    for (std::size_t i = 0; i < network.outputs.size(); ++i) {
-      std::ranges::copy(layers[network.outputs[i]], &outputs[output_offset(model, index, i)]);
-    }
+    std::int8_t* out = &outputs[output_offset(model, index, 0)];
+    for (const Values& values : stage_reference(stage, inputs))
+      out = std::ranges::copy(values, out).out;
   }
   return outputs;
 }
@@ -52,16 +57,6 @@ Values reference_outputs(const Inference& problem, const Model& model, const Pic
 
 std::size_t Inference::outputs() const {
   return output_offset(*model, 0, model->stages.front().network.outputs.size());
-}
-
-std::vector<const Layer*> model_inputs(const Model& model) {
-  std::vector<const Layer*> inputs;
-  for (const Stage& stage : model.stages) {
-    for (std::size_t i = 0; i < stage.feeds.size(); ++i) {
-      if (!stage.feeds[i]) inputs.push_back(&stage.network.layers[stage.network.inputs[i]]);
-    }
-  }
-  return inputs;
 }
 
 std::size_t output_offset(const Model& model, std::size_t stage, std::size_t output) {
@@ -100,20 +95,6 @@ Cost cost(const Inference& problem) {
           .scratch_bytes = maps_at_once * maps};
 }
 
-Picture seeded_picture(const Model& model) {
-  Picture picture(picture_size(model));
-  for (std::size_t i = 0; i < picture.size(); ++i)
-    picture[i] = static_cast<std::uint8_t>(random_bits(1, i));
-  return picture;
-}
-
-Inference::Input frames_of(const Inference& problem, std::vector<Picture> pictures) {
-  const bool compiled = problem.model->stages.front().subgraph != nullptr;
-  return std::make_shared<Frames>(
-      compiled ? problem.model : std::make_shared<Model>(models::compile_for_host(*problem.model)),
-      std::move(pictures));
-}
-
 std::vector<Expected> reference(const Inference& problem, const Inference::Input& input,
                                 std::span<const std::size_t> indices) {
   if (!input->model->host_obstacle.empty()) throw Unavailable(input->model->host_obstacle);
@@ -133,6 +114,7 @@ std::string obstacle(const Inference& problem, const Device& device) {
     return model.host_obstacle.empty() ? ""
                                        : "the host cannot run this model: " + model.host_obstacle;
   }
+  if (model.from_onnx) return "a DPU needs the .xmodel that Vitis AI compiles from an ONNX file";
   const char* const check = std::getenv("XLNX_ENABLE_FINGERPRINT_CHECK");
   for (const Stage& stage : model.stages) {
     if (stage.dpu.empty()) return "the model holds no code for any DPU";

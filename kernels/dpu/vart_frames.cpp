@@ -3,135 +3,133 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <vart/runner_ext.hpp>
-#include <xir/attrs/attrs.hpp>
-#include <xir/tensor/tensor.hpp>
 
-#include "models/arithmetic.hpp"
+#include "kernels/dpu/vart_stage.hpp"
 
 namespace kerngauge::dpu {
 namespace {
 
 using models::Layer;
 using models::Model;
+using models::Stage;
 using models::Values;
 
-enum Part : std::uint8_t { preprocessing, subgraphs, postprocessing };
+enum Part : std::uint8_t { preprocessing, subgraphs, postprocessing, host_subgraphs };
 
-/// One of a runner's tensors.
-struct Port {
-  vart::TensorBuffer* buffer;
-  std::size_t size;    ///< Of one frame.
-  std::size_t offset;  ///< In a picture if it is an input of the model, or else among the outputs.
-  int shift = 0;
-};
-
-Port port_for(const Layer& layer, const std::vector<vart::TensorBuffer*>& buffers,
-              std::size_t offset) {
-  const auto found = std::ranges::find(buffers, layer.name, [](const vart::TensorBuffer* buffer) {
-    return buffer->get_tensor()->get_name();
-  });
-  if (found == buffers.end()) throw std::runtime_error("the runner has no tensor " + layer.name);
-  return {*found, layer.shape.size(), offset};
+std::vector<std::string> parts_of(const Model& model) {
+  std::vector<std::string> parts{"preprocessing", "subgraphs", "postprocessing"};
+  if (std::ranges::any_of(model.stages, [](const Stage& stage) { return stage.host.has_value(); }))
+    parts.emplace_back("host_subgraphs");
+  return parts;
 }
 
-struct StageRunner {
-  std::unique_ptr<xir::Attrs> attributes;  // The DPU's runner keeps a pointer to them.
-  std::unique_ptr<vart::RunnerExt> runner;
-  std::vector<vart::TensorBuffer*> inputs, outputs;
-  std::vector<Port> from_picture, from_stages, to_host;
-};
-
-StageRunner open_runner(const models::Stage& stage, const Placement& placement) {
-  StageRunner opened{.attributes = xir::Attrs::create()};
-  // Never the library that the file names, which might be any program, or a runner that only
-  // sleeps.
-  opened.attributes->set_attr(
-      "lib", std::map<std::string, std::string>{{"DPU", placement.runner_library}});
-  if (placement.core)
-    opened.attributes->set_attr<std::size_t>("__device_core_id__", *placement.core);
-  opened.runner = vart::RunnerExt::create_runner(stage.subgraph.get(), opened.attributes.get());
-  opened.inputs = opened.runner->get_inputs();
-  opened.outputs = opened.runner->get_outputs();
-  return opened;
+/// Where the outputs that no later stage reads lie among all, and their sizes.
+std::map<std::size_t, std::size_t> results_of(const Model& model) {
+  std::map<std::size_t, std::size_t> results;
+  for (std::size_t index = 0; index < model.stages.size(); ++index) {
+    const Stage& stage = model.stages[index];
+    for (std::size_t i = 0; i < stage.network.outputs.size(); ++i)
+      results[output_offset(model, index, i)] =
+          stage.network.layers[stage.network.outputs[i]].shape.size();
+    for (const std::optional<models::Feed>& feed : stage.feeds) {
+      if (feed) results.erase(output_offset(model, feed->stage, feed->output));
+    }
+  }
+  return results;
 }
 
 class FrameLoop {
  public:
   FrameLoop(Inference::Input frames, std::size_t outputs, const Placement& placement)
-      : frames_(std::move(frames)), verified_(outputs, static_cast<std::int8_t>(poison)) {
-    const Model& model = *frames_->model;
-    std::size_t pixels = 0;
-    for (const models::Stage& stage : model.stages) {
-      const models::Network& network = stage.network;
-      StageRunner runner = open_runner(stage, placement);
-      for (std::size_t i = 0; i < network.inputs.size(); ++i) {
-        Port port = port_for(network.layers[network.inputs[i]], runner.inputs, pixels);
-        staged_.resize(std::max(staged_.size(), port.size));
-        if (const std::optional<models::Feed>& feed = stage.feeds[i]) {
-          port.offset = output_offset(model, feed->stage, feed->output);
-          port.shift = feed->shift;
-          runner.from_stages.push_back(port);
-        } else {
-          pixels += port.size;
-          runner.from_picture.push_back(port);
-        }
-      }
-      for (std::size_t i = 0; i < network.outputs.size(); ++i) {
-        runner.to_host.push_back(port_for(network.layers[network.outputs[i]], runner.outputs,
-                                          output_offset(model, stages_.size(), i)));
-      }
-      stages_.push_back(std::move(runner));
-    }
-    // The DPU decides the batch, and not the model.
-    const int batch = stages_.front().inputs.front()->get_tensor()->get_shape().front();
-    slots_.resize(static_cast<std::size_t>(batch), {.outputs = verified_});
-    if (model.classifier) choose_softmax(placement);
+      : laps(std::make_shared<Laps>(parts_of(*frames->model))),
+        frames_(std::move(frames)),
+        model_(*frames_->model),
+        results_(results_of(model_)),
+        verified_(outputs, static_cast<std::int8_t>(poison)) {
+    for (const Stage& stage : model_.stages) stages_.push_back(open_stage(stage, placement));
+    slots_.resize(stages_.front()->batch(),
+                  {.inputs = Values(picture_size(model_)), .outputs = verified_});
+    for (std::size_t i = 0; i < stages_.size(); ++i) connect(i);
+    if (model_.classifier) choose_softmax(placement);
   }
 
-  void run_batch() {
+  /// With `layers`, it adds each layer's time to them.
+  void run_batch(std::vector<LayerTime>* layers = nullptr) {
     laps->start();
-    for (Slot& slot : slots_) slot.picture = frames_run_++ % frames_->pictures.size();
-    for (const StageRunner& stage : stages_) {
-      feed_pictures(stage);
+    for (Slot& slot : slots_) take_next_picture(slot);
+    for (std::size_t i = 0; i < stages_.size(); ++i) {
+      StageRunner& stage = *stages_[i];
+      const Part own = model_.stages[i].host ? host_subgraphs : subgraphs;
+      stage.write(true);
       laps->end_part(preprocessing);
-      feed_results(stage);
-      execute(stage);
-      laps->end_part(subgraphs);
-      fetch(stage);
-      if (&stage == &stages_.back())
-        std::ranges::for_each(slots_, [this](Slot& slot) { finish(slot); });
-      laps->end_part(postprocessing);
+      stage.write(false);
+      stage.clock.running = layers != nullptr;
+      if (layers != nullptr) {
+        stage.add_layers(wall_seconds([&] { stage.execute(); }), *layers);
+      } else {
+        stage.execute();
+      }
+      if (i + 1 < stages_.size()) stage.fetch();
+      laps->end_part(own);
     }
+    stages_.back()->fetch();
+    for (const Slot& slot : slots_) finish(slot);
+    laps->end_part(postprocessing);
     laps->stop();
   }
 
-  /// Gives the first picture's latest outputs, and spoils the runners' so that none can be reused.
+  /// Gives the first picture's latest outputs, and spoils all others so that none can be reused.
   void download(std::span<std::int8_t> output) {
-    std::ranges::copy(verified_, output.begin());
-    const Values spoiled(verified_.size(), static_cast<std::int8_t>(poison));
-    for (const StageRunner& stage : stages_) {
-      write_ports(stage.to_host,
-                  [&](const Port& /*port*/, const Slot& /*slot*/) { return spoiled.data(); });
-    }
     if (softmax_) check_softmax();
+    for (Slot& slot : slots_) {
+      if (slot.picture == 0) verified_ = slot.outputs;
+      std::ranges::fill(slot.outputs, static_cast<std::int8_t>(poison));
+    }
+    std::ranges::copy(verified_, output.begin());
+    for (const auto& stage : stages_) stage->spoil();
   }
 
   [[nodiscard]] unsigned batch() const { return static_cast<unsigned>(slots_.size()); }
 
-  std::shared_ptr<Laps> laps = std::make_shared<Laps>(
-      std::vector<std::string>{"preprocessing", "subgraphs", "postprocessing"});
+  std::shared_ptr<Laps> laps;
   std::optional<softmax::Way> softmax_way;
 
  private:
   /// One frame of the batch.
   struct Slot {
     std::size_t picture = 0;
-    Values outputs;
+    Values inputs, outputs;
   };
 
+  void connect(std::size_t index) {
+    const Stage& stage = model_.stages[index];
+    const models::Network& network = stage.network;
+    Places<const std::int8_t> inputs(slots_.size());
+    Places<std::int8_t> outputs(slots_.size());
+    for (std::size_t frame = 0; frame < slots_.size(); ++frame) {
+      Slot& slot = slots_[frame];
+      for (const std::optional<models::Feed>& feed : stage.feeds) {
+        const Layer& input = network.layers[network.inputs[inputs[frame].size()]];
+        inputs[frame].push_back(
+            feed ? &slot.outputs[output_offset(model_, feed->stage, feed->output)]
+                 : &slot.inputs[picture_offset(model_, input)]);
+      }
+      for (std::size_t i = 0; i < network.outputs.size(); ++i)
+        outputs[frame].push_back(&slot.outputs[output_offset(model_, index, i)]);
+    }
+    stages_[index]->connect(std::move(inputs), std::move(outputs));
+  }
+
+  void take_next_picture(Slot& slot) {
+    slot.picture = frames_run_++ % frames_->pictures.size();
+    std::ranges::transform(frames_->pictures[slot.picture], slot.inputs.begin(),
+                           [from_onnx = model_.from_onnx](std::uint8_t pixel) {
+                             return preprocess(pixel, from_onnx);
+                           });
+  }
+
   void choose_softmax(const Placement& placement) {
-    const Layer& logits = first_output(*frames_->model);
+    const Layer& logits = first_output(model_);
     const softmax::Unit* const unit = placement.softmax_unit ? &*placement.softmax_unit : nullptr;
     softmax_way = softmax::automatic_way(logits.shape.size(), logits.fix_point, unit);
     softmax_ = softmax_way == softmax::Way::simd ? softmax::simd : softmax::plain;
@@ -155,71 +153,34 @@ class FrameLoop {
     throw WrongAnswer(fault);
   }
 
-  void write_ports(const std::vector<Port>& ports, const auto& values_for) const {
-    for (const Port& port : ports) {
-      for (std::size_t i = 0; i < slots_.size(); ++i) {
-        port.buffer->copy_from_host(i, values_for(port, slots_[i]), port.size, 0);
-      }
-      port.buffer->sync_for_write(0, port.size);
-    }
-  }
-
-  void feed_pictures(const StageRunner& stage) {
-    write_ports(stage.from_picture, [&](const Port& port, const Slot& slot) {
-      const std::uint8_t* const pixels = &frames_->pictures[slot.picture][port.offset];
-      std::transform(pixels, pixels + port.size, staged_.begin(),
-                     [](std::uint8_t pixel) { return preprocess(pixel); });
-      return staged_.data();
-    });
-  }
-
-  void feed_results(const StageRunner& stage) {
-    write_ports(stage.from_stages, [&](const Port& port, const Slot& slot) -> const std::int8_t* {
-      const std::int8_t* const values = &slot.outputs[port.offset];
-      if (port.shift == 0) return values;
-      std::transform(values, values + port.size, staged_.begin(),
-                     [&](std::int8_t value) { return models::rescale(value, 0, port.shift); });
-      return staged_.data();
-    });
-  }
-
-  static void execute(const StageRunner& stage) {
-    constexpr int no_timeout = -1;
-    auto [job, status] = stage.runner->execute_async(stage.inputs, stage.outputs);
-    if (status == 0) status = stage.runner->wait(static_cast<int>(job), no_timeout);
-    if (status != 0) throw std::runtime_error(fmt::format("the runner gave the status {}", status));
-  }
-
-  void fetch(const StageRunner& stage) {
-    for (const Port& port : stage.to_host) {
-      port.buffer->sync_for_read(0, port.size);
-      for (std::size_t i = 0; i < slots_.size(); ++i) {
-        port.buffer->copy_to_host(i, &slots_[i].outputs[port.offset], port.size, 0);
-      }
-    }
-  }
-
   void finish(const Slot& slot) {
     if (softmax_) softmax_(logits_of(slot), logits_fix_point_, probabilities_.data());
-    const std::string_view bytes(reinterpret_cast<const char*>(slot.outputs.data()),
-                                 slot.outputs.size());
-    const std::size_t digest = std::hash<std::string_view>{}(bytes) | 1U;
+    std::size_t digest = 0;
+    for (const auto& [offset, size] : results_) {
+      const std::string_view bytes(reinterpret_cast<const char*>(&slot.outputs[offset]), size);
+      digest = ((digest * 31) + std::hash<std::string_view>{}(bytes)) | 1U;
+    }
     std::atomic<std::size_t>& first = frames_->digests[slot.picture];
     std::size_t earlier = first.load();
-    if (earlier == 0) first.compare_exchange_strong(earlier, digest);
+    if (earlier == 0 && first.compare_exchange_strong(earlier, digest) &&
+        !frames_->results.empty()) {
+      const auto result = std::span(slot.outputs).first(results_.at(0));
+      frames_->results[slot.picture].assign(result.begin(), result.end());
+    }
     if (earlier != 0 && earlier != digest) {
       throw WrongAnswer(fmt::format(
           "frame {} of a thread gave another output than an earlier frame did for the same input",
           frames_run_));
     }
-    if (slot.picture == 0) verified_ = slot.outputs;
   }
 
   Inference::Input frames_;
-  std::vector<StageRunner> stages_;
+  const Model& model_;
+  std::map<std::size_t, std::size_t> results_;
+  std::vector<std::unique_ptr<StageRunner>> stages_;
   std::vector<Slot> slots_;
   std::size_t frames_run_ = 0;
-  Values staged_, verified_;
+  Values verified_;
   std::function<softmax::Int8Function> softmax_;
   int logits_fix_point_ = 0;
   std::vector<float> probabilities_;
@@ -235,6 +196,13 @@ Steps frame_steps(const Inference::Input& frames, std::span<std::int8_t> output,
               .notes = {{"batch", std::to_string(loop->batch())}, {"postprocessing", "left out"}},
               .batch = loop->batch(),
               .laps = loop->laps};
+  steps.time_layers = [loop] {
+    std::vector<LayerTime> layers;
+    loop->run_batch(&layers);
+    return layers;
+  };
+  if (const std::string nodes = frames->model->host_nodes_text(); !nodes.empty())
+    steps.notes["host_nodes"] = nodes;
   if (const std::optional<softmax::Way> way = loop->softmax_way) {
     steps.notes["postprocessing"] = fmt::format("softmax ({})", softmax::way_name(*way));
   }

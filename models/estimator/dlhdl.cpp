@@ -160,6 +160,7 @@ Work on_adder(const Layer& layer, const Module& adder) {
 std::vector<LayerEstimate> layers_of(const Model& model, const Configuration& chosen) {
   std::vector<LayerEstimate> layers;
   for (const Stage& stage : model.stages) {
+    if (stage.host) continue;
     const Network& network = stage.network;
     for (const Layer& layer : network.layers) {
       if (only_names_values(layer)) continue;

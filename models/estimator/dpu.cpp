@@ -49,7 +49,12 @@ void estimate_dpu(const Subject& subject, SettingReader& settings, Estimate& est
   estimate.mhz = dpu.mhz;
   estimate.layers.reserve(work.layers.size());
   for (const LayerWork& layer : work.layers) {
-    estimate.layers.push_back(time_layer(layer, dpu, fitted));
+    LayerEstimate& added = estimate.layers.emplace_back(time_layer(layer, dpu, fitted));
+    if (!layer.on_arm) continue;
+    added.host = layer.host;
+    added.arm_seconds = arm_seconds(
+        {.arm_tasks = 1, .input_values = layer.products, .scalar_values = layer.scalar_values},
+        *dpu.board, fitted);
   }
   estimate.resources = resources_of(dpu);
   estimate.arm_seconds = frame.arm_seconds;

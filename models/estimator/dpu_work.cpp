@@ -10,23 +10,24 @@ double passes(double amount, double at_once) { return std::ceil(amount / at_once
 
 double values(const Layer& layer) { return static_cast<double>(layer.shape.size()); }
 
-/// In a compiled file, the compiler has decided.
-bool needs_the_arm(const Stage& stage, const Layer& layer) {
+/// In a compiled file, the compiler has decided, and in an ONNX file our reader has.
+bool needs_the_arm(const Model& model, const Stage& stage, const Layer& layer) {
   constexpr int largest_pool = 8;
   const bool is_pool = has_window(layer.op) && !has_weights(layer.op);
-  return stage.subgraph == nullptr &&
+  return stage.subgraph == nullptr && !model.from_onnx &&
          (layer.op == Op::unknown ||
           (is_pool && std::max(layer.y.kernel, layer.x.kernel) > largest_pool));
 }
 
 /// For each layer, whether its output goes through the DDR memory, and not just the banks.
-std::vector<bool> maps_in_memory(const Stage& stage, const Architecture& architecture) {
+std::vector<bool> maps_in_memory(const Model& model, const Stage& stage,
+                                 const Architecture& architecture) {
   const std::vector<Layer>& layers = stage.network.layers;
   std::vector<bool> in_memory(layers.size());
   for (const std::size_t output : stage.network.outputs) in_memory[output] = true;
   for (std::size_t i = layers.size(); i-- > 0;) {
     const Layer& layer = layers[i];
-    const bool on_arm = needs_the_arm(stage, layer);
+    const bool on_arm = needs_the_arm(model, stage, layer);
     if (on_arm || layer.inputs.empty() || values(layer) > architecture.map_buffer()) {
       in_memory[i] = true;
     }
@@ -41,7 +42,9 @@ std::vector<bool> maps_in_memory(const Stage& stage, const Architecture& archite
 }
 
 /// An output that also feeds further layers is there for its shape, as for an SSD's prior boxes.
-double values_to_decode(const Network& network) {
+/// What an ONNX model's later stages read is counted with them.
+double values_to_decode(const Model& model, const Stage& stage) {
+  const Network& network = stage.network;
   const auto origin = [&](std::size_t index) {
     while (network.layers[index].op == Op::reshape) index = network.layers[index].inputs.front();
     return index;
@@ -50,6 +53,12 @@ double values_to_decode(const Network& network) {
   for (const Layer& layer : network.layers) {
     if (only_names_values(layer)) continue;
     for (const std::size_t input : layer.inputs) feeds_a_layer[origin(input)] = true;
+  }
+  for (const Stage& later : model.stages) {
+    for (const std::optional<Feed>& feed : later.feeds) {
+      if (model.from_onnx && feed && &model.stages[feed->stage] == &stage)
+        feeds_a_layer[origin(network.outputs[feed->output])] = true;
+    }
   }
   double sum = 0;
   for (const std::size_t output : network.outputs) {
@@ -105,29 +114,45 @@ void count_bytes(const Network& network, const Architecture& architecture,
                            (passes(input, architecture.map_buffer()) - 1) * work.weights);
 }
 
+void add_to_arm(FrameWork& frame, const LayerWork& work) {
+  ++frame.arm_tasks;
+  frame.scalar_values += work.scalar_values;
+  frame.input_values += work.products;
+  frame.layers.push_back(work);
+}
+
 }  // namespace
 
 FrameWork work_of(const Model& model, const Architecture& architecture) {
   FrameWork frame;
   for (const Stage& stage : model.stages) {
     const Network& network = stage.network;
-    const std::vector<bool> in_memory = maps_in_memory(stage, architecture);
+    if (stage.host) {
+      add_to_arm(frame, {.layer = &network.layers[network.outputs.front()],
+                         .on_arm = true,
+                         .host = &*stage.host,
+                         .scalar_values = stage.host->values,
+                         .products = stage.host->operations / 2});
+      continue;
+    }
+    const std::vector<bool> in_memory = maps_in_memory(model, stage, architecture);
     ++frame.arm_tasks;
-    frame.scalar_values += values_to_decode(network);
+    frame.scalar_values += values_to_decode(model, stage);
     for (const std::size_t input : network.inputs) {
       frame.input_values += values(network.layers[input]);
     }
     for (std::size_t i = 0; i < network.layers.size(); ++i) {
       const Layer& layer = network.layers[i];
       if (only_names_values(layer)) continue;
-      LayerWork work{.layer = &layer, .on_arm = needs_the_arm(stage, layer)};
-      if (work.on_arm) {
-        ++frame.arm_tasks;
-        frame.scalar_values += values(network.input_of(layer));
-      } else {
-        count_cycles(network, architecture, work);
-        count_bytes(network, architecture, in_memory, i, work);
+      if (needs_the_arm(model, stage, layer)) {
+        add_to_arm(
+            frame,
+            {.layer = &layer, .on_arm = true, .scalar_values = values(network.input_of(layer))});
+        continue;
       }
+      LayerWork work{.layer = &layer};
+      count_cycles(network, architecture, work);
+      count_bytes(network, architecture, in_memory, i, work);
       frame.layers.push_back(work);
     }
   }

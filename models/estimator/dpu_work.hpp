@@ -9,6 +9,10 @@ namespace kerngauge::models {
 struct LayerWork {
   const Layer* layer;
   bool on_arm = false;
+  const HostSubgraph* host = nullptr;  ///< If the layer stands for all of one.
+  /// On the ARM: the values that it looks at one by one, and the multiply-adds that it does with
+  /// SIMD.
+  double scalar_values = 0, products = 0;
   double cycles = 0;        ///< Of arithmetic.
   double ideal_cycles = 0;  ///< The same, if no lane of its engine were idle.
   /// Bytes to and from the DDR memory. A pixel of a map counts as whole words of a bank.
@@ -19,7 +23,7 @@ struct LayerWork {
 struct FrameWork {
   std::vector<LayerWork> layers;
   double arm_tasks = 0;      ///< Subgraphs to start, and layers that the DPU cannot run.
-  double input_values = 0;   ///< The ARM converts these with SIMD.
+  double input_values = 0;   ///< The ARM converts these with SIMD. A product counts as one.
   double scalar_values = 0;  ///< It looks at these one by one: outputs, and its layers' inputs.
 };
 

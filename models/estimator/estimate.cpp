@@ -92,6 +92,15 @@ std::vector<std::string> caveats(const Subject& subject, Processor processor) {
     sentences.push_back(fmt::format("Only one pass over the values is counted for the {}.",
                                     fmt::join(unknown, ", ")));
   }
+  if (const std::string nodes = subject.model.host_nodes_text(); !nodes.empty()) {
+    sentences.push_back(
+        processor == Processor::dpu
+            ? fmt::format("A DPU cannot run these nodes, so they go to the ARM: {}. Their time is "
+                          "a rough guess, since no published figure has such nodes.",
+                          nodes)
+            : fmt::format("These nodes are left to the host, and their time is not counted: {}.",
+                          nodes));
+  }
   (processor == Processor::dpu ? add_dpu_caveats : add_dlhdl_caveats)(subject, sentences);
   return sentences;
 }

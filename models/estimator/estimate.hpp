@@ -12,6 +12,13 @@ struct LayerEstimate {
   double bytes = 0;        ///< To and from the DDR memory.
   double utilisation = 0;  ///< The share of its engine's arithmetic that does useful work.
   const char* limit = "";
+  double arm_seconds = 0;              ///< In place of the cycles, for a layer that the ARM runs.
+  const HostSubgraph* host = nullptr;  ///< If the layer stands for all of one.
+
+  [[nodiscard]] std::string name() const { return host != nullptr ? host->names() : layer->name; }
+  [[nodiscard]] std::string op() const {
+    return host != nullptr ? host->ops() : op_name(layer->op);
+  }
 };
 
 struct Estimate {
@@ -31,7 +38,7 @@ struct Estimate {
   /// Waiting included: each thread always has one frame under way.
   [[nodiscard]] double latency_seconds() const { return threads / fps; }
   [[nodiscard]] double milliseconds(const LayerEstimate& layer) const {
-    return layer.cycles / mhz / 1e3;
+    return (layer.cycles / mhz / 1e3) + (layer.arm_seconds * 1e3);
   }
   [[nodiscard]] bool reaches(double target_fps) const { return fits() && fps >= target_fps; }
   /// The resources of which the board has too few.

@@ -12,7 +12,8 @@ struct Subject {
   const PublishedModel* row = nullptr;  ///< Only where there is no graph.
 };
 
-/// A network of the zoo, an .xmodel file, an installed model, or a row of the published table.
+/// A network of the zoo, an .xmodel or .onnx file, an installed model, or a row of the published
+/// table.
 Subject find_subject(const std::string& given);
 
 /// The board itself if the row has figures for it, or else the ZCU102.

@@ -66,7 +66,8 @@ Program::Program(const Network& network) {
       Placed placed{
           (models::has_window(layer.op) ? window_step : pointwise_step)(network, layer, simd_),
           {},
-          offsets[i] = places.take(layer.shape.size())};
+          offsets[i] = places.take(layer.shape.size()),
+          layer.name};
       for (const std::size_t input : layer.inputs) placed.inputs.push_back(offsets[owners[input]]);
       scratch_bytes_ = std::max(scratch_bytes_, placed.step.scratch_bytes);
       steps_.push_back(std::move(placed));
@@ -94,13 +95,20 @@ Execution::Execution(std::shared_ptr<const Program> program) : program_(std::mov
 }
 
 void Execution::run(std::span<const std::int8_t* const> inputs,
-                    std::span<std::int8_t* const> outputs) {
+                    std::span<std::int8_t* const> outputs, LayerClock* clock) {
   const Program& program = *program_;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const auto [offset, size] = program.inputs_[i];
     program.simd_.flip(reinterpret_cast<const Byte*>(inputs[i]), size, &memory_[offset]);
   }
-  for (std::size_t i = 0; i < operands_.size(); ++i) program.steps_[i].step.run(operands_[i]);
+  for (std::size_t i = 0; i < operands_.size(); ++i) {
+    const auto run_step = [&] { program.steps_[i].step.run(operands_[i]); };
+    if (clock != nullptr && clock->running) {
+      clock->seconds[program.steps_[i].name] = wall_seconds(run_step);
+    } else {
+      run_step();
+    }
+  }
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const auto [offset, size] = program.outputs_[i];
     program.simd_.flip(&memory_[offset], size, reinterpret_cast<Byte*>(outputs[i]));

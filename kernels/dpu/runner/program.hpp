@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "kernels/dpu/layer_clock.hpp"
 #include "kernels/dpu/runner/step.hpp"
 
 namespace kerngauge::dpu {
@@ -22,6 +23,7 @@ class Program {
     Step step;
     std::vector<std::size_t> inputs;
     std::size_t output;
+    std::string name;
   };
 
   const Simd& simd_ = simd();
@@ -36,7 +38,8 @@ class Execution {
   explicit Execution(std::shared_ptr<const Program> program);
 
   /// In the order of the network's inputs and outputs. It uses the caller's oneTBB arena.
-  void run(std::span<const std::int8_t* const> inputs, std::span<std::int8_t* const> outputs);
+  void run(std::span<const std::int8_t* const> inputs, std::span<std::int8_t* const> outputs,
+           LayerClock* clock = nullptr);
 
  private:
   std::shared_ptr<const Program> program_;

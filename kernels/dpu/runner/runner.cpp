@@ -37,9 +37,10 @@ std::shared_ptr<const Program> program_of(const xir::Subgraph& subgraph) {
 
 class HostRunner final : public vart::RunnerExt {
  public:
-  HostRunner(const xir::Subgraph& subgraph, bool plain)
+  HostRunner(const xir::Subgraph& subgraph, bool plain, LayerClock* clock)
       : inputs_(subgraph.get_sorted_input_tensors()),
-        outputs_(subgraph.get_sorted_output_tensors()) {
+        outputs_(subgraph.get_sorted_output_tensors()),
+        clock_(clock) {
     if (plain) {
       plain_ = runnable_network(subgraph);
     } else {
@@ -56,7 +57,7 @@ class HostRunner final : public vart::RunnerExt {
     for (int frame = 0; frame < frames; ++frame) {
       inputs_.take(inputs, frame);
       if (tuned_) {
-        tuned_->run(inputs_.values(), outputs_.values());
+        tuned_->run(inputs_.values(), outputs_.values(), clock_);
       } else {
         run_plainly();
       }
@@ -85,6 +86,7 @@ class HostRunner final : public vart::RunnerExt {
   }
 
   Tensors inputs_, outputs_;
+  LayerClock* clock_;
   std::optional<Execution> tuned_;
   models::Network plain_;
   std::mutex mutex_;
@@ -99,9 +101,12 @@ extern "C" {
 
 [[gnu::visibility("default")]] vart::Runner* create_runner_with_attrs(const xir::Subgraph* subgraph,
                                                                       xir::Attrs* attributes) {
-  const bool plain = attributes != nullptr &&
-                     kerngauge::models::attribute_or<std::string>(*attributes, "mode", "") == "ref";
-  return new kerngauge::dpu::HostRunner(*subgraph, plain);
+  using kerngauge::dpu::LayerClock;
+  using kerngauge::models::attribute_or;
+  if (attributes == nullptr) return new kerngauge::dpu::HostRunner(*subgraph, false, nullptr);
+  return new kerngauge::dpu::HostRunner(
+      *subgraph, attribute_or<std::string>(*attributes, "mode", "") == "ref",
+      attribute_or<LayerClock*>(*attributes, LayerClock::attribute, nullptr));
 }
 
 [[gnu::visibility("default")]] vart::Runner* create_runner(const xir::Subgraph* subgraph) {
