@@ -14,9 +14,11 @@ double values(const Layer& layer) { return static_cast<double>(layer.shape.size(
 bool needs_the_arm(const Model& model, const Stage& stage, const Layer& layer) {
   constexpr int largest_pool = 8;
   const bool is_pool = has_window(layer.op) && !has_weights(layer.op);
+  // PointPillars' compiled file has the DPU take the greatest of each row of 100.
+  const bool reduces_rows = layer.op == Op::max_pool && layer.y.kernel == 1;
   return stage.subgraph == nullptr && !model.from_onnx &&
          (layer.op == Op::unknown ||
-          (is_pool && std::max(layer.y.kernel, layer.x.kernel) > largest_pool));
+          (is_pool && !reduces_rows && std::max(layer.y.kernel, layer.x.kernel) > largest_pool));
 }
 
 /// For each layer, whether its output goes through the DDR memory, and not just the banks.
@@ -43,7 +45,7 @@ std::vector<bool> maps_in_memory(const Model& model, const Stage& stage,
 
 /// An output that also feeds further layers is there for its shape, as for an SSD's prior boxes.
 /// What an ONNX model's later stages read is counted with them.
-double values_to_decode(const Model& model, const Stage& stage) {
+void count_outputs(const Model& model, const Stage& stage, FrameWork& frame) {
   const Network& network = stage.network;
   const auto origin = [&](std::size_t index) {
     while (network.layers[index].op == Op::reshape) index = network.layers[index].inputs.front();
@@ -60,11 +62,19 @@ double values_to_decode(const Model& model, const Stage& stage) {
         feeds_a_layer[origin(network.outputs[feed->output])] = true;
     }
   }
-  double sum = 0;
+  const Network& first = model.from_onnx ? model.stages.front().network : network;
+  const std::size_t image =
+      first.inputs.empty() ? 0 : first.layers[first.inputs.front()].shape.pixels();
   for (const std::size_t output : network.outputs) {
-    if (!feeds_a_layer[origin(output)]) sum += values(network.layers[output]);
+    if (feeds_a_layer[origin(output)]) continue;
+    const Layer& layer = network.layers[output];
+    if (layer.shape.pixels() > 1 && 4 * layer.shape.pixels() >= image) {
+      frame.labelled_pixels = static_cast<double>(image);
+      frame.pixel_scores += values(layer);
+    } else {
+      frame.scalar_values += values(layer);
+    }
   }
-  return sum;
 }
 
 void count_cycles(const Network& network, const Architecture& architecture, LayerWork& work) {
@@ -137,7 +147,7 @@ FrameWork work_of(const Model& model, const Architecture& architecture) {
     }
     const std::vector<bool> in_memory = maps_in_memory(model, stage, architecture);
     ++frame.arm_tasks;
-    frame.scalar_values += values_to_decode(model, stage);
+    count_outputs(model, stage, frame);
     for (const std::size_t input : network.inputs) {
       frame.input_values += values(network.layers[input]);
     }

@@ -25,6 +25,9 @@ struct FrameWork {
   double arm_tasks = 0;      ///< Subgraphs to start, and layers that the DPU cannot run.
   double input_values = 0;   ///< The ARM converts these with SIMD. A product counts as one.
   double scalar_values = 0;  ///< It looks at these one by one: outputs, and its layers' inputs.
+  /// A segmenter's output, which has at least a quarter of the image's pixels, is not among them.
+  /// The ARM compares its scores, and gives each pixel of the image a label.
+  double pixel_scores = 0, labelled_pixels = 0;
 };
 
 /// It points into the model.
