@@ -9,13 +9,14 @@ namespace kerngauge::models {
 namespace {
 
 /// Sets the padding, and gives the output's length.
-int fit_window(Slide& slide, int length, Padding padding) {
-  const int room = length - slide.span();
+int fit_window(Slide& slide, int length, Padding padding, int margin) {
+  const int room = length + (2 * margin) - slide.span();
   if (padding == Padding::same) {
     const int outputs = (length + slide.stride - 1) / slide.stride;
     slide.pad_before = std::max(0, ((outputs - 1) * slide.stride) - room) / 2;
     return outputs;
   }
+  slide.pad_before = margin;
   if (room < 0) throw std::logic_error("a window is larger than its map");
   return ((padding == Padding::ceil ? room + slide.stride - 1 : room) / slide.stride) + 1;
 }
@@ -49,8 +50,9 @@ Map Map::filter(Op op, int channels, const Window& window, Activation then) cons
               .y = {window.kernel.height, window.stride, window.dilation},
               .x = {window.kernel.width, window.stride, window.dilation},
               .activation = then};
-  layer.shape = {fit_window(layer.y, shape().height, window.padding),
-                 fit_window(layer.x, shape().width, window.padding), channels};
+  layer.shape = {fit_window(layer.y, shape().height, window.padding, window.margins.rows),
+                 fit_window(layer.x, shape().width, window.padding, window.margins.columns),
+                 channels};
   return append(layer);
 }
 
@@ -95,11 +97,12 @@ Map Map::add(const Map& other, Activation then) const {
       {.op = Op::add, .inputs = {layer_, other.layer_}, .shape = shape(), .activation = then});
 }
 
-Map Map::upsample(int factor) const {
+Map Map::upsample(int factor, Interpolation interpolation) const {
   const auto [height, width, channels] = shape();
   return append({.op = Op::upsample,
                  .inputs = {layer_},
-                 .shape = {height * factor, width * factor, channels}});
+                 .shape = {height * factor, width * factor, channels},
+                 .interpolation = interpolation});
 }
 
 Map Map::space_to_depth(int factor) const {
@@ -107,6 +110,13 @@ Map Map::space_to_depth(int factor) const {
   return append({.op = Op::space_to_depth,
                  .inputs = {layer_},
                  .shape = {height / factor, width / factor, channels * factor * factor}});
+}
+
+Map Map::depth_to_space(int factor) const {
+  const auto [height, width, channels] = shape();
+  return append({.op = Op::depth_to_space,
+                 .inputs = {layer_},
+                 .shape = {height * factor, width * factor, channels / (factor * factor)}});
 }
 
 Map concat(const std::vector<Map>& maps) {

@@ -22,14 +22,23 @@ struct Kernel {
   int height, width;
 };
 
+/// The rows of zeros above and below a map, and the columns on either side.
+struct Margins {
+  int rows = 0, columns = 0;
+};
+
 struct Window {
   Window(Kernel size = 1, int step = 1, Padding edges = Padding::same, int gaps = 1)
       : kernel(size), stride(step), padding(edges), dilation(gaps) {}
+  Window(Kernel size, int step, Margins zeros) : Window(size, step, Padding::valid) {
+    margins = zeros;
+  }
   Window(int side) : Window(Kernel(side)) {}
   Kernel kernel;
   int stride;
   Padding padding;
   int dilation;
+  Margins margins;
 };
 
 inline constexpr Activation linear = Activation::none;
@@ -53,8 +62,10 @@ class Map {
   [[nodiscard]] Map average_pool(const Window& window) const;
   [[nodiscard]] Map global_average() const;
   [[nodiscard]] Map add(const Map& other, Activation then = linear) const;
-  [[nodiscard]] Map upsample(int factor) const;
+  [[nodiscard]] Map upsample(int factor,
+                             Interpolation interpolation = Interpolation::nearest) const;
   [[nodiscard]] Map space_to_depth(int factor) const;
+  [[nodiscard]] Map depth_to_space(int factor) const;
   [[nodiscard]] Shape shape() const { return network_->layers[layer_].shape; }
 
   friend Map concat(const std::vector<Map>& maps);

@@ -1,5 +1,7 @@
 #include "models/published.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "models/boards.hpp"
@@ -28,6 +30,7 @@ std::vector<std::string> PublishedModel::files() const {
   std::vector<std::string> parts = split(name, '+');
   // The table names this pipeline where its sample program names the first of its three models.
   if (parts.front() == "pointpainting") parts.front() = "semanticfpn_nuimage_576_320_pt";
+  if (parts.front() == "plate_detection") parts.front() = "plate_detect";
   return parts;
 }
 
@@ -44,6 +47,19 @@ const PublishedModel* find_published(std::string_view name) {
   const std::span<const PublishedModel> models = published_models();
   const auto found = std::ranges::find(models, name, &PublishedModel::name);
   return found == models.end() ? nullptr : &*found;
+}
+
+std::string where_to_get(const PublishedModel& row) {
+  std::vector<std::string> links = row.files();
+  for (std::string& link : links) {
+    link = fmt::format(
+        "https://www.xilinx.com/bin/public/"
+        "openDownload?filename={}-zcu102_zcu104_kv260-r1.4.0.tar.gz",
+        link);
+  }
+  // A full stop straight after an address would be copied with it.
+  return fmt::format("Vitis AI 1.4's model list gives {} for the compiled {}.",
+                     fmt::join(links, " and "), links.size() == 1 ? "file" : "files");
 }
 
 }  // namespace kerngauge::models

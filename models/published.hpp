@@ -27,4 +27,7 @@ std::span<const PublishedModel> published_models();
 /// Null if the table has no such row.
 const PublishedModel* find_published(std::string_view name);
 
+/// A whole sentence, with the address of each of the row's compiled files.
+std::string where_to_get(const PublishedModel& row);
+
 }  // namespace kerngauge::models

@@ -11,7 +11,6 @@
 namespace kerngauge::models {
 namespace {
 
-constexpr std::size_t ring = 8;
 /// A power of two brings a layer's root mean square to between this and twice as much.
 constexpr double least_magnitude = 20;
 constexpr int usual_fix_point = 4;
@@ -52,15 +51,31 @@ int halvings(const std::vector<double>& values) {
   return magnitude > 0 ? std::ilogb(magnitude / least_magnitude) : 0;
 }
 
+/// Few channels give few samples, so a small network gets more pixels, in about the same time.
+std::size_t ring_for(const Network& network) {
+  constexpr std::size_t products = 32'000'000;
+  std::size_t weights = 1;
+  for (const Layer& layer : network.layers) weights += network.weight_count(layer);
+  return std::clamp<std::size_t>(products / weights, 8, 128);
+}
+
+/// Whether a ReLU would leave less than a quarter of the energy. Few channels may all be negative.
+bool mostly_negative(const std::vector<double>& values) {
+  double negative = 0;
+  double positive = 0;
+  for (const double value : values) (value < 0 ? negative : positive) += value * value;
+  return negative > 3 * positive;
+}
+
 class Seeder {
  public:
-  explicit Seeder(Network& network) : network_(network) {}
+  explicit Seeder(Network& network) : network_(network), ring_(ring_for(network)) {}
 
   void seed(Layer& layer) {
     const std::uint64_t stream = random_bits(network_.layers.size(), samples_.size());
     layer.fix_point = usual_fix_point;
     if (layer.op == Op::input) {
-      samples_.push_back(draw(ring * channels_of(layer), stream, 1));
+      samples_.push_back(draw(ring_ * channels_of(layer), stream, 1));
       return;
     }
     std::vector<double> exact;
@@ -68,6 +83,10 @@ class Seeder {
       layer.weights.values = draw(network_.weight_count(layer), stream);
       layer.bias = {draw(channels_of(layer), stream + 1, 2), usual_fix_point + 2};
       exact = convolve(layer);
+      if (layer.activation != Activation::none && mostly_negative(exact)) {
+        for (std::int8_t& weight : layer.weights.values) weight = static_cast<std::int8_t>(-weight);
+        for (double& value : exact) value = -value;
+      }
       const int shift = halvings(exact);
       layer.weights.fix_point = shift + layer.fix_point - network_.input_of(layer).fix_point;
       for (std::size_t i = 0; i < exact.size(); ++i) {
@@ -98,7 +117,7 @@ class Seeder {
     Values values;
     for (std::size_t tap = 0; tap < taps; ++tap) {
       const auto from =
-          std::span(samples_[layer.inputs[0]]).subspan((pixel + tap) % ring * channels, channels);
+          std::span(samples_[layer.inputs[0]]).subspan((pixel + tap) % ring_ * channels, channels);
       values.insert(values.end(), from.begin(), from.end());
     }
     return values;
@@ -111,7 +130,7 @@ class Seeder {
     const std::size_t channels = channels_of(layer);
     const std::size_t inputs = channels_of(network_.input_of(layer));
     std::vector<double> sums;
-    for (std::size_t pixel = 0; pixel < ring; ++pixel) {
+    for (std::size_t pixel = 0; pixel < ring_; ++pixel) {
       const Values values = window(layer, pixel, Shape{layer.y.kernel, layer.x.kernel}.size());
       for (std::size_t c = 0; c < channels; ++c) {
         double sum = 0;
@@ -133,7 +152,7 @@ class Seeder {
   [[nodiscard]] double gather_one(const Layer& layer, std::size_t pixel, std::size_t c) const {
     const auto at = [&](std::size_t input, std::size_t step, std::size_t channel) {
       const Layer& source = network_.layers[input];
-      const std::size_t index = ((pixel + step) % ring * channels_of(source)) + channel;
+      const std::size_t index = ((pixel + step) % ring_ * channels_of(source)) + channel;
       return std::ldexp(samples_[input][index], layer.fix_point - source.fix_point);
     };
     if (layer.op == Op::add) return at(layer.inputs[0], 0, c) + at(layer.inputs[1], 0, c);
@@ -157,7 +176,7 @@ class Seeder {
 
   [[nodiscard]] std::vector<double> gather(const Layer& layer) const {
     std::vector<double> values;
-    for (std::size_t pixel = 0; pixel < ring; ++pixel) {
+    for (std::size_t pixel = 0; pixel < ring_; ++pixel) {
       for (std::size_t c = 0; c < channels_of(layer); ++c)
         values.push_back(gather_one(layer, pixel, c));
     }
@@ -165,6 +184,7 @@ class Seeder {
   }
 
   const Network& network_;
+  std::size_t ring_;
   std::vector<Values> samples_;  // Of each layer so far: pixels, channels.
 };
 

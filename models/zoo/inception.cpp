@@ -4,42 +4,29 @@
 namespace kerngauge::models {
 namespace {
 
-const Window unpadded{3, 1, Padding::valid}, halving{3, 2, Padding::valid};
+const Window halving{3, 2, Padding::valid};
 const Window row_of_3{{1, 3}, 1}, column_of_3{{3, 1}, 1};
 const Window row_of_7{{1, 7}, 1}, column_of_7{{7, 1}, 1};
 
-/// A 1x1 convolution to `reduced` channels, and then wider ones to `channels`.
-struct Branch {
-  int reduced, channels;
-};
-
-/// From the first convolution's output to the first module's input, in v1 and v2.
-Map early_stem(const Map& x, const Window& pool) {
-  return x.max_pool(pool).conv(64).conv(192, 3).max_pool(pool);
-}
+/// From the first convolution's output to the last map at stride 4, in v1 and v2.
+Map early_stem(const Map& x, const Window& pool) { return x.max_pool(pool).conv(64).conv(192, 3); }
 
 /// TF-slim departs from the paper: its wide branch is 3x3, not 5x5, and one pool is 2x2.
-Map v1_features(bool slim) {
+std::vector<Map> v1_stages(const Map& image, bool slim) {
   const auto mixed = [slim](const Map& x, int direct, Branch narrow, Branch wide, int pooled) {
-    return concat({x.conv(direct), x.conv(narrow.reduced).conv(narrow.channels, 3),
-                   x.conv(wide.reduced).conv(wide.channels, slim ? 3 : 5),
-                   x.max_pool(3).conv(pooled)});
+    return inception_v1_module(x, direct, narrow, wide, pooled, slim ? 3 : 5);
   };
   const Window pool{3, 2, slim ? Padding::same : Padding::ceil};
-  Map x = early_stem(Map::image(224, 224).conv(64, {7, 2}), pool);
-  x = mixed(x, 64, {96, 128}, {16, 32}, 32);
-  x = mixed(x, 128, {128, 192}, {32, 96}, 64).max_pool(pool);
-  x = mixed(x, 192, {96, 208}, {16, 48}, 64);
+  const Map stride_4 = early_stem(image.conv(64, {7, 2}), pool);
+  Map x = mixed(stride_4.max_pool(pool), 64, {96, 128}, {16, 32}, 32);
+  const Map stride_8 = mixed(x, 128, {128, 192}, {32, 96}, 64);
+  x = mixed(stride_8.max_pool(pool), 192, {96, 208}, {16, 48}, 64);
   x = mixed(x, 160, {112, 224}, {24, 64}, 64);
   x = mixed(x, 128, {128, 256}, {24, 64}, 64);
   x = mixed(x, 112, {144, 288}, {32, 64}, 64);
-  x = mixed(x, 256, {160, 320}, {32, 128}, 128).max_pool(slim ? Window{2, 2} : pool);
-  x = mixed(x, 256, {160, 320}, {32, 128}, 128);
-  return mixed(x, 384, {192, 384}, {48, 128}, 128);
-}
-
-Map single_3x3(const Map& x, Branch branch, const Window& window = 3) {
-  return x.conv(branch.reduced).conv(branch.channels, window);
+  const Map stride_16 = mixed(x, 256, {160, 320}, {32, 128}, 128);
+  x = mixed(stride_16.max_pool(slim ? Window{2, 2} : pool), 256, {160, 320}, {32, 128}, 128);
+  return {stride_4, stride_8, stride_16, mixed(x, 384, {192, 384}, {48, 128}, 128)};
 }
 
 Map double_3x3(const Map& x, Branch branch, const Window& last = 3) {
@@ -57,7 +44,7 @@ Map v2_reduction(const Map& x, Branch once, Branch twice) {
 }
 
 Features v2_features(const Map& first_convolution) {
-  Map x = early_stem(first_convolution, {3, 2});
+  Map x = early_stem(first_convolution, {3, 2}).max_pool({3, 2});
   x = v2_module(x, 64, {64, 64}, {64, 96}, 32);
   x = v2_module(x, 64, {64, 96}, {64, 96}, 64);
   x = v2_reduction(x, {128, 160}, {64, 96});
@@ -126,9 +113,20 @@ Map add_branches(const Map& x, const std::vector<Map>& branches,
 
 }  // namespace
 
-Network googlenet() { return classify(v1_features(false), imagenet); }
+Map inception_v1_module(const Map& x, int direct, Branch narrow, Branch wide, int pooled,
+                        int wide_kernel) {
+  return concat({x.conv(direct), single_3x3(x, narrow),
+                 x.conv(wide.reduced).conv(wide.channels, wide_kernel),
+                 x.max_pool(3).conv(pooled)});
+}
 
-Network slim_inception_v1() { return classify(v1_features(true), imagenet_and_background); }
+std::vector<Map> googlenet_stages(const Map& image) { return v1_stages(image, false); }
+
+Network googlenet() { return classify(v1_stages(Map::image(224, 224), false).back(), imagenet); }
+
+Network slim_inception_v1() {
+  return classify(v1_stages(Map::image(224, 224), true).back(), imagenet_and_background);
+}
 
 Network bn_inception() {
   return classify(v2_features(Map::image(224, 224).conv(64, {7, 2})).stride_32, imagenet);

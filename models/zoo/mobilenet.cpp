@@ -37,20 +37,43 @@ Map inverted_residuals(Map x, MobileNetStage stage, double width) {
   return x;
 }
 
+/// The last maps at strides 4, 8 and 16.
+std::vector<Map> v2_early_stages(const Map& image, double width) {
+  const Map x =
+      image.conv(scaled(32, width), {3, 2}).depthwise(3).conv(scaled(16, width), 1, linear);
+  const Map stride_4 = inverted_residuals(x, {2, 24, 2, 6}, width);
+  const Map stride_8 = inverted_residuals(stride_4, {3, 32, 2, 6}, width);
+  const Map halved = inverted_residuals(stride_8, {4, 64, 2, 6}, width);
+  return {stride_4, stride_8, inverted_residuals(halved, {3, 96, 1, 6}, width)};
+}
+
+/// A detector takes its first map from inside the last block that strides.
+Features v2_late_features(const Map& stride_16, double width) {
+  const Map expanded = expand(stride_16, 6);
+  Map x = project(expanded.depthwise({3, 2}), stride_16, scaled(160, width));
+  x = inverted_residuals(x, {2, 160, 1, 6}, width);
+  x = inverted_residuals(x, {1, 320, 1, 6}, width);
+  return {expanded, x.conv(scaled(1280, width))};
+}
+
 }  // namespace
 
-Features mobilenet_v1_features(const Map& image, double width) {
+std::vector<Map> mobilenet_v1_stages(const Map& image, double width) {
   const auto stage = [width](Map x, int blocks, int channels, int stride) {
     for (int block = 0; block < blocks; ++block) {
       x = x.depthwise({3, block == 0 ? stride : 1}).conv(scaled(channels, width));
     }
     return x;
   };
-  Map x = stage(image.conv(scaled(32, width), {3, 2}), 1, 64, 1);
-  x = stage(x, 2, 128, 2);
-  x = stage(x, 2, 256, 2);
-  x = stage(x, 6, 512, 2);
-  return {x, stage(x, 2, 1024, 2)};
+  const Map x = stage(image.conv(scaled(32, width), {3, 2}), 1, 64, 1);
+  const Map stride_8 = stage(stage(x, 2, 128, 2), 2, 256, 2);
+  const Map stride_16 = stage(stride_8, 6, 512, 2);
+  return {stride_8, stride_16, stage(stride_16, 2, 1024, 2)};
+}
+
+Features mobilenet_v1_features(const Map& image, double width) {
+  const std::vector<Map> stages = mobilenet_v1_stages(image, width);
+  return {stages[1], stages[2]};
 }
 
 Network mobilenet_v1(double width, int side, int classes) {
@@ -59,17 +82,25 @@ Network mobilenet_v1(double width, int side, int classes) {
 }
 
 Features mobilenet_v2_features(const Map& image, double width) {
-  Map x = image.conv(scaled(32, width), {3, 2}).depthwise(3).conv(scaled(16, width), 1, linear);
+  return v2_late_features(v2_early_stages(image, width).back(), width);
+}
+
+std::vector<Map> mobilenet_v2_stages(const Map& image) {
+  std::vector<Map> stages = v2_early_stages(image, 1);
+  stages.push_back(v2_late_features(stages.back(), 1).stride_32);
+  return stages;
+}
+
+std::vector<Map> caffe_mobilenet_v2_expansions(const Map& image) {
+  Map x = image.conv(32, {3, 2});
   for (const MobileNetStage stage :
-       {MobileNetStage{2, 24, 2, 6}, {3, 32, 2, 6}, {4, 64, 2, 6}, {3, 96, 1, 6}}) {
-    x = inverted_residuals(x, stage, width);
+       {MobileNetStage{1, 16, 1, 1}, {2, 24, 2, 6}, {3, 32, 2, 6}, {4, 64, 1, 6}}) {
+    x = inverted_residuals(x, stage, 1);
   }
-  // A detector takes its first map from inside the last block that strides.
   const Map expanded = expand(x, 6);
-  x = project(expanded.depthwise({3, 2}), x, scaled(160, width));
-  x = inverted_residuals(x, {2, 160, 1, 6}, width);
-  x = inverted_residuals(x, {1, 320, 1, 6}, width);
-  return {expanded, x.conv(scaled(1280, width))};
+  x = project(expanded.depthwise({3, 2}), x, 96);
+  const auto [stride_16, stride_32] = v2_late_features(inverted_residuals(x, {2, 96, 1, 6}, 1), 1);
+  return {expanded, stride_16, stride_32};
 }
 
 Network mobilenet_v2(double width, Activation activation, int classes) {

@@ -16,10 +16,6 @@ std::array<ResNetStage, 4> stages(int depth) {
   return {{{64, 3}, {128, 4}, {256, depth == 101 ? 23 : 6}, {512, 3}}};
 }
 
-Map stem(const Map& image, Map::Then then = {}) {
-  return image.conv(64, {7, 2}, then).max_pool({3, 2});
-}
-
 Map subsample(const Map& x, int stride) { return stride == 1 ? x : x.max_pool({1, stride}); }
 
 /// The stage's first unit takes the stride, and a convolution on its shortcut if `project`.
@@ -61,14 +57,14 @@ Map preactivated_bottleneck(const Map& x, int width, int stride) {
 }
 
 /// Every stage but the first halves the map in its first unit.
-Network resnet50_halving_by(Strides halves, int classes) {
-  Map x = stem(Map::image(224, 224));
+Map resnet50_halving_by(Strides halves, const Map& image) {
+  Map x = resnet_stem(image);
   for (const auto [width, units] : stages(50)) {
     for (int unit = 0; unit < units; ++unit) {
       x = bottleneck(x, width, unit == 0 && width > 64 ? halves : Strides{});
     }
   }
-  return classify(x, classes);
+  return x;
 }
 
 /// In TF-slim, every stage but the last halves the map in its last unit.
@@ -78,21 +74,31 @@ int slim_stride(ResNetStage stage, int unit) {
 
 }  // namespace
 
+Map resnet_stem(const Map& image, Map::Then then) {
+  return image.conv(64, {7, 2}, then).max_pool({3, 2});
+}
+
 // The published 3.65 GOP implies a convolution on the first stage's shortcut too: 3.63 without.
 Network resnet18() {
-  Map x = stem(Map::image(224, 224));
+  Map x = resnet_stem(Map::image(224, 224));
   for (const int width : {64, 128, 256, 512}) {
     x = basic_stage(x, {width, 2}, width > 64 ? 2 : 1, true);
   }
   return classify(x, imagenet);
 }
 
-Network resnet50() { return resnet50_halving_by({.of_1x1 = 2}, imagenet); }
+Network resnet50() {
+  return classify(resnet50_halving_by({.of_1x1 = 2}, Map::image(224, 224)), imagenet);
+}
 
-Network resnet50_v1_5(int classes) { return resnet50_halving_by({.of_3x3 = 2}, classes); }
+Map resnet50_v1_5_features(const Map& image) { return resnet50_halving_by({.of_3x3 = 2}, image); }
+
+Network resnet50_v1_5(int classes) {
+  return classify(resnet50_v1_5_features(Map::image(224, 224)), classes);
+}
 
 Network slim_resnet_v1(int depth) {
-  Map x = stem(Map::image(224, 224));
+  Map x = resnet_stem(Map::image(224, 224));
   for (const ResNetStage stage : stages(depth)) {
     for (int unit = 0; unit < stage.units; ++unit) {
       x = bottleneck(x, stage.width, {.of_3x3 = slim_stride(stage, unit)});
@@ -102,7 +108,7 @@ Network slim_resnet_v1(int depth) {
 }
 
 Network slim_resnet_v2(int depth) {
-  Map x = stem(Map::image(299, 299), linear);
+  Map x = resnet_stem(Map::image(299, 299), linear);
   for (const ResNetStage stage : stages(depth)) {
     for (int unit = 0; unit < stage.units; ++unit) {
       x = preactivated_bottleneck(x, stage.width, slim_stride(stage, unit));
@@ -113,7 +119,7 @@ Network slim_resnet_v2(int depth) {
 
 Map resnet34_at_stride_8(const Map& image) {
   const auto sizes = stages(34);
-  Map x = basic_stage(stem(image), sizes[0], 1, false);
+  Map x = basic_stage(resnet_stem(image), sizes[0], 1, false);
   x = basic_stage(x, sizes[1], 2, true);
   return basic_stage(x, sizes[2], 1, true);
 }
@@ -122,9 +128,18 @@ Map resnet34_at_stride_8(const Map& image) {
 std::vector<Map> slim_resnet50_stages(const Map& image) {
   std::vector<Map> ends;
   for (const auto [width, units] : stages(50)) {
-    Map x = ends.empty() ? stem(image) : subsample(ends.back(), 2);
+    Map x = ends.empty() ? resnet_stem(image) : subsample(ends.back(), 2);
     for (int unit = 0; unit < units; ++unit) x = bottleneck(x, width);
     ends.push_back(x);
+  }
+  return ends;
+}
+
+std::vector<Map> resnet18_stages(const Map& pooled, std::initializer_list<int> widths) {
+  std::vector<Map> ends;
+  for (const int width : widths) {
+    const Map x = ends.empty() ? pooled : ends.back();
+    ends.push_back(basic_stage(x, {width, 2}, ends.empty() ? 1 : 2, width != x.shape().channels));
   }
   return ends;
 }

@@ -15,6 +15,10 @@ struct ZooEntry {
   std::string family;
   bool classifier;
   std::function<Network()> build;
+  /// Of a row with two files: the network that runs first. Nothing passes between the two.
+  std::function<Network()> build_earlier;
+  /// The estimator's first fit did not have it, so it is a fair test of that fit.
+  bool added_later = false;
 };
 
 /// In the order of their names.
