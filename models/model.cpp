@@ -133,9 +133,11 @@ double Model::operations() const {
 Model zoo_model(const std::string& name) {
   const ZooEntry* const entry = find_in_zoo(name);
   if (entry == nullptr) refuse_model(name);
-  Stage stage{.network = entry->build()};
-  stage.feeds.resize(stage.network.inputs.size());
-  return {.name = name, .stages = {stage}, .classifier = entry->classifier};
+  Model model{.name = name, .classifier = entry->classifier};
+  if (entry->build_earlier) model.stages.push_back({.network = entry->build_earlier()});
+  model.stages.push_back({.network = entry->build()});
+  for (Stage& stage : model.stages) stage.feeds.resize(stage.network.inputs.size());
+  return model;
 }
 
 Model compile_for_host(Model model, std::span<const RealFrame> frames) {

@@ -245,7 +245,7 @@ TEST_F(DpuVerb, FallsBackToTheHostAndSaysSo) {
               testing::StartsWith("Running on the host"));
   verb("--device cpu -l " + path("report"));
   EXPECT_THAT(read_file(path("report")), testing::EndsWith("\nDEVICE=host\n"));
-  EXPECT_TRUE(refused(kerngauge("dpu fpn --device cpu " + image_list()), "is installed in"));
+  EXPECT_TRUE(refused(kerngauge("dpu plate_num --device cpu " + image_list()), "is installed in"));
   if (has_real_dpu()) return;
   const Outcome outcome = verb("");
   EXPECT_THAT(outcome.out, testing::StartsWith("FPS="));

@@ -18,9 +18,9 @@ TEST_F(EstimateFile, ItsGraphDecidesAndNotItsName) {
 }
 
 TEST_F(EstimateFile, AnInstalledGraphTakesThePlaceOfScaling) {
-  save_classifier("models/reid/reid.xmodel");
+  save_classifier("models/pmg_pt/pmg_pt.xmodel");
   const Outcome outcome =
-      kerngauge("estimate reid --json -", "VAI_LIBRARY_MODELS_DIR=" + path("models"));
+      kerngauge("estimate pmg_pt --json -", "VAI_LIBRARY_MODELS_DIR=" + path("models"));
   EXPECT_EQ(outcome.json()["method"].text(), "layers");
 }
 
@@ -61,7 +61,7 @@ TEST_F(EstimateFile, AGraphThatIsNotCompiledHasTheLayersOfItsCompiledTwin) {
   EXPECT_NEAR(number(before["accelerator_ms"]) / number(after["accelerator_ms"]), 1, 0.05);
 }
 
-TEST_F(EstimateFile, PublicFilesOutsideTheFitComeNearTheirPublishedSpeed) {
+TEST_F(EstimateFile, PublicFilesComeNearTheirPublishedSpeed) {
   if (public_file("xmodel").empty()) GTEST_SKIP() << no_public_files;
   for (const std::string name : {"densebox_640_360", "ssd_adas_pruned_0_95"}) {
     const double fps = number(estimated(public_file("xmodel/" + name + "_b3136.xmodel"))["fps"]);
