@@ -32,14 +32,14 @@ std::string constants_table(const Validation& validation, bool colour) {
   return table.render(colour);
 }
 
-std::string errors_table(const Validation& validation, bool colour) {
+std::string errors_table(const std::vector<Predictions>& checks, bool colour) {
   Table table({{"estimated for"},
                {"from"},
                {"models", Align::right},
                {"median", Align::right},
                {"p90", Align::right},
                {"published / estimated, 5% to 95%"}});
-  for (const Predictions& check : validation.checks) {
+  for (const Predictions& check : checks) {
     table.add({title_of(check), check.scaled ? "scaling" : "layers",
                std::to_string(check.rows.size()), fine_percent(check.error_at(0.5)),
                fine_percent(check.error_at(0.9)),
@@ -119,7 +119,9 @@ std::string validation_text(const Validation& validation, bool colour) {
       "The DPU's model, fitted to the zoo's published frames/s on the ZCU102:\n" +
           constants_table(validation, colour),
       "Its errors, each family left out of its own fit, and nothing fitted to the ZCU104:\n" +
-          errors_table(validation, colour),
+          errors_table(validation.checks, colour),
+      "The networks that the zoo gained later, by the fit from before it had them:\n" +
+          errors_table(validation.held_out, colour),
       "Median errors by family:\n" + families_table(validation, colour),
       worst_table(validation.checks.at(0), colour),
       worst_table(validation.checks.at(1), colour),
@@ -134,7 +136,10 @@ std::string validation_json(const Validation& validation) {
   }
   Json::Array checks;
   std::ranges::transform(validation.checks, std::back_inserter(checks), check_json);
-  return Json(Json::Object{{"constants", constants}, {"checks", checks}}).pretty();
+  Json::Array held_out;
+  std::ranges::transform(validation.held_out, std::back_inserter(held_out), check_json);
+  return Json(Json::Object{{"constants", constants}, {"checks", checks}, {"held_out", held_out}})
+      .pretty();
 }
 
 }  // namespace kerngauge::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
+#include <utility>
 
 #include "models/estimator/dpu.hpp"
 #include "models/estimator/least_squares.hpp"
@@ -15,7 +16,7 @@ const Board& zcu102 = boards[0];
 const Board& zcu104 = boards[1];
 
 /// Round figures of the right size. Every fit starts here, so that none inherits what another saw.
-constexpr Constants first_guess{1, 0.5, 0.5, 1000, 1e6, 1, 10};
+constexpr Constants first_guess{1, 0.5, 0.5, 1000, 1e6, 1, 10, 100};
 
 /// Both boards have the same architecture, so a network's work is the same on them.
 struct Example {
@@ -77,17 +78,35 @@ Constants fit(const Examples& examples, const std::string& left_out) {
   return constants_at(least_squares(residuals, Numbers(constant_names.size())));
 }
 
-Predictions check_graphs(const Examples& examples, const std::map<std::string, Constants>& without,
-                         const Board& board, unsigned threads) {
-  Predictions check{board.title, threads, false};
-  const Dpu dpu = published_dpu(board);
-  for (const Example& example : examples) {
-    if (!example.row->on_board.contains(board.name)) continue;
-    check.rows.push_back({example.model.name, example.family,
-                          published_fps(*example.row, board, threads),
-                          example.fps(dpu, threads, without.at(example.family))});
+/// For each board, with one thread and with many.
+std::vector<Predictions> check_graphs(const Examples& examples, const auto& constants_for) {
+  std::vector<Predictions> checks;
+  for (const Board* board : {&zcu102, &zcu104}) {
+    const Dpu dpu = published_dpu(*board);
+    for (const unsigned threads : {1U, many_threads}) {
+      checks.push_back({board->title, threads, false});
+      for (const Example& example : examples) {
+        if (!example.row->on_board.contains(board->name)) continue;
+        checks.back().rows.push_back({example.model.name, example.family,
+                                      published_fps(*example.row, *board, threads),
+                                      example.fps(dpu, threads, constants_for(example))});
+      }
+    }
   }
-  return check;
+  return checks;
+}
+
+/// The later networks, by the model as it was fitted before the zoo had them. It took a segmenter's
+/// scores for outputs like any other.
+std::vector<Predictions> check_held_out() {
+  static constexpr Constants first_fit{1.436, 0.5556, 0.4739, 959, 681700, 1.036, 14.68, 0};
+  Examples later;
+  for (const ZooEntry& entry : zoo()) {
+    if (!entry.added_later) continue;
+    FrameWork& work = later.emplace_back(entry).work;
+    work.scalar_values += std::exchange(work.pixel_scores, 0);
+  }
+  return check_graphs(later, [](const Example&) { return first_fit; });
 }
 
 Predictions check_scaling(unsigned threads) {
@@ -128,12 +147,11 @@ Validation validate() {
   for (const Example& example : examples) {
     if (!without.contains(example.family)) without[example.family] = fit(examples, example.family);
   }
-  Validation validation{fit(examples, "")};
-  for (const Board* board : {&zcu102, &zcu104}) {
-    for (const unsigned threads : {1U, many_threads}) {
-      validation.checks.push_back(check_graphs(examples, without, *board, threads));
-    }
-  }
+  const auto without_its_family = [&](const Example& example) {
+    return without.at(example.family);
+  };
+  Validation validation{fit(examples, ""), check_graphs(examples, without_its_family),
+                        check_held_out()};
   for (const unsigned threads : {1U, many_threads}) {
     validation.checks.push_back(check_scaling(threads));
   }

@@ -34,6 +34,8 @@ struct Validation {
   /// The ZCU102 with one thread and with many, then the ZCU104, then the scaled ones. No network's
   /// family was in the fit that predicts it.
   std::vector<Predictions> checks;
+  /// The first four again, of the networks that the zoo gained later, by the fit from before that.
+  std::vector<Predictions> held_out;
 };
 
 Validation validate();

@@ -28,8 +28,10 @@ LayerEstimate time_layer(const LayerWork& work, const Dpu& dpu, const Constants&
 }
 
 double arm_seconds(const FrameWork& work, const Board& board, const Constants& constants) {
-  return ((work.arm_tasks * constants.task_cycles) + (work.input_values * constants.input_cycles) +
-          (work.scalar_values * constants.scalar_cycles)) /
+  return ((work.arm_tasks * constants.task_cycles) +
+          ((work.input_values + work.pixel_scores) * constants.input_cycles) +
+          (work.scalar_values * constants.scalar_cycles) +
+          (work.labelled_pixels * constants.label_cycles)) /
          (board.arm_mhz * 1e6);
 }
 

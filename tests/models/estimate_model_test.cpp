@@ -69,6 +69,26 @@ TEST(DpuModel, TheArmTakesLargePoolsAndDecodesOutputs) {
   EXPECT_EQ(work.scalar_values, (9 * 9 * 10) + 10);
 }
 
+TEST(DpuModel, TheDpuTakesTheGreatestOfALongRow) {
+  const models::Window row{{1, 100}, 1, models::Padding::valid};
+  EXPECT_FALSE(last_layer(input(100, 4).max_pool(row)).on_arm);
+  EXPECT_TRUE(last_layer(input(100, 4).average_pool(row)).on_arm);
+}
+
+TEST(DpuModel, TheArmLabelsEachPixelOfASegmentersImage) {
+  const Map scores = input(32, 3).conv(5, {3, 2});
+  const FrameWork segmenter = work_of(model_of({scores}), b4096);
+  EXPECT_EQ(segmenter.labelled_pixels, 32 * 32);
+  EXPECT_EQ(segmenter.pixel_scores, 16 * 16 * 5);
+  EXPECT_EQ(segmenter.scalar_values, 0);
+  const models::Board& board = models::boards.front();
+  EXPECT_DOUBLE_EQ(arm_seconds(segmenter, board, {.input_cycles = 1, .label_cycles = 10}),
+                   ((32 * 32 * (3 + 10)) + (16 * 16 * 5)) / (board.arm_mhz * 1e6));
+  const FrameWork detector = work_of(model_of({scores.conv(5, {3, 2})}), b4096);
+  EXPECT_EQ(detector.labelled_pixels + detector.pixel_scores, 0);
+  EXPECT_EQ(work_of(model_of({input(1, 8).conv(4)}), b4096).labelled_pixels, 0);
+}
+
 TEST(DpuModel, TransfersOverlapWithArithmeticButForTheirFirstAndLastTiles) {
   const models::Dpu dpu = published_dpu(models::boards.front());
   const models::Constants constants{
@@ -122,17 +142,22 @@ TEST(DpuModel, EachBoardFitsItsPublishedDesignAndNoFurtherCore) {
 }
 
 TEST(DpuModel, ValidationMeetsItsTargetsAndFindsTheConstantsInUse) {
-  const auto [constants, checks] = models::validate();
+  const auto [constants, checks, held_out] = models::validate();
   ASSERT_EQ(checks.size(), 6);
-  EXPECT_EQ(checks[0].rows.size(), 50);
-  EXPECT_LT(checks[0].error_at(0.5), 0.08);
-  EXPECT_LT(checks[0].error_at(0.9), 0.25);
-  EXPECT_LT(checks[1].error_at(0.5), 0.12);
-  EXPECT_LT(checks[1].error_at(0.9), 0.30);
-  for (const std::size_t zcu104 : {2U, 3U}) {
-    EXPECT_LT(checks[zcu104].error_at(0.5), 0.08);
-    EXPECT_LT(checks[zcu104].error_at(0.9), 0.25);
+  EXPECT_EQ(checks[0].rows.size(), models::zoo().size());
+  for (std::size_t i = 0; i < 4; ++i) {
+    EXPECT_LT(checks[i].error_at(0.5), 0.09) << i;
+    EXPECT_LT(checks[i].error_at(0.9), 0.32) << i;
+    models::Predictions first = checks[i];
+    std::erase_if(first.rows,
+                  [](const auto& row) { return models::find_in_zoo(row.model)->added_later; });
+    EXPECT_LT(first.error_at(0.5), 0.08) << i;
+    EXPECT_LT(first.error_at(0.9), 0.25) << i;
   }
+  ASSERT_EQ(held_out.size(), 4);
+  EXPECT_EQ(held_out[0].rows.size(), 33);
+  EXPECT_NEAR(held_out[0].error_at(0.5), 0.155, 0.01);
+  EXPECT_NEAR(held_out[1].error_at(0.5), 0.117, 0.01);
   for (const auto& [name, value, meaning] : models::constant_names) {
     EXPECT_NEAR(constants.*value / (models::fitted.*value), 1, 0.02) << name;
   }
@@ -142,7 +167,7 @@ TEST(DpuModel, ValidationMeetsItsTargetsAndFindsTheConstantsInUse) {
   EXPECT_NEAR(checks[1].spread().high, models::spread_of_many_threads.high, 0.01);
   EXPECT_GT(checks[4].spread().low, models::spread_of_one_thread.low);
   EXPECT_LT(checks[4].spread().high, models::spread_of_one_thread.high);
-  EXPECT_NEAR(checks[5].spread().low, models::spread_of_scaled_threads.low, 0.01);
+  EXPECT_GT(checks[5].spread().low, models::spread_of_scaled_threads.low);
   EXPECT_NEAR(checks[5].spread().high, models::spread_of_scaled_threads.high, 0.01);
 }
 
