@@ -99,6 +99,18 @@ double CaseResult::ceiling_share_of(const LayerResult& layer) const {
   return most > 0 ? id.threads * layer.operations / most : 0;
 }
 
+namespace {
+
+void absorb_layers(CaseResult& total, const CaseResult& later) {
+  auto& rounds = total.layers_of_rounds;
+  if (rounds.empty() && !total.layers.empty())
+    rounds.emplace(total.layers_milliseconds(), total.layers);
+  rounds.emplace(later.layers_milliseconds(), later.layers);
+  total.layers = std::next(rounds.begin(), std::ssize(rounds) / 2)->second;
+}
+
+}  // namespace
+
 void absorb(CaseResult& total, CaseResult later) {
   if (later.status == Status::unavailable && !total.rounds.empty()) later.status = Status::error;
   if (later.status != Status::ok || total.rounds.empty()) {
@@ -106,9 +118,7 @@ void absorb(CaseResult& total, CaseResult later) {
   } else {
     total.rounds.insert(total.rounds.end(), later.rounds.begin(), later.rounds.end());
     total.notes.merge(later.notes);
-    if (!later.layers.empty() &&
-        (total.layers.empty() || later.layers_milliseconds() < total.layers_milliseconds()))
-      total.layers = std::move(later.layers);
+    if (!later.layers.empty()) absorb_layers(total, later);
     if (later.sustained.iterations > 0) total.sustained = std::move(later.sustained);
   }
 }

@@ -135,6 +135,8 @@ struct CaseResult {
   std::map<std::string, std::string> notes;
   Kernels kernels;
   std::vector<LayerResult> layers;  ///< The slowest first, and only with `--layers`.
+  /// Those of each round so far, by their total time. `layers` is the middle one.
+  std::multimap<double, std::vector<LayerResult>> layers_of_rounds;
   /// A load long enough for the power sensor, with the counter "watts". 0 iterations if none ran.
   Round sustained;
   double ceiling_rate = 0;  ///< Load per second. 0 where it was not measured.

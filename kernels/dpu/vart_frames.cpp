@@ -122,10 +122,13 @@ class FrameLoop {
 
   void take_next_picture(Slot& slot) {
     slot.picture = frames_run_++ % frames_->pictures.size();
-    std::ranges::transform(frames_->pictures[slot.picture], slot.inputs.begin(),
-                           [from_onnx = model_.from_onnx](std::uint8_t pixel) {
-                             return preprocess(pixel, from_onnx);
-                           });
+    const Picture& picture = frames_->pictures[slot.picture];
+    const auto convert = [&](auto from_onnx) {
+      std::transform(picture.begin(), picture.end(), slot.inputs.begin(),
+                     [=](std::uint8_t pixel) { return preprocess(pixel, from_onnx); });
+    };
+    // Each is a loop of its own, which the compiler can vectorise.
+    model_.from_onnx ? convert(std::true_type{}) : convert(std::false_type{});
   }
 
   void choose_softmax(const Placement& placement) {

@@ -9,14 +9,15 @@
 namespace kerngauge::dpu {
 namespace {
 
-/// Blocks of nearly equal size, since one vector alone makes poor use of each value loaded.
+/// Full blocks, unless that leaves one vector alone, which makes poor use of each value loaded.
 std::vector<Block> divide_channels(const Weights& weights, std::size_t lanes,
                                    std::size_t block_vectors) {
   const std::size_t vectors = divide_up(weights.channels, lanes);
   const std::size_t used = std::min(lanes, weights.channels);
   std::vector<Block> blocks(divide_up(vectors, block_vectors), {.lanes = used});
   for (std::size_t v = 0; v < vectors; ++v) {
-    Block& block = blocks[v * blocks.size() / vectors];
+    Block& block =
+        blocks[vectors % block_vectors == 1 ? v * blocks.size() / vectors : v / block_vectors];
     block.channels.at(block.vectors++) =
         weights.first_channel + std::min(v * lanes, weights.channels - used);
   }
@@ -44,6 +45,13 @@ std::int32_t scatter(std::span<const std::int8_t> values, std::int32_t* words, s
 
 }  // namespace
 
+hwy::AlignedFreeUniquePtr<std::int32_t[]> zeroed_words(std::size_t count) {
+  auto words = hwy::AllocateAligned<std::int32_t>(count);
+  if (!words) throw std::bad_alloc();
+  std::fill_n(words.get(), count, 0);
+  return words;
+}
+
 void pack(Filter& filter, const Weights& weights, std::span<const std::int32_t> starts,
           std::size_t block_vectors, const Simd& simd) {
   filter.run = divide_up(weights.per_tap * simd.value_bytes, sizeof(std::int32_t));
@@ -53,9 +61,7 @@ void pack(Filter& filter, const Weights& weights, std::span<const std::int32_t> 
     block.first_word = words;
     words += block.words = block.vectors * simd.lanes * (1 + (filter.taps.size() * filter.run));
   }
-  filter.words = hwy::AllocateAligned<std::int32_t>(words);
-  if (!filter.words) throw std::bad_alloc();
-  std::fill_n(filter.words.get(), words, 0);
+  filter.words = zeroed_words(words);
 
   constexpr std::array scatters{scatter<std::int8_t>, scatter<std::int16_t>, scatter<std::int32_t>};
   for (const Block& block : filter.blocks) {

@@ -151,7 +151,28 @@ Step bilinear(const Layer& source, const Layer& layer, const Simd& simd) {
   return {[=](const Operands& operands) { rows(operands, 0, to.height); }};
 }
 
+Step looked_up(const Shape& shape, const std::function<std::int8_t(std::int8_t)>& function) {
+  return {[table = Rescaling(function), size = shape.size()](const Operands& operands) {
+    table.copy(operands.inputs[0], size, operands.output);
+  }};
+}
+
+Step hard_swish(const Network& network, const Layer& layer) {
+  const Layer& gate = network.input_of(layer, 1);
+  const int shift = layer.fix_point - gate.fix_point - network.input_of(layer).fix_point;
+  return looked_up(layer.shape, [&](std::int8_t value) {
+    return models::activate(layer, std::ldexp(value * models::hard_sigmoid(gate, value), shift));
+  });
+}
+
 }  // namespace
+
+bool is_hard_swish(const Network& network, const Layer& layer) {
+  return layer.op == Op::multiply && layer.inputs.size() == 2 &&
+         network.input_of(layer, 1).op == Op::hard_sigmoid &&
+         network.input_of(layer, 1).inputs[0] == layer.inputs[0] &&
+         network.input_of(layer).shape == layer.shape;
+}
 
 Step pointwise_step(const Network& network, const Layer& layer, const Simd& simd) {
   if (layer.op == Op::constant) {
@@ -163,7 +184,8 @@ Step pointwise_step(const Network& network, const Layer& layer, const Simd& simd
   switch (layer.op) {
     case Op::add:
     case Op::multiply:
-      return combination(network, layer, simd);
+      return is_hard_swish(network, layer) ? hard_swish(network, layer)
+                                           : combination(network, layer, simd);
     case Op::concat:
       return concatenation(network, layer);
     case Op::space_to_depth:
@@ -174,11 +196,8 @@ Step pointwise_step(const Network& network, const Layer& layer, const Simd& simd
       return layer.interpolation == models::Interpolation::nearest ? upsampling(source, layer)
                                                                    : bilinear(source, layer, simd);
     default:
-      const Rescaling sigmoid(
-          [&](std::int8_t value) { return models::hard_sigmoid(layer, value); });
-      return {[sigmoid, size = layer.shape.size()](const Operands& operands) {
-        sigmoid.copy(operands.inputs[0], size, operands.output);
-      }};
+      return looked_up(layer.shape,
+                       [&](std::int8_t value) { return models::hard_sigmoid(layer, value); });
   }
 }
 

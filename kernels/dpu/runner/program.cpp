@@ -43,6 +43,10 @@ std::vector<std::size_t> owners_of(const Network& network) {
   return owners;
 }
 
+std::span<const std::size_t> operands_of(const Network& network, const Layer& layer) {
+  return std::span(layer.inputs).first(is_hard_swish(network, layer) ? 1 : layer.inputs.size());
+}
+
 }  // namespace
 
 Program::Program(const Network& network) {
@@ -50,7 +54,8 @@ Program::Program(const Network& network) {
   const std::vector<std::size_t> owners = owners_of(network);
   std::vector<std::size_t> last_reader(count);
   for (std::size_t i = 0; i < count; ++i) {
-    for (const std::size_t input : network.layers[i].inputs) last_reader[owners[input]] = i;
+    for (const std::size_t input : operands_of(network, network.layers[i]))
+      last_reader[owners[input]] = i;
   }
   for (const std::size_t output : network.outputs) last_reader[owners[output]] = count;
 
@@ -62,17 +67,19 @@ Program::Program(const Network& network) {
   }
   for (std::size_t i = 0; i < count; ++i) {
     const Layer& layer = network.layers[i];
-    if (layer.op != Op::input && layer.op != Op::reshape) {
+    const std::span<const std::size_t> operands = operands_of(network, layer);
+    const bool is_read = last_reader[i] > 0;
+    if (layer.op != Op::input && layer.op != Op::reshape && is_read) {
       Placed placed{
           (models::has_window(layer.op) ? window_step : pointwise_step)(network, layer, simd_),
           {},
           offsets[i] = places.take(layer.shape.size()),
           layer.name};
-      for (const std::size_t input : layer.inputs) placed.inputs.push_back(offsets[owners[input]]);
+      for (const std::size_t input : operands) placed.inputs.push_back(offsets[owners[input]]);
       scratch_bytes_ = std::max(scratch_bytes_, placed.step.scratch_bytes);
       steps_.push_back(std::move(placed));
     }
-    for (const std::size_t input : layer.inputs) {
+    for (const std::size_t input : operands) {
       if (last_reader[owners[input]] == i) places.release(offsets[owners[input]]);
     }
   }

@@ -60,4 +60,14 @@ Finish plan_rounding(const models::Layer& layer, int shift, const std::vector<do
   return finish;
 }
 
+Finish plan_sums(const models::Network& network, const models::Layer& layer,
+                 int weights_fix_point) {
+  const int input_fix_point = network.input_of(layer).fix_point;
+  std::vector<double> biases(static_cast<std::size_t>(layer.shape.channels));
+  for (std::size_t c = 0; c < biases.size(); ++c)
+    biases[c] = models::scaled_bias(layer, input_fix_point, c);
+  return plan_rounding(layer, input_fix_point + weights_fix_point - layer.fix_point, biases,
+                       128.0 * 128 * static_cast<double>(network.terms(layer)));
+}
+
 }  // namespace kerngauge::dpu

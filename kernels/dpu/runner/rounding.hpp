@@ -15,4 +15,7 @@ struct Finish {
 Finish plan_rounding(const models::Layer& layer, int shift, const std::vector<double>& biases,
                      double largest_sum);
 
+/// The same for a window's sums of products with weights at that fix point.
+Finish plan_sums(const models::Network& network, const models::Layer& layer, int weights_fix_point);
+
 }  // namespace kerngauge::dpu

@@ -13,21 +13,15 @@
 // It must come second.
 #include <hwy/highway.h>
 
-#include "devices/cpu/dot_product-inl.hpp"
+#include "kernels/dpu/lookup-inl.hpp"
+#include "kernels/dpu/runner/stacked-inl.hpp"
+#include "kernels/dpu/runner/store-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace kerngauge::dpu::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using cpu::HWY_NAMESPACE::add_products;
 using cpu::HWY_NAMESPACE::many_registers;
-using cpu::HWY_NAMESPACE::Sums;
-using cpu::HWY_NAMESPACE::value_bytes;
-
-constexpr hn::ScalableTag<std::int32_t> tag;
-constexpr hn::Rebind<Byte, decltype(tag)> byte_tag;
-constexpr std::size_t lanes = hn::MaxLanes(tag);
 
 // The sums of a tile of pixels stay in registers, beside a vector of weights for each column.
 constexpr std::size_t block_vectors = many_registers ? 4 : 2;
@@ -35,50 +29,6 @@ constexpr std::size_t tile_pixels(std::size_t vectors) {
   if (vectors == 1) return 8;
   if (!many_registers) return 4;
   return vectors == 4 ? 6 : 8;
-}
-
-HWY_INLINE Sums load_bytes(const Byte* bytes) {
-  return hn::PromoteTo(tag, hn::LoadU(byte_tag, bytes));
-}
-
-HWY_INLINE void store_clamped(Sums values, Sums low, Sums high, Byte* out) {
-  const Sums clamped = hn::Min(hn::Max(values, low), high);
-#if HWY_TARGET <= HWY_AVX3
-  // Highway 1.0.3's TruncateTo is wrong on AVX3_DL, and its DemoteTo takes four instructions.
-  hn::StoreU(hn::Vec<decltype(byte_tag)>{_mm512_cvtepi32_epi8(clamped.raw)}, byte_tag, out);
-#else
-  hn::StoreU(hn::DemoteTo(byte_tag, clamped), byte_tag, out);
-#endif
-}
-
-HWY_INLINE Sums leaky(const Rounding& rounding, Sums sums) {
-  const auto rounded = [](Sums values, int shift) HWY_ATTR {
-    return hn::ShiftRightSame(values + hn::Set(tag, (1 << shift) / 2), shift);
-  };
-  const Sums sloped = hn::Max(sums, hn::Set(tag, rounding.lowest)) * hn::Set(tag, rounding.slope);
-  return hn::IfThenElse(sums < hn::Zero(tag), rounded(sloped, rounding.slope_shift),
-                        rounded(sums, rounding.shift)) +
-         hn::Set(tag, stored_zero);
-}
-
-/// For any rounding, and any number of lanes.
-HWY_NOINLINE void store_slowly(const Rounding& rounding, const std::int32_t* sums,
-                               std::size_t channel, std::size_t count, Byte* out) {
-  std::array<Byte, lanes> bytes{};
-  if (rounding.kind == Rounding::Kind::exactly) {
-    for (std::size_t i = 0; i < count; ++i) {
-      bytes[i] = static_cast<Byte>(rounding.exactly(sums[i], channel + i) + stored_zero);
-    }
-  } else {
-    const Sums given = hn::LoadU(tag, sums);
-    store_clamped(rounding.kind == Rounding::Kind::leaky
-                      ? leaky(rounding, given)
-                      : hn::ShiftRightSame(given, rounding.shift),
-                  hn::Set(tag, rounding.low), hn::Set(tag, rounding.high),
-                  count == lanes ? out : bytes.data());
-    if (count == lanes) return;
-  }
-  std::memcpy(out, bytes.data(), count);
 }
 
 /// The places of successive pixels of a filter.
@@ -93,10 +43,13 @@ class Walk {
 
   [[nodiscard]] const Byte* input() const { return input_ + offset(filter_.input); }
   [[nodiscard]] Byte* output() const { return output_ + offset(filter_.output); }
-  void advance() {
-    if (std::cmp_less(++column_, filter_.columns)) return;
+  void advance(std::size_t pixels = 1) {
+    if (std::cmp_less(column_ += static_cast<std::ptrdiff_t>(pixels), filter_.columns)) return;
     column_ = 0;
     ++row_;
+  }
+  [[nodiscard]] std::size_t left_in_row() const {
+    return filter_.columns - static_cast<std::size_t>(column_);
   }
 
  private:
@@ -124,22 +77,45 @@ struct Tile {
   std::array<Byte*, Pixels> outputs;
 };
 
+/// Stores the tile's vectors from `First` on, four at a time. `Together` of a pixel's vectors have
+/// channels that follow each other.
+template <std::size_t Together, std::size_t First, std::size_t Pixels, std::size_t Vectors>
+HWY_INLINE void store_fours(const Narrowing& narrowing, const Sums (&sums)[Pixels][Vectors],
+                            const auto& place) {
+  constexpr std::size_t count = Pixels * Vectors;
+  const auto at = [&](std::size_t i) HWY_ATTR {
+    i = std::min(First + i, count - 1);
+    return sums[i / Vectors][i % Vectors];
+  };
+  const Narrowing::Bytes bytes = narrowing.in_order(at(0), at(1), at(2), at(3));
+  store_quarters<0, Together>(bytes, place(First));
+  if constexpr (Together < 2 && First + 1 < count) store_quarters<1, 1>(bytes, place(First + 1));
+  if constexpr (Together < 4 && First + 2 < count)
+    store_quarters<2, Together>(bytes, place(First + 2));
+  if constexpr (Together < 2 && First + 3 < count) store_quarters<3, 1>(bytes, place(First + 3));
+  if constexpr (First + 4 < count) store_fours<Together, First + 4>(narrowing, sums, place);
+}
+
+/// `offset` is from the tile's own outputs.
 template <std::size_t Pixels, std::size_t Vectors>
-HWY_INLINE void store_tile(const Tile<Pixels>& tile, const Block& block, const Rounding& rounding,
-                           const Sums (&sums)[Pixels][Vectors]) {
+HWY_INLINE void store_tile(const Tile<Pixels>& tile, std::ptrdiff_t offset, const Block& block,
+                           const Rounding& rounding, const Sums (&sums)[Pixels][Vectors]) {
   if (rounding.kind == Rounding::Kind::shift && block.lanes == lanes) {
-    // Copies, since a store of bytes could change anything for all that the compiler knows.
+    // A copy, since a store of bytes could change anything for all that the compiler knows.
     const auto channels = block.channels;
-    const int shift = rounding.shift;
-    const Sums low = hn::Set(tag, rounding.low);
-    const Sums high = hn::Set(tag, rounding.high);
+    const auto place = [&](std::size_t i) {
+      return tile.outputs[i / Vectors] + offset + channels[i % Vectors];
+    };
+    const Narrowing narrowing(rounding);
+    if (channels[Vectors - 1] - channels[0] != (Vectors - 1) * lanes) {
+      store_fours<1, 0>(narrowing, sums, place);
+    } else if constexpr (Vectors == 3) {
 #pragma GCC unroll 8
-    for (std::size_t p = 0; p < Pixels; ++p) {
-      Byte* const out = tile.outputs[p];
-#pragma GCC unroll 4
-      for (std::size_t v = 0; v < Vectors; ++v) {
-        store_clamped(hn::ShiftRightSame(sums[p][v], shift), low, high, out + channels[v]);
-      }
+      for (std::size_t p = 0; p < Pixels; ++p)
+        store_quarters<0, 3>(narrowing.in_order(sums[p][0], sums[p][1], sums[p][2], sums[p][2]),
+                             place(3 * p));
+    } else {
+      store_fours<Vectors, 0>(narrowing, sums, place);
     }
     return;
   }
@@ -150,61 +126,70 @@ HWY_INLINE void store_tile(const Tile<Pixels>& tile, const Block& block, const R
   }
   for (std::size_t i = 0; i < Pixels * Vectors; ++i) {
     const std::size_t channel = block.channels[i % Vectors];
-    store_slowly(rounding, spilled[i], channel, block.lanes, tile.outputs[i / Vectors] + channel);
+    store_slowly(rounding, spilled[i], channel, block.lanes,
+                 tile.outputs[i / Vectors] + offset + channel);
   }
 }
 
-/// It prefetches a cache line for each word of input, from `ahead` on.
+/// The weights of the next block, which come from memory while the first tiles are computed.
+struct Ahead {
+  const std::int32_t *next, *end;
+};
+
+/// It does `repeats` tiles that follow each other in a row.
 template <std::size_t Pixels, std::size_t Vectors>
-HWY_NOINLINE void convolve_tile(const Filter& filter, const Block& block, const Rounding& rounding,
-                                const Tile<Pixels>& tile, const std::int32_t* ahead) {
-  const std::int32_t* words = &filter.words[block.first_word];
-  Sums sums[Pixels][Vectors];
-#pragma GCC unroll 32
-  for (std::size_t i = 0; i < Pixels * Vectors; ++i) {
-    sums[i / Vectors][i % Vectors] = hn::Load(tag, words + (i % Vectors * lanes));
-  }
+HWY_NOINLINE void convolve_tiles(const Filter& filter, const Block& block, const Rounding& rounding,
+                                 const Tile<Pixels>& tile, std::size_t repeats, Ahead& ahead) {
   const auto inputs = tile.inputs;
-  const auto run = static_cast<std::ptrdiff_t>(filter.run * sizeof *words);
-  for (const std::ptrdiff_t tap : filter.taps) {
-    for (std::ptrdiff_t at = tap; at != tap + run; at += sizeof *words, ahead += lanes) {
-      words += Vectors * lanes;
-      __builtin_prefetch(ahead, 0, 2);
-      Sums weights[Vectors];
-#pragma GCC unroll 4
-      for (std::size_t v = 0; v < Vectors; ++v) weights[v] = hn::Load(tag, words + (v * lanes));
-#pragma GCC unroll 8
-      for (std::size_t p = 0; p < Pixels; ++p) {
-        std::int32_t word = 0;
-        std::memcpy(&word, inputs[p] + at, sizeof word);
-        const Sums values = hn::Set(tag, word);
-#pragma GCC unroll 4
-        for (std::size_t v = 0; v < Vectors; ++v)
-          sums[p][v] = add_products(sums[p][v], values, weights[v]);
-      }
+  const auto run = static_cast<std::ptrdiff_t>(filter.run * sizeof(std::int32_t));
+  for (std::ptrdiff_t pixel = 0; repeats > 0; --repeats, pixel += Pixels) {
+    const std::int32_t* words = &filter.words[block.first_word];
+    const std::int32_t* fetched = ahead.next < ahead.end ? ahead.next : words;
+    if (ahead.next < ahead.end) ahead.next += block.words / Vectors;
+    Sums sums[Pixels][Vectors];
+#pragma GCC unroll 32
+    for (std::size_t i = 0; i < Pixels * Vectors; ++i) {
+      sums[i / Vectors][i % Vectors] = hn::Load(tag, words + (i % Vectors * lanes));
     }
+    for (const std::ptrdiff_t tap : filter.taps) {
+      std::ptrdiff_t at = tap + (pixel * filter.input.column_step);
+      const std::ptrdiff_t end = at + run;
+      do {
+        words += Vectors * lanes;
+        __builtin_prefetch(fetched += lanes, 0, 2);
+        Sums weights[Vectors];
+#pragma GCC unroll 4
+        for (std::size_t v = 0; v < Vectors; ++v) weights[v] = hn::Load(tag, words + (v * lanes));
+#pragma GCC unroll 8
+        for (std::size_t p = 0; p < Pixels; ++p) {
+          std::int32_t word = 0;
+          std::memcpy(&word, inputs[p] + at, sizeof word);
+          const Sums values = hn::Set(tag, word);
+#pragma GCC unroll 4
+          for (std::size_t v = 0; v < Vectors; ++v)
+            sums[p][v] = add_products(sums[p][v], values, weights[v]);
+        }
+      } while ((at += sizeof *words) != end);
+    }
+    store_tile(tile, pixel * filter.output.column_step, block, rounding, sums);
   }
-  store_tile(tile, block, rounding, sums);
 }
 
 template <std::size_t Vectors>
 void convolve_block(const Filter& filter, const Block& block, const Rounding& rounding, Walk walk,
                     std::size_t pixels) {
   constexpr std::size_t step = tile_pixels(Vectors);
-  // The first tiles each fetch a part of the next block's weights, which come from memory.
-  const std::int32_t* const own = &filter.words[block.first_word];
-  const bool is_last = &block == &filter.blocks.back();
-  for (std::size_t done = 0, tiles = 0; done < pixels; ++tiles) {
-    const std::int32_t* const ahead =
-        tiles < Vectors && !is_last ? own + block.words + (tiles * block.words / Vectors) : own;
-    if (pixels - done > 2) {
-      convolve_tile<step, Vectors>(filter, block, rounding, {walk, pixels - done}, ahead);
-      done += step;
-    } else {
-      convolve_tile<1, Vectors>(filter, block, rounding, {walk, 1}, ahead);
-      ++done;
-    }
+  const std::int32_t* const next = &filter.words[block.first_word] + block.words;
+  Ahead ahead{next, &block == &filter.blocks.back() ? next : next + block.words};
+  while (pixels > 2) {
+    const std::size_t repeats =
+        std::max<std::size_t>(std::min(pixels, walk.left_in_row()) / step, 1);
+    convolve_tiles<step, Vectors>(filter, block, rounding, {walk, pixels}, repeats, ahead);
+    walk.advance((repeats - 1) * step);
+    pixels -= std::min(pixels, repeats * step);
   }
+  for (; pixels > 0; --pixels)
+    convolve_tiles<1, Vectors>(filter, block, rounding, {walk, 1}, 1, ahead);
 }
 
 void convolve(const Filter& filter, const Block& block, const Rounding& rounding, const Byte* input,
@@ -233,7 +218,7 @@ HWY_NOINLINE void depthwise_tile(const Filter& filter, const Rounding& rounding,
         sums[p][0] = add_products(sums[p][0], load_bytes(inputs[p] + at), weights);
       }
     }
-    store_tile(tile, block, rounding, sums);
+    store_tile(tile, 0, block, rounding, sums);
   }
 }
 
@@ -273,27 +258,38 @@ void max_pool(const Filter& filter, std::size_t channels, const Byte* input, Byt
   max_pool_by<64>(filter, channels, {filter, input, output, first_pixel}, end_pixel - first_pixel);
 }
 
-/// Nearly every add: two inputs, neither of which loses bits. Gives where it stopped.
-std::size_t add_two(Addend one, Addend other, std::int32_t start, const Rounding& rounding,
-                    Byte* output, std::size_t first, std::size_t end) {
-  const Sums offset =
-      hn::Set(tag, start - (stored_zero << one.shift) - (stored_zero << other.shift));
-  const Sums low = hn::Set(tag, rounding.low);
-  const Sums high = hn::Set(tag, rounding.high);
-  const int shift = rounding.shift;
-  for (; first + lanes <= end; first += lanes) {
-    const Sums sums = offset + hn::ShiftLeftSame(load_bytes(one.values + first), one.shift) +
-                      hn::ShiftLeftSame(load_bytes(other.values + first), other.shift);
-    store_clamped(hn::ShiftRightSame(sums, shift), low, high, output + first);
+/// Goes four vectors at a time, and gives where it stopped.
+std::size_t combine_two(const Byte* one, const Byte* other, const Rounding& rounding, Byte* output,
+                        std::size_t first, std::size_t end, auto function) {
+  const Narrowing narrowing(rounding);
+  for (; first + Narrowing::bytes <= end; first += Narrowing::bytes) {
+    const auto at = [&](std::size_t v) HWY_ATTR {
+      return function(load_bytes(one + first + (v * lanes)),
+                      load_bytes(other + first + (v * lanes)));
+    };
+    store_quarters<0, 4>(narrowing.in_order(at(0), at(1), at(2), at(3)), output + first);
   }
   return first;
 }
 
 void combine(std::span<const Addend> addends, bool multiply, std::int32_t start,
              const Rounding& rounding, Byte* output, std::size_t first, std::size_t end) {
-  if (!multiply && addends.size() == 2 && std::min(addends[0].shift, addends[1].shift) >= 0 &&
-      rounding.kind == Rounding::Kind::shift) {
-    first = add_two(addends[0], addends[1], start, rounding, output, first, end);
+  // Nearly always there are two inputs, neither of which loses bits.
+  const Addend one = addends.front(), other = addends.back();
+  const bool usual = addends.size() == 2 && rounding.kind == Rounding::Kind::shift;
+  if (usual && multiply) {
+    first = combine_two(
+        one.values, other.values, rounding, output, first, end, [=](Sums a, Sums b) HWY_ATTR {
+          return ((a - hn::Set(tag, stored_zero)) * (b - hn::Set(tag, stored_zero))) +
+                 hn::Set(tag, start);
+        });
+  } else if (usual && std::min(one.shift, other.shift) >= 0) {
+    const std::int32_t offset = start - (stored_zero << one.shift) - (stored_zero << other.shift);
+    first = combine_two(one.values, other.values, rounding, output, first, end,
+                        [=](Sums a, Sums b) HWY_ATTR {
+                          return hn::ShiftLeftSame(a, one.shift) +
+                                 hn::ShiftLeftSame(b, other.shift) + hn::Set(tag, offset);
+                        });
   }
   for (; first < end; first += lanes) {
     Sums sums = hn::Set(tag, multiply ? 1 : 0);
@@ -312,6 +308,24 @@ void combine(std::span<const Addend> addends, bool multiply, std::int32_t start,
 void round_sums(const Rounding& rounding, std::span<const std::int32_t> sums, Byte* output) {
   for (std::size_t i = 0; i < sums.size(); i += lanes)
     store_slowly(rounding, &sums[i], 0, std::min(lanes, sums.size() - i), output + i);
+}
+
+void sum_pixels(const Byte* input, std::size_t pixels, std::size_t channels, std::int32_t* sums) {
+  constexpr std::size_t at_once = 64;  // They stay in the cache while the channels go by.
+  for (std::size_t first = 0; first < pixels; first += at_once) {
+    const std::size_t end = std::min(first + at_once, pixels);
+    for (std::size_t c = 0; c < channels; c += lanes) {
+      Sums sum = hn::LoadU(tag, sums + c);
+#pragma GCC unroll 4
+      for (std::size_t pixel = first; pixel < end; ++pixel)
+        sum += load_bytes(input + (pixel * channels) + c);
+      hn::StoreU(sum, tag, sums + c);
+    }
+  }
+}
+
+void look_up(const Byte* table, const Byte* from, std::size_t count, Byte* to) {
+  look_up_bytes(table, 0, from, count, to);
 }
 
 void widen(const Byte* HWY_RESTRICT from, std::size_t count, Byte* HWY_RESTRICT to) {
@@ -334,9 +348,16 @@ const Simd& functions() {
                           pixel_step,
                           convolve,
                           depthwise,
+#if HWY_TARGET == HWY_SCALAR
+                          nullptr,
+#else
+                          filter_stacked,
+#endif
+                          sum_pixels,
                           max_pool,
                           combine,
                           round_sums,
+                          look_up,
                           widen,
                           flip};
   return table;

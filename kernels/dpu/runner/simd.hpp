@@ -56,6 +56,26 @@ struct Filter {
   hwy::AlignedFreeUniquePtr<std::int32_t[]> words;
 };
 
+/// A depthwise convolution. A product instruction sums the values within a word, so each channel's
+/// values in several rows of the window are first stacked into one. A vector of channels gives four
+/// vectors of such words, which go into four planes.
+struct StackedFilter {
+  /// All four stay in the first-level cache, and do not lie a multiple of 4 KiB apart.
+  static constexpr std::size_t plane_bytes = std::size_t{83} * 64;
+  models::Shape input, output;
+  models::Slide y, x;
+  int pitch = 0;        ///< The bytes of a column in a plane.
+  int pixels = 1;       ///< Those in a vector, where channels are few.
+  int strip = 0;        ///< The outputs of a row whose inputs are stacked at once.
+  int group_bytes = 0;  ///< In a plane, from the stacks of some rows to those of the next.
+  std::vector<std::ptrdiff_t> taps;  ///< In a plane, from a window's start.
+  /// For each vector of channels, four vectors that its sums start from, and four for each tap.
+  hwy::AlignedFreeUniquePtr<std::int32_t[]> words;
+  std::vector<Byte> zeros;  ///< A row of padding.
+
+  [[nodiscard]] int strip_inputs() const { return ((strip - 1) * x.stride) + x.span(); }
+};
+
 struct Addend {
   const Byte* values;
   int shift;  ///< To the left, or if negative to the right.
@@ -73,6 +93,12 @@ struct Simd {
   /// Each lane filters the channel of its own number. Blocks have one vector.
   void (*depthwise)(const Filter&, const Rounding&, const Byte* input, Byte* output,
                     std::size_t first_pixel, std::size_t end_pixel);
+  /// Null where there are no vectors.
+  void (*stacked)(const StackedFilter&, const Rounding&, const Byte* input, Byte* output,
+                  int first_row, int end_row);
+  /// Adds each channel's stored bytes to its sum. It may write a vector past the sums.
+  void (*sum_pixels)(const Byte* input, std::size_t pixels, std::size_t channels,
+                     std::int32_t* sums);
   void (*max_pool)(const Filter&, std::size_t channels, const Byte* input, Byte* output,
                    std::size_t first_pixel, std::size_t end_pixel);
   /// The sum, or the product, plus `start`.
@@ -80,6 +106,8 @@ struct Simd {
                   Byte* output, std::size_t first, std::size_t end);
   /// The sums have their starts. It may read a vector past them.
   void (*round)(const Rounding&, std::span<const std::int32_t> sums, Byte* output);
+  /// The two may be the same place.
+  void (*look_up)(const Byte* table, const Byte* from, std::size_t count, Byte* to);
   /// From bytes to values of `value_bytes`.
   void (*widen)(const Byte* from, std::size_t count, Byte* to);
   /// Between stored and signed bytes.
@@ -87,5 +115,7 @@ struct Simd {
 };
 
 const Simd& simd();
+
+hwy::AlignedFreeUniquePtr<std::int32_t[]> zeroed_words(std::size_t count);
 
 }  // namespace kerngauge::dpu

@@ -36,7 +36,7 @@ Rescaling::Rescaling(const std::function<std::int8_t(std::int8_t)>& function) {
 
 void Rescaling::copy(const Byte* from, std::size_t count, Byte* to) const {
   if (changes_) {
-    for (std::size_t i = 0; i < count; ++i) to[i] = table_[from[i]];
+    simd_->look_up(table_.data(), from, count, to);
   } else if (from != to) {
     std::memcpy(to, from, count);
   }

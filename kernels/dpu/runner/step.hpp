@@ -1,6 +1,8 @@
 // A layer, made ready to run: its weights are laid out for the instruction set in use.
 #pragma once
 
+#include <optional>
+
 #include "kernels/dpu/runner/simd.hpp"
 
 namespace kerngauge::dpu {
@@ -19,8 +21,17 @@ struct Step {
 
 /// Convolutions and pools.
 Step window_step(const models::Network& network, const models::Layer& layer, const Simd& simd);
+/// A faster way for most depthwise convolutions.
+std::optional<Step> stacked_step(const models::Network& network, const models::Layer& layer,
+                                 const Simd& simd);
+/// Whether it is x times the hard sigmoid of x, which a step looks up from x alone.
+bool is_hard_swish(const models::Network& network, const models::Layer& layer);
 /// Every other layer that computes or moves values.
 Step pointwise_step(const models::Network& network, const models::Layer& layer, const Simd& simd);
+
+/// Less than this is not worth another thread's waking.
+inline constexpr std::size_t bytes_for_a_thread = std::size_t{1} << 15U;
+inline constexpr std::size_t products_for_a_thread = std::size_t{1} << 19U;
 
 /// Divides the indices below `count` among the threads of the caller's oneTBB arena, in stretches
 /// of at least `grain`.
@@ -37,6 +48,7 @@ class Rescaling {
 
  private:
   std::array<Byte, 256> table_{};
+  const Simd* simd_ = &simd();
   bool changes_ = false;
 };
 

@@ -20,10 +20,6 @@ using models::Shape;
 using models::Slide;
 using Offset = std::ptrdiff_t;
 
-/// Less than this is not worth another thread's waking.
-constexpr std::size_t bytes_for_a_thread = std::size_t{1} << 15U;
-constexpr std::size_t products_for_a_thread = std::size_t{1} << 19U;
-
 std::size_t size_of(Offset count) { return static_cast<std::size_t>(count); }
 
 /// Along one axis, the outputs that use the same taps of the kernel. A transposed convolution has
@@ -161,6 +157,11 @@ Filter lay_out(const Layer& layer, const Frame& frame, const Phase& down, const 
       .input = {0, down.input_step * frame.row_bytes(), across.input_step * frame.pixel_bytes()},
       .output = {(down.first_output * row) + (across.first_output * pixel), down.output_step * row,
                  across.output_step * pixel}};
+  const auto is_one_run = [&](const Grid& grid) {
+    return grid.row_step == grid.column_step * across.outputs;
+  };
+  if (is_one_run(filter.input) && is_one_run(filter.output))
+    filter.columns *= std::exchange(filter.rows, 1);
   for (std::size_t y = 0; y < down.taps.size(); ++y) {
     for (std::size_t x = 0; x < (whole_rows ? 1 : across.taps.size()); ++x) {
       filter.taps.push_back(frame.place(down.sources[y], across.sources[x]));
@@ -168,15 +169,6 @@ Filter lay_out(const Layer& layer, const Frame& frame, const Phase& down, const 
     }
   }
   return filter;
-}
-
-Finish plan_sums(const models::Network& network, const Layer& layer, int weights_fix_point) {
-  const int input_fix_point = network.input_of(layer).fix_point;
-  std::vector<double> biases(size_of(layer.shape.channels));
-  for (std::size_t c = 0; c < biases.size(); ++c)
-    biases[c] = models::scaled_bias(layer, input_fix_point, c);
-  return plan_rounding(layer, input_fix_point + weights_fix_point - layer.fix_point, biases,
-                       128.0 * 128 * static_cast<double>(network.terms(layer)));
 }
 
 void run_convolution(const Filter& filter, const Rounding& rounding, const Byte* input,
@@ -269,9 +261,32 @@ Step each_channel(const models::Network& network, const Layer& layer,
   }};
 }
 
+bool averages_the_whole_map(const Layer& layer, const Shape& input) {
+  return layer.op == Op::average_pool && layer.shape.pixels() == 1 &&
+         layer.y.kernel == input.height && layer.y.dilation == 1 && layer.y.pad_before == 0 &&
+         layer.x.kernel == input.width && layer.x.dilation == 1 && layer.x.pad_before == 0;
+}
+
+Step global_average(const models::Network& network, const Layer& layer, const Simd& simd) {
+  const models::Reciprocal factor = models::average_factor(layer);
+  return {[=, finish = plan_sums(network, layer, factor.shift),
+           input = network.input_of(layer).shape, &simd](const Operands& operands) {
+    const std::size_t channels = size_of(input.channels);
+    std::vector<std::int32_t> sums(channels + overreach,
+                                   -stored_zero * static_cast<int>(input.pixels()));
+    simd.sum_pixels(operands.inputs[0], input.pixels(), channels, sums.data());
+    for (std::size_t c = 0; c < channels; ++c)
+      sums[c] = (sums[c] * factor.numerator) + finish.starts[c];
+    simd.round(finish.rounding, std::span(sums).first(channels), operands.output);
+  }};
+}
+
 }  // namespace
 
 Step window_step(const models::Network& network, const Layer& layer, const Simd& simd) {
+  if (std::optional<Step> step = stacked_step(network, layer, simd)) return *step;
+  if (averages_the_whole_map(layer, network.input_of(layer).shape))
+    return global_average(network, layer, simd);
   const auto plan = std::make_shared<Plan>(Plan{{layer, network.input_of(layer).shape, simd}});
   const bool dense = layer.op == Op::conv || layer.op == Op::transposed_conv;
   Step step = (dense ? convolution : each_channel)(network, layer, plan, simd);
