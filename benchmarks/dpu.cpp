@@ -23,11 +23,12 @@ std::vector<AxisValue> axis_values_of(const auto& rows) {
 }
 
 Model from_zoo(const std::string& name) {
-  if (models::find_in_zoo(name) == nullptr && models::find_published(name) != nullptr) {
+  const models::PublishedModel* const row = models::find_published(name);
+  if (row != nullptr && models::find_in_zoo(name) == nullptr) {
     throw UsageError(
         fmt::format("the zoo has no graph of {0}; where its compiled files are installed, '--input "
-                    "{0}' runs them",
-                    name));
+                    "{0}' runs them. {1}",
+                    name, where_to_get(*row)));
   }
   return models::zoo_model(name);
 }

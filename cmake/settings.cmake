@@ -39,6 +39,7 @@ if(KERNGAUGE_SANITIZERS)
 endif()
 if(KERNGAUGE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)  # Small limits keep each input quick.
 endif()
 
 # Paths below the source count as relative, so that a second tree, such as a gate's, finds what the

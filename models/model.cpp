@@ -49,10 +49,15 @@ std::string diagnosis(const fs::path& file, const std::string& complaint) {
   return "it is damaged, or too old for this version of XIR, which says: " + complaint;
 }
 
+std::string start_of(const fs::path& file) {
+  std::string start(32, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return start;
+}
+
 /// ONNX is protobuf too, but its first field is a small number, the version of its format.
 bool is_onnx(const fs::path& file) {
-  std::array<char, 3> start{};
-  std::ifstream(file, std::ios::binary).read(start.data(), start.size());
+  const std::string start = start_of(file);
   return has_onnx_name(file) ||
          (start[0] == 8 && start[1] > 0 && start[1] < 32 && start[2] >> 3 > 1);
 }
@@ -66,6 +71,8 @@ Model read_checked(const fs::path& file, const std::function<Model()>& read) {
     if (fs::file_size(file) >> 31U > 0)
       throw UsageError("it is larger than protobuf's limit of 2 GiB");
     if (!std::ifstream(file)) throw UsageError(std::strerror(errno));
+    if (start_of(file).starts_with("version https://git-lfs"))
+      throw UsageError("it is only Git LFS's pointer to the file; 'git lfs pull' fetches that");
     return read();
   } catch (const std::exception& fault) {
     throw UsageError(fmt::format("cannot read {}: {}", file.string(), fault.what()));

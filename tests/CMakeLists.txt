@@ -26,7 +26,7 @@ kerngauge_add_plugin(example_plugin ../examples/own-workload/workload.cpp
   ../examples/own-workload/cpu.cpp OPENCL ../examples/own-workload/opencl.cpp)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/(dpu|fuzz|plugins)/[^/]*$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(dpu|fuzz|onnx|plugins)/[^/]*$")
 add_executable(kerngauge_tests ${test_sources} ../benchmarks/softmax_summary.cpp)
 target_link_libraries(kerngauge_tests PRIVATE kerngauge_kernels PNG::PNG TIFF::TIFF GTest::gmock GTest::gtest_main)
 target_compile_options(kerngauge_tests PRIVATE -O0)
@@ -64,6 +64,18 @@ if(TARGET kerngauge_dpu)
   kerngauge_compile_together(kerngauge_dpu_tests)
   add_dependencies(kerngauge_dpu_tests kerngauge pretend_dpu)
   list(APPEND test_programs kerngauge_dpu_tests)
+endif()
+
+if(TARGET kerngauge_onnx)
+  find_package(ZLIB REQUIRED)
+  file(GLOB onnx_sources CONFIGURE_DEPENDS onnx/*.cpp)
+  add_executable(kerngauge_onnx_tests ${onnx_sources} helpers/program.cpp)
+  target_link_libraries(kerngauge_onnx_tests PRIVATE
+    kerngauge_kernels kerngauge_onnx_models ZLIB::ZLIB GTest::gmock GTest::gtest_main)
+  target_compile_options(kerngauge_onnx_tests PRIVATE -O0)
+  kerngauge_compile_together(kerngauge_onnx_tests)
+  add_dependencies(kerngauge_onnx_tests kerngauge)
+  list(APPEND test_programs kerngauge_onnx_tests)
 endif()
 
 # The tests read files of the source tree by relative paths. The longest start first, so that

@@ -155,6 +155,7 @@ std::string sweep_text(const Answer& answer, bool colour) {
 std::string boards_text(const Answer& answer, bool colour) {
   const std::vector<Estimate>& best = answer.of_boards;
   std::vector<bool> reach;
+  reach.reserve(best.size());
   for (const Estimate& each : best)
     reach.push_back(answer.target_fps && each.reaches(*answer.target_fps));
   const std::string table = heading(answer, best) + design_table(best, reach, colour);

@@ -13,20 +13,34 @@
 namespace kerngauge::models {
 namespace {
 
+/// Where the table has measured a network of the zoo outside the interval that we would give it.
+void add_contradiction(const Subject& subject, std::vector<std::string>& sentences) {
+  const PublishedModel* const row = find_published(subject.model.name);
+  if (row == nullptr || !subject.model.files.empty()) return;
+  const Estimate ours = estimate(subject, Processor::dpu, {});
+  const double measured = row->on_board.at(ours.board->name).single;
+  if (measured >= ours.lowest_fps && measured <= ours.highest_fps) return;
+  sentences.push_back(
+      fmt::format("This network is one that the estimates miss: Xilinx measured {:g} frames/s with "
+                  "one thread on "
+                  "a {}, where the estimate is {:.3g}.",
+                  measured, ours.board->title, ours.fps));
+}
+
 void add_dpu_caveats(const Subject& subject, std::vector<std::string>& sentences) {
   if (subject.row != nullptr) {
-    sentences.emplace_back(
+    sentences.push_back(
         "There is no graph of this model, so its published frames/s were scaled, unless the design "
-        "is "
-        "the published one: the DPU's part by the peak rate, and the rest by the ARM's clock. Give "
-        "its .xmodel for the layers.");
+        "is the published one: the DPU's part by the peak rate, and the rest by the ARM's clock. "
+        "Give its .xmodel for the layers. " +
+        where_to_get(*subject.row));
     sentences.emplace_back(
         "With several threads, the interval held 9 in 10 such models, scaled from a ZCU102 to a "
-        "ZCU104. "
-        "With one it is that of models with a graph, which is wider than the errors seen. Other "
-        "designs may lie further off; see 'estimate --validate'.");
+        "ZCU104. With one it is that of models with a graph, which is wider than the errors seen. "
+        "Other designs may lie further off; see 'estimate --validate'.");
     return;
   }
+  add_contradiction(subject, sentences);
   if (const std::string& dpu = subject.model.stages.front().dpu; !dpu.empty()) {
     sentences.push_back(
         fmt::format("The file is compiled for {}. Any other DPU needs it compiled again.", dpu));

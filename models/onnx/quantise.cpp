@@ -1,7 +1,5 @@
 #include "models/onnx/quantise.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -9,7 +7,6 @@
 #include "models/arithmetic.hpp"
 #include "models/onnx/ops/ops.hpp"
 #include "models/reference.hpp"
-#include "support/errors.hpp"
 
 namespace kerngauge::models::onnx {
 namespace {
@@ -122,10 +119,6 @@ Floats scaled_filters(const Layer& layer, const Origin& origin, int input_channe
 
 void quantise_weights(Layer& layer, const Origin& origin, const Layer& input) {
   const Floats weights = scaled_filters(layer, origin, input.shape.channels);
-  const auto is_finite = [](float real) { return std::isfinite(real); };
-  if (!std::ranges::all_of(weights, is_finite) || !std::ranges::all_of(origin.bias, is_finite))
-    throw UsageError(
-        fmt::format("the node '{}' has a weight that is infinite or not a number", layer.name));
   const int of_weights = bounded(std::min(best_fix_point(weights).value_or(largest_fix_point),
                                           largest_sum_shift + layer.fix_point - input.fix_point));
   const int of_sums = bounded(input.fix_point + of_weights);

@@ -1,5 +1,8 @@
 #include "models/onnx/read.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "models/onnx/file.hpp"
 #include "models/onnx/ops/ops.hpp"
 #include "models/onnx/quantise.hpp"
@@ -24,11 +27,29 @@ std::string take_last_softmax(Graph& graph) {
   return last.name;
 }
 
+/// A network whose training diverged has such weights. Elsewhere, infinities are masks and bounds.
+void refuse_broken_weights(const Graph& graph) {
+  static const std::set<std::string> weighted{"BatchNormalization", "Conv", "ConvTranspose", "Gemm",
+                                              "MatMul"};
+  for (const Node& node : graph.nodes) {
+    for (const std::string& input : node.inputs) {
+      if (!weighted.contains(node.op) || input.empty() || !graph.tensors.at(input).known())
+        continue;
+      if (std::ranges::all_of(graph.tensors.at(input).floats(),
+                              [](float weight) { return std::isfinite(weight); }))
+        continue;
+      throw UsageError("the node " + node.title() +
+                       " has a weight that is infinite or not a number");
+    }
+  }
+}
+
 }  // namespace
 
 Model read(const std::filesystem::path& file, std::span<const RealFrame> frames) {
   Graph graph = read_file(file);
   simplify(graph);
+  refuse_broken_weights(graph);
   const std::string softmax = take_last_softmax(graph);
   Plan plan = plan_for_dpu(graph);
   if (!frames.empty()) quantise(graph, frames, plan);

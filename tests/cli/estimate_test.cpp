@@ -36,10 +36,10 @@ TEST_F(EstimateCommand, GivesSpeedResourcesAndLayersThatAddUp) {
 }
 
 TEST_F(EstimateCommand, SaysWhenItScalesAndWhatDoesNotFit) {
-  const Outcome outcome = kerngauge("estimate ENet_cityscapes_pt --board Ultra96 --set arch=b4096");
+  const Outcome outcome = kerngauge("estimate salsanext_pt --board Ultra96 --set arch=b4096");
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("were scaled"), HasSubstr("arch=B4096"),
                                  HasSubstr("does not fit the Ultra96: it needs more DSP, BRAM.")));
-  EXPECT_EQ(estimated("ENet_cityscapes_pt")["method"].text(), "scaled");
+  EXPECT_EQ(estimated("salsanext_pt")["method"].text(), "scaled");
 }
 
 TEST_F(EstimateCommand, SeveralValuesGiveEveryCombinationWithItsFront) {
@@ -171,7 +171,7 @@ TEST_F(EstimateCommand, ValidationShowsEachFamilyAndTheWorstRows) {
   const Outcome outcome = kerngauge("estimate --validate --json " + path("v.json"));
   EXPECT_THAT(
       outcome.out,
-      AllOf(ContainsRegex("ZCU102, 1 thread +layers +50 "), ContainsRegex("squeezenet +[0-9.]+%"),
+      AllOf(ContainsRegex("ZCU102, 1 thread +layers +83 "), ContainsRegex("squeezenet +[0-9.]+%"),
             HasSubstr("worst on ZCU102, 8 threads"), HasSubstr("not calibrated")));
   EXPECT_EQ(read_json("v.json")["checks"].elements().size(), 6);
 }
@@ -179,7 +179,7 @@ TEST_F(EstimateCommand, ValidationShowsEachFamilyAndTheWorstRows) {
 using EstimateInFolder = InFolder;
 
 TEST_F(EstimateInFolder, APublishedFigureIsCalledSo) {
-  const std::string model = "ENet_cityscapes_pt";
+  const std::string model = "salsanext_pt";
   EXPECT_THAT(kerngauge("estimate " + model).out,
               AllOf(HasSubstr("Speed, as published"), Not(HasSubstr("Speed, estimated"))));
   EXPECT_EQ(estimated(model)["fps_source"].text(), "published");
@@ -187,9 +187,18 @@ TEST_F(EstimateInFolder, APublishedFigureIsCalledSo) {
   EXPECT_EQ(estimated("resnet50")["fps_source"].text(), "estimated");
 }
 
-TEST_F(EstimateInFolder, AnOnnxFileIsToldWhatItIs) {
-  EXPECT_TRUE(refused(kerngauge("estimate " + write("net.bin", "\x08\x0A\x12\x07pytorch")),
-                      "is an ONNX model"));
+TEST_F(EstimateInFolder, ARowWithoutAGraphSaysWhereItsFileIs) {
+  for (const char* command : {"estimate pmg_pt", "list ^dpu --set model=pmg_pt"}) {
+    const Outcome outcome = kerngauge(command);
+    EXPECT_THAT(outcome.out + outcome.err,
+                AllOf(HasSubstr("no graph"), HasSubstr("filename=pmg_pt-zcu102")));
+  }
+}
+
+TEST_F(EstimateInFolder, AnEstimateThatTheTableContradictsSaysSo) {
+  EXPECT_THAT(estimated("hourglass-pe_mpii")["notes"].compact(),
+              HasSubstr("Xilinx measured 18.2 frames/s"));
+  EXPECT_THAT(estimated("resnet50")["notes"].compact(), Not(HasSubstr("Xilinx measured")));
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
 // The host's runner, as a VART plugin.
 #include <zlib.h>
 
+#include <numeric>
 #include <vart/experimental/runner_helper.hpp>
 
 #include "devices/random.hpp"
+#include "models/arithmetic.hpp"
 #include "models/reference.hpp"
 #include "tests/dpu/support.hpp"
 
@@ -35,7 +37,7 @@ class Dice {
 /// Every kind of layer on one input, each an output, with sizes around those of vectors and tiles.
 Network random_network(Dice& dice) {
   const auto channels = [&] {
-    return dice.one_of({1, 2, 3, 4, 7, 15, 16, 17, 24, 33, 48, 64, 65, 100, 130});
+    return dice.one_of({1, 2, 3, 4, 7, 15, 16, 17, 24, 32, 33, 48, 64, 65, 100, 130});
   };
   const auto activation = [&] { return static_cast<Activation>(dice.between(0, 3)); };
   const auto window = [&](int most_dilation) {
@@ -55,7 +57,10 @@ Network random_network(Dice& dice) {
               input.average_pool(window(1)), input.global_average(),
               input.transposed_conv(channels(), stride + (2 * multiplier / 3), stride),
               input.add(same, activation()), concat({same, input, same}),
-              input.upsample(2).space_to_depth(2)});
+              input.upsample(2).space_to_depth(2), input.depthwise({3, dice.between(1, 2)}),
+              input.depthwise({dice.one_of({1, 5, 7}), dice.between(1, 2)}),
+              input.upsample(1 << dice.between(0, 3))});
+  network.layers.back().interpolation = static_cast<models::Interpolation>(dice.between(0, 2));
   models::seed_weights(network);
   for (Layer& layer : network.layers) {
     // Also the scales that no quantiser would choose, which take other paths.
@@ -70,6 +75,39 @@ Network random_network(Dice& dice) {
     }
   }
   return network;
+}
+
+TEST(HostRunner, RowsOfAnyLengthAreStackedInStrips) {
+  for (const int channels : {16, 32, 72}) {
+    const Map input = Map::image(3, 345, Activation::relu, channels);
+    Network network = finish({input.depthwise(3), input.depthwise({5, 2}),
+                              input.depthwise({3, 1, Padding::same, 2}),
+                              input.depthwise({3, 1, Padding::same, 200})});
+    models::seed_weights(network);
+    const std::vector<Values> inputs{random_values(network.layers[0].shape.size(), 3)};
+    const std::vector<Values> expected = run_through_vart(network, inputs, "ref");
+    for_each_simd_target(
+        [&] { EXPECT_TRUE(run_through_vart(network, inputs) == expected) << channels; });
+  }
+}
+
+TEST(HostRunner, HardSwishIsLookedUpOnEverySimdTarget) {
+  Network network{
+      .layers = {{.name = "in", .shape = {1, 7, 40}, .fix_point = 4},
+                 {.name = "gate", .op = Op::hard_sigmoid, .inputs = {0}, .shape = {1, 7, 40}},
+                 {.name = "out",
+                  .op = Op::multiply,
+                  .inputs = {0, 1},
+                  .shape = {1, 7, 40},
+                  .fix_point = 5}},
+      .inputs = {0},
+      .outputs = {2}};
+  models::set_hard_sigmoid(network.layers[1], 4);
+  Values input(280);
+  std::iota(input.begin(), input.end(), 0);
+  const Values expected = models::run_reference(network, {input}).back();
+  EXPECT_EQ(expected[16], 21);  // 1 x 4/6, in 32nds.
+  for_each_simd_target([&] { EXPECT_EQ(run_through_vart(network, {input}).front(), expected); });
 }
 
 TEST(HostRunner, TunedEqualsTheReferenceOnRandomLayersAndEverySimdTarget) {

@@ -211,9 +211,9 @@ TEST_F(Dpu, ABareNameIsLookedUpAmongTheInstalledModels) {
   const Json row = first_row("--input plate_num", folder);
   EXPECT_THAT(row["name"].text(), HasSubstr("/model:plate_num/"));
   EXPECT_EQ(row["input_digest"].text(), file_digest(file));
-  EXPECT_TRUE(
-      refused(verify("fpn", folder), "no model of that name is installed in ., " + path("models")));
-  EXPECT_TRUE(refused(kerngauge("list ^dpu --set model=fpn"), "'--input fpn'"));
+  EXPECT_TRUE(refused(verify("pmg_pt", folder),
+                      "no model of that name is installed in ., " + path("models")));
+  EXPECT_TRUE(refused(kerngauge("list ^dpu --set model=pmg_pt"), "'--input pmg_pt'"));
   EXPECT_TRUE(refused(kerngauge("list ^dpu --set model=resnet5O"), "the nearest are resnet50,"));
 }
 
