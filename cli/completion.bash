@@ -14,7 +14,7 @@ _kerngauge() {
     --metric) choices="time cpu_time instructions allocations" ;;
     --by) choices=host ;;
     --against) choices=auto ;;
-    --board) choices="zcu102 zcu104 kv260 ultra96" ;;
+    --board) choices="zcu102 zcu104 kv260 ultra96 all" ;;
     *)
       if [[ $word == -* ]]; then
         choices=$(grep -oE -- '^ +(-[a-z], ?)?--[a-z0-9-]+' <<<"$help" | grep -oE -- '--.*')

@@ -79,7 +79,7 @@ TEST_F(Dpu, EachFaultOfAFileIsNamed) {
   EXPECT_TRUE(refused(verify(write("empty.xmodel", "")), "it is empty"));
   EXPECT_TRUE(refused(verify(write("cut.xmodel", whole.substr(0, whole.size() / 2))), "cut short"));
   EXPECT_TRUE(refused(verify(write("text.xmodel", "version https://git-lfs.github.com/spec/v1\n")),
-                      "not an .xmodel"));
+                      "git lfs pull"));
   EXPECT_TRUE(refused(verify(write("blank.xmodel", "\nhello\n")), "not an .xmodel"));
   EXPECT_TRUE(
       refused(verify(save("op.xmodel", *two_subgraphs("tanh"))), "unsupported op 'tanh' between"));

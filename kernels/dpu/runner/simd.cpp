@@ -96,27 +96,44 @@ HWY_INLINE void store_fours(const Narrowing& narrowing, const Sums (&sums)[Pixel
   if constexpr (First + 4 < count) store_fours<Together, First + 4>(narrowing, sums, place);
 }
 
-/// `offset` is from the tile's own outputs.
+/// For any rounding and any block, from sums in memory.
+HWY_NOINLINE void store_spilled(const Rounding& rounding, const Block& block,
+                                const std::int32_t* sums, std::span<Byte* const> outputs,
+                                std::ptrdiff_t offset) {
+  const AnyRounding any(rounding);
+  const Block own = block;
+  for (Byte* const output : outputs) {
+    for (std::size_t v = 0; v < own.vectors; ++v, sums += lanes)
+      any.store(sums, own.channels[v], own.lanes, output + offset + own.channels[v]);
+  }
+}
+
+/// For a block whose vectors are full. `offset` is from the tile's own outputs.
+template <std::size_t Pixels, std::size_t Vectors>
+HWY_INLINE void store_full_tile(const Tile<Pixels>& tile, std::ptrdiff_t offset, const Block& block,
+                                const Narrowing& narrowing, const Sums (&sums)[Pixels][Vectors]) {
+  // A copy, since a store of bytes could change anything for all that the compiler knows.
+  const auto channels = block.channels;
+  const auto place = [&](std::size_t i) {
+    return tile.outputs[i / Vectors] + offset + channels[i % Vectors];
+  };
+  if (channels[Vectors - 1] - channels[0] != (Vectors - 1) * lanes) {
+    store_fours<1, 0>(narrowing, sums, place);
+  } else if constexpr (Vectors == 3) {
+#pragma GCC unroll 8
+    for (std::size_t p = 0; p < Pixels; ++p)
+      store_quarters<0, 3>(narrowing.in_order(sums[p][0], sums[p][1], sums[p][2], sums[p][2]),
+                           place(3 * p));
+  } else {
+    store_fours<Vectors, 0>(narrowing, sums, place);
+  }
+}
+
 template <std::size_t Pixels, std::size_t Vectors>
 HWY_INLINE void store_tile(const Tile<Pixels>& tile, std::ptrdiff_t offset, const Block& block,
                            const Rounding& rounding, const Sums (&sums)[Pixels][Vectors]) {
   if (rounding.kind == Rounding::Kind::shift && block.lanes == lanes) {
-    // A copy, since a store of bytes could change anything for all that the compiler knows.
-    const auto channels = block.channels;
-    const auto place = [&](std::size_t i) {
-      return tile.outputs[i / Vectors] + offset + channels[i % Vectors];
-    };
-    const Narrowing narrowing(rounding);
-    if (channels[Vectors - 1] - channels[0] != (Vectors - 1) * lanes) {
-      store_fours<1, 0>(narrowing, sums, place);
-    } else if constexpr (Vectors == 3) {
-#pragma GCC unroll 8
-      for (std::size_t p = 0; p < Pixels; ++p)
-        store_quarters<0, 3>(narrowing.in_order(sums[p][0], sums[p][1], sums[p][2], sums[p][2]),
-                             place(3 * p));
-    } else {
-      store_fours<Vectors, 0>(narrowing, sums, place);
-    }
+    store_full_tile(tile, offset, block, Narrowing(rounding), sums);
     return;
   }
   HWY_ALIGN std::int32_t spilled[Pixels * Vectors][lanes];
@@ -124,11 +141,7 @@ HWY_INLINE void store_tile(const Tile<Pixels>& tile, std::ptrdiff_t offset, cons
   for (std::size_t i = 0; i < Pixels * Vectors; ++i) {
     hn::Store(sums[i / Vectors][i % Vectors], tag, spilled[i]);
   }
-  for (std::size_t i = 0; i < Pixels * Vectors; ++i) {
-    const std::size_t channel = block.channels[i % Vectors];
-    store_slowly(rounding, spilled[i], channel, block.lanes,
-                 tile.outputs[i / Vectors] + offset + channel);
-  }
+  store_spilled(rounding, block, spilled[0], tile.outputs, offset);
 }
 
 /// The weights of the next block, which come from memory while the first tiles are computed.
@@ -301,13 +314,14 @@ void combine(std::span<const Addend> addends, bool multiply, std::int32_t start,
     }
     HWY_ALIGN std::int32_t spilled[lanes];
     hn::Store(sums + hn::Set(tag, start), tag, spilled);
-    store_slowly(rounding, spilled, 0, std::min(lanes, end - first), output + first);
+    AnyRounding(rounding).store(spilled, 0, std::min(lanes, end - first), output + first);
   }
 }
 
 void round_sums(const Rounding& rounding, std::span<const std::int32_t> sums, Byte* output) {
+  const AnyRounding any(rounding);
   for (std::size_t i = 0; i < sums.size(); i += lanes)
-    store_slowly(rounding, &sums[i], 0, std::min(lanes, sums.size() - i), output + i);
+    any.store(&sums[i], 0, std::min(lanes, sums.size() - i), output + i);
 }
 
 void sum_pixels(const Byte* input, std::size_t pixels, std::size_t channels, std::int32_t* sums) {

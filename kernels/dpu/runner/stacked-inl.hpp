@@ -1,4 +1,5 @@
 // The inner loops of a depthwise convolution whose window's rows are stacked: see `StackedFilter`.
+// They go from the last row up, since the layer before has left that one in the cache.
 // Highway includes this file again for each instruction set.
 #if defined(KERNGAUGE_STACKED_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef KERNGAUGE_STACKED_INL
@@ -125,7 +126,7 @@ HWY_NOINLINE void filter_stacked_rows(const StackedFilter& filter, const Roundin
   HWY_ALIGN_MAX Byte stacks[4 * StackedFilter::plane_bytes];
   const Narrowing narrowing(rounding);
   const auto [height, columns, channels] = filter.output;
-  for (int y = first_row; y < end_row; ++y) {
+  for (int y = end_row; y-- > first_row;) {
     for (int next = 0; next < columns; next += filter.strip) {
       const int x = std::min(next, columns - filter.strip);
       const std::int32_t* words = filter.words.get();
@@ -195,14 +196,14 @@ HWY_NOINLINE void slide_3x3(const StackedFilter& filter, const Rounding& roundin
   constexpr std::ptrdiff_t width = Narrowing::bytes;
   const Narrowing narrowing(rounding);
   const std::ptrdiff_t channels = filter.input.channels, row_bytes = channels * filter.input.width;
-  for (int y = first_row; y < end_row; ++y) {
+  for (int y = end_row; y-- > first_row;) {
     const std::int32_t* words = filter.words.get();
     for (std::ptrdiff_t chunk = 0; chunk < channels; chunk += width, words += 16 * lanes) {
       const std::ptrdiff_t channel = std::min(chunk, channels - width);
       const Rows rows = rows_from(filter, input + channel, (y * Stride) - filter.y.pad_before);
       Byte* const out = output + (y * channels * filter.output.width) + channel;
       const auto load = [&](std::size_t row, std::ptrdiff_t at) HWY_ATTR {
-        if (row + Stride > 2) __builtin_prefetch(rows[row] + at + (Stride * row_bytes), 0, 2);
+        if (row < Stride) __builtin_prefetch(rows[row] + at - (Stride * row_bytes), 0, 2);
         return hn::LoadU(Narrowing::full, rows[row] + at);
       };
       slide_along_row<Stride>(filter, narrowing, words, load,
@@ -219,8 +220,8 @@ inline HWY_NOINLINE void slide_3x3_in_pairs(const StackedFilter& filter, const R
   const hn::Half<decltype(Narrowing::full)> half;
   const Narrowing narrowing(rounding);
   const std::ptrdiff_t row_bytes = std::ptrdiff_t{filter.output.channels} * filter.output.width;
-  for (int next = first_row; next < end_row; next += 2) {
-    const int y = std::min(next, end_row - 2);
+  for (int end = end_row; end > first_row; end -= 2) {
+    const int y = std::max(end - 2, first_row);
     const Rows rows = rows_from(filter, input, y - filter.y.pad_before);
     Byte* const out = output + (y * row_bytes);
     const auto load = [&](std::size_t row, std::ptrdiff_t at) HWY_ATTR {

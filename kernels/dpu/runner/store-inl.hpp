@@ -29,36 +29,56 @@ HWY_INLINE Sums load_bytes(const Byte* bytes) {
   return hn::PromoteTo(tag, hn::LoadU(byte_tag, bytes));
 }
 
-HWY_INLINE Sums leaky(const Rounding& rounding, Sums sums) {
-  const auto rounded = [](Sums values, int shift) HWY_ATTR {
-    return hn::ShiftRightSame(values + hn::Set(tag, (1 << shift) / 2), shift);
-  };
-  const Sums sloped = hn::Max(sums, hn::Set(tag, rounding.lowest)) * hn::Set(tag, rounding.slope);
-  return hn::IfThenElse(sums < hn::Zero(tag), rounded(sloped, rounding.slope_shift),
-                        rounded(sums, rounding.shift)) +
-         hn::Set(tag, stored_zero);
-}
+/// Rounds one vector at a time, in any way, and stores any number of its lanes.
+class AnyRounding {
+ public:
+  HWY_INLINE explicit AnyRounding(const Rounding& rounding)
+      : low_(hn::Set(tag, rounding.low)),
+        high_(hn::Set(tag, rounding.high)),
+        lowest_(hn::Set(tag, rounding.lowest)),
+        slope_(hn::Set(tag, rounding.slope)),
+        exactly_(rounding.exactly),
+        kind_(rounding.kind),
+        shift_(rounding.shift),
+        slope_shift_(rounding.slope_shift) {}
 
-/// For any rounding, and any number of lanes.
-inline HWY_NOINLINE void store_slowly(const Rounding& rounding, const std::int32_t* sums,
-                                      std::size_t channel, std::size_t count, Byte* out) {
-  std::array<Byte, lanes> bytes{};
-  if (rounding.kind == Rounding::Kind::exactly) {
-    for (std::size_t i = 0; i < count; ++i) {
-      bytes[i] = static_cast<Byte>(rounding.exactly(sums[i], channel + i) + stored_zero);
+  HWY_INLINE void store(const std::int32_t* sums, std::size_t channel, std::size_t count,
+                        Byte* out) const {
+    if (HWY_UNLIKELY(kind_ == Rounding::Kind::exactly)) {
+      for (std::size_t i = 0; i < count; ++i)
+        out[i] = static_cast<Byte>(exactly_(sums[i], channel + i) + stored_zero);
+      return;
     }
-  } else {
     const Sums given = hn::LoadU(tag, sums);
-    const Sums rounded = rounding.kind == Rounding::Kind::leaky
-                             ? leaky(rounding, given)
-                             : hn::ShiftRightSame(given, rounding.shift);
-    const Sums clamped =
-        hn::Min(hn::Max(rounded, hn::Set(tag, rounding.low)), hn::Set(tag, rounding.high));
+    const Sums rounded =
+        kind_ == Rounding::Kind::leaky ? leaky(given) : hn::ShiftRightSame(given, shift_);
+    const Sums clamped = hn::Min(hn::Max(rounded, low_), high_);
+#if HWY_TARGET <= HWY_AVX3
+    _mm_mask_storeu_epi8(out, static_cast<__mmask16>((1U << count) - 1),
+                         _mm512_cvtepi32_epi8(clamped.raw));
+#else
+    std::array<Byte, lanes> bytes{};
     hn::StoreU(hn::DemoteTo(byte_tag, clamped), byte_tag, count == lanes ? out : bytes.data());
-    if (count == lanes) return;
+    if (count < lanes) std::memcpy(out, bytes.data(), count);
+#endif
   }
-  std::memcpy(out, bytes.data(), count);
-}
+
+ private:
+  [[nodiscard]] HWY_INLINE Sums leaky(Sums sums) const {
+    const auto rounded = [](Sums values, int shift) HWY_ATTR {
+      return hn::ShiftRightSame(values + hn::Set(tag, (1 << shift) / 2), shift);
+    };
+    return hn::IfThenElse(sums < hn::Zero(tag),
+                          rounded(hn::Max(sums, lowest_) * slope_, slope_shift_),
+                          rounded(sums, shift_)) +
+           hn::Set(tag, stored_zero);
+  }
+
+  Sums low_, high_, lowest_, slope_;
+  const decltype(Rounding::exactly)& exactly_;
+  Rounding::Kind kind_;
+  int shift_, slope_shift_;
+};
 
 /// The kind `shift` of rounding, for four vectors at once, which is how they fill one of bytes.
 class Narrowing {
