@@ -60,9 +60,9 @@ std::string frame_table(std::span<const CaseResult* const> results, bool colour)
   });
   const bool with_published = std::ranges::any_of(timed, is_published);
   std::vector<Table::Column> columns{{"frames of"},
-                                     {"device"},
-                                     {"threads", Align::right},
-                                     {"phase"},
+                                     {"device", Align::left, Table::Role::key},
+                                     {"threads", Align::right, Table::Role::detail},
+                                     {"phase", Align::left, Table::Role::detail},
                                      {"frames/s", Align::right},
                                      {"GOP/s", Align::right}};
   for (const Part& part : parts) columns.push_back({part.title, Align::right});

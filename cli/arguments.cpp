@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 
+#include "cli/help.hpp"
 #include "cli/shared_options.hpp"
 #include "fixtures/cases/build.hpp"
 
@@ -38,11 +39,7 @@ class Parser {
     return parse(app_, arguments) ? status_ : ExitStatus::done;
   }
 
-  [[nodiscard]] std::vector<std::string> verb_names() const {
-    std::vector<std::string> names;
-    for (const CLI::App* verb : app_.get_subcommands({})) names.push_back(verb->get_name());
-    return names;
-  }
+  [[nodiscard]] const CLI::App& app() const { return app_; }
 
   /// Returns false if the arguments only asked for help or the version, which is then printed.
   static bool parse(CLI::App& app, const Arguments& arguments) {
@@ -52,7 +49,7 @@ class Parser {
       app.exit(help);
       return false;
     } catch (const CLI::ParseError& error) {
-      throw UsageError(std::string(error.what()) + "; see --help");
+      throw UsageError(mistyped_word(app, arguments).value_or(error.what()) + "; see --help");
     }
     return true;
   }
@@ -123,6 +120,8 @@ class Parser {
           ->check(between(1, 1e6));
       add_no_power(command, options.no_power);
       command.add_flag("--layers", options.layers, "Also time each layer of a network");
+      command.add_flag("--all-rows", options.all_rows,
+                       "On a terminal, show every case and not only the fastest");
       command.add_flag_callback(
           "--functions", [&chosen = options.functions] { chosen = true; },
           "Keep each case's time by function. The default for a --program");
@@ -148,8 +147,7 @@ class Parser {
              "A result file, a folder of them, or auto for the testbed of NEW's hardware")
         ->required();
     add_path(command, "NEW", options.newer, "A result file, or a folder of them")->required();
-    command.add_option("--filter", options.filter, "Only cases whose names match")
-        ->type_name("REGEX");
+    add_pattern(command, options.filter);
     add_metrics(command, options.gate.metrics);
     add_by(command, options.by, "Pair each node of a fleet with itself");
     add_automatic_base(command, *add_gate(command, options.gate), options.gate);
@@ -334,7 +332,8 @@ class Parser {
     auto [command, options] =
         add_verb(app_, "estimate", estimate, "An FPGA accelerator's speed and resources, estimated",
                  "estimate resnet50 --threads 8 --set arch=B1152,B4096");
-    add_path(command, "MODEL", options.model, "A name from Vitis AI's table, or an .xmodel", "");
+    add_path(command, "MODEL", options.model,
+             "A name from Vitis AI's table, an .onnx or an .xmodel", "");
     add_repeatable(command, "--board", options.boards, "NAME",
                    "zcu102 (default), zcu104, kv260, ultra96, or all");
     add_path(command, "--processor", options.processor, "AMD's (default), or MathWorks'",
@@ -363,7 +362,14 @@ class Parser {
 
 }  // namespace
 
-std::vector<std::string> verb_names() { return Parser().verb_names(); }
+std::vector<std::string> verb_names() { return names_of_verbs(Parser().app()); }
+
+void require_known_verbs(const Arguments& words) {
+  if (const std::optional<std::string> fault = mistyped_word(Parser().app(), words))
+    throw UsageError(*fault);
+}
+
+std::string manual_page() { return manual_page_of(Parser().app()); }
 
 ExitStatus run_verb(const Arguments& arguments) { return Parser().execute(arguments); }
 

@@ -6,6 +6,10 @@
 namespace kerngauge::cli {
 
 std::vector<std::string> verb_names();
+/// Throws UsageError, with the nearest right word, unless the words are such as "baseline save".
+void require_known_verbs(const Arguments& words);
+/// The section of the manual page that has every verb and option, in roff.
+std::string manual_page();
 
 /// The first argument is a verb, --help or --version.
 ExitStatus run_verb(const Arguments& arguments);

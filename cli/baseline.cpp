@@ -8,6 +8,7 @@
 #include "analysis/print/summary.hpp"
 #include "analysis/results/action_history.hpp"
 #include "analysis/results/context.hpp"
+#include "analysis/results/name_pattern.hpp"
 #include "analysis/results/reader.hpp"
 #include "cli/verbs.hpp"
 #include "fixtures/cases/case_list.hpp"
@@ -78,7 +79,7 @@ ExitStatus baseline_save(const BaselineOptions& options) {
 }
 
 ExitStatus baseline_drop(const BaselineOptions& options) {
-  const Pattern pattern(options.pattern);
+  const Pattern pattern = name_pattern(options.pattern);
   return tell(drop_cases(choose_testbed(options), pattern));
 }
 

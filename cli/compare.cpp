@@ -1,4 +1,5 @@
 #include "analysis/gate/fleet.hpp"
+#include "analysis/results/name_pattern.hpp"
 #include "analysis/results/reader.hpp"
 #include "cli/verdicts.hpp"
 #include "support/files.hpp"
@@ -17,7 +18,7 @@ Comparison judge(const CompareOptions& options) {
   const auto path =
       find_base(options.base, options.gate, is_automatic ? newer.back() : RunResult{});
   const GateOptions gate = prepare_gate(options.gate, path);
-  const Scope scope{Pattern(options.filter)};
+  const Scope scope{name_pattern(options.filter)};
   StoredBase base = path.empty() ? StoredBase{} : read_base(path);
   if (!is_automatic) newer = read_runs(options.newer);
   if (path.empty()) return without_baseline(newer.back(), newer.back().source, gate, options.gate);

@@ -3,11 +3,11 @@
 
 _kerngauge() {
   local word=$2 previous=$3 verb=() choices help
-  [[ $COMP_CWORD -le 1 || ${COMP_WORDS[1]} == -* ]] || verb=("${COMP_WORDS[1]}")
+  [[ $COMP_CWORD -le 1 || ${COMP_WORDS[1]} == -* || ${COMP_WORDS[1]} == help ]] || verb=("${COMP_WORDS[1]}")
   [[ ${verb[0]-} != baseline || $COMP_CWORD -le 2 ]] || verb+=("${COMP_WORDS[2]}")
   help=$("${1/#\~/$HOME}" "${verb[@]}" --help 2>/dev/null)
   case $previous in
-    --device) choices="cpu cuda opencl dpu" ;;
+    --device) choices="cpu gpu cuda opencl dpu" ;;
     --phase) choices="first steady cold upload download roundtrip all" ;;
     --preset) choices="quick full published driver" ;;
     --format) choices="csv bencher" ;;

@@ -19,7 +19,11 @@ std::string as_text(const CaseList& listing) {
   for (const Device& device : listing.devices) {
     text += painted(fmt::format("{}  {}", device.name, device.model), Tone::heading, colour) + '\n';
     const auto detail = [&](const std::string& name, const std::string& value) {
-      if (!value.empty()) text += fmt::format("  {:<20}{}\n", name, printable(value));
+      if (!value.empty()) {
+        const std::string line = fmt::format("  {:<20}{}", name, printable(value));
+        const bool fits = output_columns() == 0 || columns_of(line) <= output_columns();
+        text += fits ? line + '\n' : fmt::format("  {}\n   {}", name, wrapped(value, "      "));
+      }
     };
     detail("hardware", device.hardware);
     detail("memory", format_bytes(device.memory));

@@ -11,7 +11,7 @@ ExitStatus list(const ListOptions& options) {
   if (options.shard) const Shard narrowed(*options.shard, listing);
   std::string names;
   for (const Case& each : listing.cases) names += each.id.name() + '\n';
-  print_result(names);
+  write_file("-", names);  // A name stays on one line, whatever the terminal.
   print_note(skip_notes(listing));
   return ExitStatus::done;
 }

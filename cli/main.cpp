@@ -11,6 +11,7 @@
 #include "fixtures/program/side.hpp"
 #include "fixtures/worker/client.hpp"
 #include "fixtures/worker/protocol.hpp"
+#include "support/nearest.hpp"
 #include "support/pattern.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -62,20 +63,30 @@ ExitStatus as_worker(Arguments arguments, bool only_identify) {
   return ExitStatus::done;
 }
 
+ExitStatus help(Arguments topic) {
+  if (topic == Arguments{"--man"}) {
+    write_file("-", manual_page());
+    return ExitStatus::done;
+  }
+  require_known_verbs(topic);
+  topic.emplace_back("--help");
+  return run_verb(topic);
+}
+
 ExitStatus dispatch(Arguments arguments) {
   if (arguments.empty()) return without_verb(arguments);
   const bool only_identify = std::getenv(identify_variable) != nullptr;
   if (only_identify || arguments.back() == worker_flag) return as_worker(arguments, only_identify);
   const std::string first = arguments.front();
-  if (first == "help") return run_verb({"--help"});
+  if (first == "help") return help({arguments.begin() + 1, arguments.end()});
   if (first == "--help" || first == "-h" || first == "--version") return run_verb(arguments);
   // After a bare "--option=", CLI11 would take the next argument for the value.
   const auto bare = std::ranges::find_if(arguments, Pattern(R"(^(?!--benchmark_)-[-\w]+=$)"));
   if (bare != arguments.end()) throw UsageError(*bare + " has no value");
   if (first.starts_with('-')) return without_verb(arguments);
   if (const std::vector<std::string> verbs = verb_names(); std::ranges::count(verbs, first) == 0) {
-    throw UsageError(
-        fmt::format("unknown verb '{}'; the verbs are {}", first, fmt::join(verbs, ", ")));
+    throw UsageError(fmt::format("unknown verb '{}'{}; the verbs are {}", first,
+                                 suggestion(first, verbs), fmt::join(verbs, ", ")));
   }
   if (first == "nbody") std::ranges::transform(arguments, arguments.begin(), as_long_option);
   return run_verb(arguments);

@@ -39,19 +39,35 @@ void show(const ProgramMeasurement& measurement, const RunOptions& options, bool
       "kerngauge does not check another program's outputs.\n");
 }
 
+/// Whether a terminal gets only the answer, since no rows were asked for and they would fill
+/// screens.
+bool is_brief(const RunOptions& options, std::size_t cases) {
+  constexpr std::size_t a_screenful = 40;
+  const Selection& selection = options.selection;
+  return output_columns() > 0 && !options.all_rows && !options.layers &&
+         selection.pattern.empty() && selection.sources.input.empty() && cases > a_screenful;
+}
+
 void show(const SuiteMeasurement& measurement, const RunOptions& options, bool output_is_taken) {
   const std::vector<CaseResult> results = measurement.results();
   const bool colour = takes_colour(output_is_taken ? stderr : stdout);
   const std::string soak =
       measurement.soaked().empty() ? "" : soak_text(measurement.soaked(), options.soak, colour);
+  const bool brief = !output_is_taken && is_brief(options, results.size());
+  const std::string answer =
+      output_is_taken || has_only_counts(options.metrics) ? "" : answer_text(results, colour);
+  const std::string skips = skip_notes(measurement.listing(), brief);
   const std::string closing =
-      soak + skip_notes(measurement.listing()) + closing_lines(results, colour);
+      soak + skips + (skips.empty() || answer.empty() ? "" : "\n") + answer +
+      closing_lines(results, colour) +
+      (brief ? "Add --all-rows, or name a workload as in 'run ^nbody', to see every case.\n" : "");
   if (output_is_taken) {
     print_note(closing);
   } else {
-    print_result(device_lines(measurement.listing()) +
-                 tables_of(results, timing_tables(results, colour), options.metrics, colour) +
-                 closing);
+    print_result(
+        device_lines(measurement.listing()) +
+        tables_of(results, brief ? "" : timing_tables(results, colour), options.metrics, colour) +
+        closing);
   }
 }
 

@@ -2,12 +2,14 @@
 // compile.
 #pragma once
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 
 #include "cli/verbs.hpp"
 #include "fixtures/cases/selection.hpp"
+#include "support/pattern.hpp"
+#include "support/terminal.hpp"
 
 namespace kerngauge::cli {
 
@@ -41,9 +43,30 @@ inline void add_plugins(CLI::App& command, Arguments& plugins) {
                  "A shared library with further workloads or variants");
 }
 
+inline void add_pattern(CLI::App& command, std::string& pattern) {
+  CLI::Option* const bare = command.add_option(
+      "REGEX", pattern, "A case's name, or a pattern such as ^nbody or bodies:16384");
+  command.add_option("--filter", pattern, "The same")->type_name("REGEX")->excludes(bare);
+}
+
+/// Three radii that do not rise are more likely one box than a sweep.
+inline void hint_at_one_radius(const Settings& settings) {
+  const auto radius = settings.find("radius");
+  if (radius == settings.end() || radius->second.size() != 3 ||
+      !std::ranges::all_of(radius->second, Pattern(R"(^\d{1,9}$)")))
+    return;
+  const Arguments& given = radius->second;
+  if (std::stoi(given[0]) < std::stoi(given[1]) && std::stoi(given[1]) < std::stoi(given[2]))
+    return;
+  print_warnings(
+      {fmt::format("radius={} times each radius in turn; for one filter with these radii in x, y "
+                   "and z, write radius={}",
+                   fmt::join(given, ","), fmt::join(given, "x"))});
+}
+
 inline void add_selection(CLI::App& command, Selection& selection, bool with_pattern = true) {
-  if (with_pattern) command.add_option("REGEX", selection.pattern, "Only cases whose names match");
-  add_repeatable(command, "--device", selection.devices, "cpu,cuda:0,opencl", "Default: all")
+  if (with_pattern) add_pattern(command, selection.pattern);
+  add_repeatable(command, "--device", selection.devices, "cpu,gpu,cuda:0,opencl", "Default: all")
       ->delimiter(',');
   add_repeatable(command, "--threads", selection.threads, "1,2,max",
                  "Threads on the processor, or streams on a GPU")
@@ -53,8 +76,11 @@ inline void add_selection(CLI::App& command, Selection& selection, bool with_pat
       ->delimiter(',');
   command
       .add_option_function<Arguments>(
-          "--set", [&](const Arguments& given) { selection.settings = parse_settings(given); },
-          "Values for an axis, such as bodies=1024,4096")
+          "--set",
+          [&](const Arguments& given) {
+            hint_at_one_radius(selection.settings = parse_settings(given));
+          },
+          "Values for an axis, such as bodies=1024,4096 or 1k..64k")
       ->type_name("AXIS=V,V")
       ->allow_extra_args(false);
   add_path(command, "--input", selection.sources.input, "Your data, in place of seeded input");

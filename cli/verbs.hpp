@@ -49,6 +49,7 @@ struct GateArguments {
 struct RunOptions : MeasurementOptions {
   std::string against;
   GateArguments gate;
+  bool all_rows = false;
 };
 ExitStatus run(const RunOptions& options);
 

@@ -18,10 +18,17 @@ std::string_view variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-std::size_t terminal_width() {
+std::size_t terminal_width(int descriptor) {
+  constexpr std::size_t usual = 80;
   winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  const std::size_t columns = ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0
+                                  ? size.ws_col
+                                  : std::strtoul(variable("COLUMNS").data(), nullptr, 10);
+  return columns == 0 ? usual : columns;
 }
+
+// A child that is forked to do the work keeps it, though its own output goes elsewhere.
+const std::size_t columns_at_start = isatty(STDOUT_FILENO) != 0 ? terminal_width(STDOUT_FILENO) : 0;
 
 }  // namespace
 
@@ -31,7 +38,12 @@ bool is_terminal(std::FILE* stream) {
 
 bool takes_colour(std::FILE* stream) { return is_terminal(stream) && variable("NO_COLOR").empty(); }
 
-void print_result(std::string_view text) { write_file("-", text); }
+std::size_t output_columns() { return columns_at_start; }
+
+void print_result(std::string_view text) {
+  write_file("-",
+             output_columns() > 0 ? with_lines_broken(text, output_columns()) : std::string(text));
+}
 
 void print_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) print_note("warning: " + printable(warning) + '\n');
@@ -54,7 +66,7 @@ void ProgressBar::draw(double seconds_left, const std::string& activity) {
   const std::string left =
       seconds < 0 ? "-:--" : fmt::format("{}:{:02}", seconds / 60, seconds % 60);
   std::string line = fmt::format("[{:<{}}] {} left  {}", bar, cells, left, printable(activity));
-  drawn_ = terminal_width() - 1;
+  drawn_ = terminal_width(STDERR_FILENO) - 1;
   line.resize(drawn_, ' ');
   print_note('\r' + line + '\r');
 }

@@ -16,7 +16,11 @@ bool is_terminal(std::FILE* stream);
 /// Whether the stream is such a terminal, and NO_COLOR is not set.
 bool takes_colour(std::FILE* stream);
 
-/// Prints to standard output. Throws if that fails, so that a full disk is not taken for success.
+/// The width of standard output as the program started, or 0 if that is no terminal.
+std::size_t output_columns();
+
+/// Prints to standard output, in lines that fit it. Throws if that fails, so that a full disk is
+/// not taken for success.
 void print_result(std::string_view text);
 void print_warnings(const std::vector<std::string>& warnings);
 

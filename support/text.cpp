@@ -1,6 +1,6 @@
 #include "support/text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <rapidjson/encodedstream.h>
 #include <rapidjson/memorystream.h>
 #include <rapidjson/stringbuffer.h>
@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "support/errors.hpp"
+#include "support/terminal.hpp"
 
 namespace kerngauge {
 namespace {
@@ -63,18 +64,55 @@ std::vector<std::string> tokens(std::string_view text, std::string_view separato
   return parts;
 }
 
-std::string wrapped(std::string_view paragraph, const std::string& indent) {
-  constexpr std::size_t columns = 100;
-  std::string text, line = indent.substr(indent.size() / 2);
-  for (const std::string& word : tokens(printable(paragraph), " ")) {
+std::size_t columns_of(std::string_view text) {
+  std::size_t count = 0;
+  bool in_code = false;
+  for (const char byte : text) {
+    if (byte == '\x1b' || in_code) {
+      in_code = byte != 'm';
+    } else if ((static_cast<unsigned char>(byte) & 0xC0U) != 0x80U) {
+      ++count;
+    }
+  }
+  return count;
+}
+
+namespace {
+
+std::string words_in_lines(std::string_view paragraph, std::string line, const std::string& indent,
+                           std::size_t limit) {
+  std::string text;
+  for (const std::string& word : tokens(paragraph, " ")) {
     const bool has_word = line.find_first_not_of(' ') != std::string::npos;
-    if (has_word && line.size() + word.size() >= columns) {
+    if (has_word && columns_of(line) + columns_of(word) >= limit) {
       text += std::exchange(line, indent + word) + '\n';
     } else {
       line += (has_word ? " " : "") + word;
     }
   }
-  return text + line + '\n';
+  return text + line;
+}
+
+}  // namespace
+
+std::string wrapped(std::string_view paragraph, const std::string& indent, std::size_t limit) {
+  return words_in_lines(printable(paragraph), indent.substr(indent.size() / 2), indent, limit) +
+         '\n';
+}
+
+std::string wrapped(std::string_view paragraph, const std::string& indent) {
+  constexpr std::size_t widest = 100;
+  return wrapped(paragraph, indent,
+                 output_columns() > 0 ? std::min(output_columns(), widest) : widest);
+}
+
+std::string with_lines_broken(std::string_view text, std::size_t limit) {
+  std::vector<std::string> lines = split(text, '\n');
+  for (std::string& line : lines) {
+    if (columns_of(line) > limit && !line.starts_with(' '))
+      line = words_in_lines(line, "", "  ", limit);
+  }
+  return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
 std::string printable(std::string_view text) {

@@ -18,9 +18,16 @@ inline bool is_utf8(std::string_view text) { return valid_utf8_length(text) == t
 std::vector<std::string> split(std::string_view text, char separator);
 /// The lines or words between any of the separators, without empty ones.
 std::vector<std::string> tokens(std::string_view text, std::string_view separators);
-/// The words in lines of up to 100 columns. Each line starts with `indent`, but the first with only
-/// half of it.
+/// The columns that it takes on a terminal, where the codes of colours take none.
+std::size_t columns_of(std::string_view text);
+/// The words in lines of up to `limit` columns. Each line starts with `indent`, but the first with
+/// only half of it. A longer word stays whole.
+std::string wrapped(std::string_view paragraph, const std::string& indent, std::size_t limit);
+/// In lines of up to 100 columns, or those of the terminal.
 std::string wrapped(std::string_view paragraph, const std::string& indent = "");
+/// Breaks each longer line at its blanks. One that starts with a blank is something to copy, and
+/// stays whole.
+std::string with_lines_broken(std::string_view text, std::size_t limit);
 
 /// Replaces control characters, so that text from a file cannot drive the terminal, and what XML
 /// does not allow: broken UTF-8, U+FFFE and U+FFFF.

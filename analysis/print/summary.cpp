@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
+#include "analysis/print/footnotes.hpp"
 #include "support/statistics.hpp"
 #include "support/table.hpp"
 
@@ -19,30 +21,6 @@ std::vector<std::string> power_cells(const CaseResult& result) {
   const double joules = result.watts() * result.sustained.seconds;
   return {fmt::format("{:.{}f} W", result.watts(), result.watts() < 10 ? 1 : 0),
           format_joules(joules), result.work.rate_text(joules, "J")};
-}
-
-/// A note for each kind of disturbance, such as "2 of 3 rounds: throttled by heat".
-std::vector<std::string> disturbance_notes(const CaseResult& result) {
-  std::map<std::string, int> counts;
-  for (const Round& round : result.rounds) {
-    for (const std::string& each : round.disturbances) ++counts[each];
-  }
-  std::vector<std::string> notes;
-  notes.reserve(counts.size());
-  for (const auto& [what, count] : counts) {
-    notes.push_back(
-        fmt::format("{} of {}: {}", count, counted(result.rounds.size(), "round"), what));
-  }
-  for (const std::string& each : result.sustained.disturbances) {
-    notes.push_back("while its power was measured: " + each);
-  }
-  return notes;
-}
-
-std::string share_cell(const CaseResult& result, double seconds) {
-  if (result.ceiling_rate == 0) return "-";
-  const double percent = 100 * result.work.load() / seconds / result.ceiling_rate;
-  return fmt::format("{:.{}f}%", percent, percent < 10 ? 1 : 0);
 }
 
 std::string speed_up_cell(const CaseResult& result, double seconds, const TimedCases& timed) {
@@ -61,44 +39,6 @@ Tone tone_of(const CaseResult& result) {
   return result.unverified() ? Tone::warning : Tone::plain;
 }
 
-/// Numbers each distinct note in the order met.
-class Footnotes {
- public:
-  /// The variants' own caveats come first, so that a disturbance does not change their numbers.
-  explicit Footnotes(std::span<const CaseResult* const> results) {
-    for (const CaseResult* result : results) {
-      const auto caveat = result->notes.find("caveat");
-      if (caveat != result->notes.end() && std::ranges::count(notes_, caveat->second) == 0)
-        notes_.push_back(caveat->second);
-    }
-  }
-
-  std::string marks(const CaseResult& result) {
-    std::vector<std::string> notes = disturbance_notes(result);
-    for (const char* key : {disturbed_ceiling_note, "clock", "build", "caveat"}) {
-      if (result.notes.contains(key)) notes.insert(notes.begin(), result.notes.at(key));
-    }
-    std::string text;
-    for (const std::string& note : notes) {
-      auto found = std::ranges::find(notes_, note);
-      if (found == notes_.end()) found = notes_.insert(found, note);
-      text += fmt::format(" [{}]", found - notes_.begin() + 1);
-    }
-    return text;
-  }
-
-  [[nodiscard]] std::string render() const {
-    std::string text;
-    for (std::size_t i = 0; i < notes_.size(); ++i) {
-      text += fmt::format("[{}] {}\n", i + 1, printable(notes_[i]));
-    }
-    return text;
-  }
-
- private:
-  std::vector<std::string> notes_;
-};
-
 std::vector<std::string> axis_names(std::span<const CaseResult* const> results) {
   std::vector<std::string> names;
   for (const CaseResult* result : results) {
@@ -109,18 +49,41 @@ std::vector<std::string> axis_names(std::span<const CaseResult* const> results) 
   return names;
 }
 
+/// By device, and then by the axes in turn: sizes by their values, and words in the order met.
+void sort_for_table(std::vector<const CaseResult*>& results) {
+  const std::vector<std::string> axes = axis_names(results);
+  std::map<std::string, double> words;
+  std::map<const CaseResult*, std::tuple<std::string, int, std::vector<double>>> keys;
+  for (const CaseResult* result : results) {
+    std::vector<double> sizes(axes.size(), -1);
+    for (const auto& [axis, value] : result->id.axes) {
+      double& size = sizes[static_cast<std::size_t>(std::ranges::find(axes, axis) - axes.begin())] =
+          1;
+      for (const std::string& side : split(value, 'x')) size *= std::strtod(side.c_str(), nullptr);
+      if (value.find_first_not_of("0123456789x") != std::string::npos)
+        size = words.emplace(value, words.size()).first->second;
+    }
+    const std::vector<std::string> device = split(result->id.device + ":0", ':');
+    keys[result] = {device[0], static_cast<int>(std::strtol(device[1].c_str(), nullptr, 10)),
+                    sizes};
+  }
+  std::ranges::stable_sort(results, {},
+                           [&](const CaseResult* each) -> const auto& { return keys[each]; });
+}
+
 std::string workload_table(std::span<const CaseResult* const> results, const TimedCases& timed,
                            bool colour) {
   const std::vector<std::string> axes = axis_names(results);
-  std::vector<Table::Column> columns{{results.front()->id.workload}, {"device"}};
-  for (const std::string& axis : axes) columns.push_back({axis, Align::right});
-  columns.insert(columns.end(), {{"threads", Align::right},
-                                 {"phase"},
+  constexpr Table::Role key = Table::Role::key;
+  std::vector<Table::Column> columns{{results.front()->id.workload}, {"device", Align::left, key}};
+  for (const std::string& axis : axes) columns.push_back({axis, Align::right, key});
+  columns.insert(columns.end(), {{"threads", Align::right, key},
+                                 {"phase", Align::left, Table::Role::detail},
                                  {"time", Align::right},
                                  {"spread", Align::right},
                                  {"rate", Align::right},
                                  {"of peak", Align::right},
-                                 {"speed-up", Align::right}});
+                                 {"speed-up", Align::right, Table::Role::detail}});
   const bool with_power =
       std::ranges::any_of(results, [](const CaseResult* each) { return each->watts() > 0; });
   if (with_power) {
@@ -145,7 +108,7 @@ std::string workload_table(std::span<const CaseResult* const> results, const Tim
     } else {
       const double seconds = result->centre();
       cells.insert(cells.end(), {format_seconds(seconds), spread_cell(result->times()),
-                                 result->work.rate_text(seconds, "s"), share_cell(*result, seconds),
+                                 result->work.rate_text(seconds, "s"), share_cell(*result),
                                  speed_up_cell(*result, seconds, timed)});
       if (with_power) std::ranges::move(power_cells(*result), std::back_inserter(cells));
     }
@@ -155,6 +118,12 @@ std::string workload_table(std::span<const CaseResult* const> results, const Tim
 }
 
 }  // namespace
+
+std::string share_cell(const CaseResult& result) {
+  if (result.ceiling_rate == 0) return "-";
+  const double percent = 100 * result.work.load() / result.centre() / result.ceiling_rate;
+  return fmt::format("{:.{}f}%", percent, percent < 10 ? 1 : 0);
+}
 
 std::string spread_cell(const std::vector<double>& times) {
   if (times.size() < 2) return "-";
@@ -171,7 +140,8 @@ std::string timing_tables(std::span<const CaseResult> results, bool colour) {
     workloads[result.id.workload].push_back(&result);
   }
   std::string text;
-  for (const auto& [name, members] : workloads) {
+  for (auto& [name, members] : workloads) {
+    sort_for_table(members);
     text += workload_table(members, timed, colour) + '\n' + break_even_text(members);
     if (workload_summaries().contains(name)) text += workload_summaries().at(name)(members, colour);
   }
@@ -204,8 +174,8 @@ std::string closing_lines(std::span<const CaseResult> results, bool colour) {
                           printable(result.message));
     } else if (result.status == Status::unavailable && reasons.insert(result.message).second) {
       const auto alike = std::ranges::count(results, result.message, &CaseResult::message);
-      text += fmt::format("Left out: {}{}: {}\n", result.id.name(),
-                          alike > 1 ? fmt::format(" and {} more", alike - 1) : "",
+      text += fmt::format("Left out: {}: {}\n",
+                          name_and_others(result.id.name(), static_cast<std::size_t>(alike) - 1),
                           printable(result.message));
     }
   }

@@ -8,12 +8,17 @@ namespace kerngauge {
 /// A table for each workload, with its footnotes.
 std::string timing_tables(std::span<const CaseResult> results, bool colour);
 
+/// For each workload, the fastest variant on each device, and its share of the ceiling.
+std::string answer_text(std::span<const CaseResult> results, bool colour);
+
 /// The times of another program's cases.
 std::string program_table(std::span<const CaseResult> results, bool colour);
 
 /// Each case's instructions and allocations, or why it has none.
 std::string count_table(std::span<const CaseResult> results, bool colour);
 
+/// The share of the ceiling, such as "87%".
+std::string share_cell(const CaseResult& result);
 /// Half the range of the times over their median, such as "±1.2%".
 std::string spread_cell(const std::vector<double>& times);
 

@@ -21,8 +21,11 @@ Tone verdict_tone(const CaseVerdict& verdict) {
 
 std::string case_table(const Comparison& comparison, bool colour) {
   std::vector<Table::Column> columns{{"case"}, {"verdict"}};
-  if (!comparison.judges_only_time()) columns.push_back({"metric"});
+  if (!comparison.judges_only_time())
+    columns.push_back({"metric", Align::left, Table::Role::detail});
   for (const char* title : timing_titles) columns.push_back({title, Align::right});
+  // The evidence and the clock are mostly the same for all cases.
+  for (Table::Column& column : std::span(columns).last(2)) column.role = Table::Role::detail;
   columns.emplace_back();
   Table table(columns);
   bool any = false;

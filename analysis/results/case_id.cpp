@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "support/terminal.hpp"
 #include "support/text.hpp"
 
 namespace kerngauge {
@@ -34,6 +35,14 @@ std::optional<CaseId> parse_case_name(const std::string& name) {
   id.threads = static_cast<unsigned>(std::strtoul(id.axes.back().second.c_str(), nullptr, 10));
   id.axes.pop_back();
   return id.name() == name ? std::optional(id) : std::nullopt;
+}
+
+std::string name_and_others(const std::string& name, std::size_t others) {
+  constexpr std::size_t label = 12;
+  const std::optional<CaseId> id = parse_case_name(name);
+  const bool is_cut = id && output_columns() > 0 && label + name.size() > output_columns();
+  return (is_cut ? fmt::format("{}/{}/{}/...", id->workload, id->variant, id->device) : name) +
+         (others > 0 ? fmt::format(" and {} more", others) : "");
 }
 
 CaseId ceiling_id(const std::string& device, const std::string& what, unsigned threads) {

@@ -44,6 +44,8 @@ struct CaseId {
 
 /// The parts of a name, or nothing if it is not the name of one of kerngauge's cases.
 std::optional<CaseId> parse_case_name(const std::string& name);
+/// "NAME and 3 more". Where a terminal has no room for that, the name ends after its device.
+std::string name_and_others(const std::string& name, std::size_t others);
 
 /// The `peak` case that measures a ceiling.
 CaseId ceiling_id(const std::string& device, const std::string& what, unsigned threads);

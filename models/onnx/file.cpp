@@ -115,7 +115,9 @@ class FileReader {
     for (::onnx::NodeProto& node : *proto.mutable_node()) add_node(node, opset_of(model));
     for (const ::onnx::ValueInfoProto& input : proto.input()) {
       // Older files list the weights too.
-      if (!graph_.tensors.contains(input.name())) graph_.inputs.push_back(input.name());
+      if (!graph_.tensors.contains(input.name()) &&
+          std::ranges::count(graph_.inputs, input.name()) == 0)
+        graph_.inputs.push_back(input.name());
     }
     for (const ::onnx::ValueInfoProto& output : proto.output())
       graph_.outputs.push_back(output.name());

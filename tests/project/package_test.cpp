@@ -71,7 +71,7 @@ TEST_F(Package, APluginOfAnotherInterfaceIsRefusedByName) {
                       "other.so: it was not built with kerngauge's headers"));
 }
 
-TEST_F(Package, TheManualPageAndTheCompletionHaveEveryVerb) {
+TEST_F(Package, TheManualPageAndTheCompletionHaveEveryVerbAndOption) {
   const auto complete = [&](const std::string& words) {
     const std::string script = fmt::format(
         R"(source cli/completion.bash; COMP_WORDS=({} {}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
@@ -82,8 +82,26 @@ TEST_F(Package, TheManualPageAndTheCompletionHaveEveryVerb) {
   const Words verbs = complete("''");
   EXPECT_THAT(kerngauge("nonsense").err,
               HasSubstr(fmt::format("the verbs are {}\n", fmt::join(verbs, ", "))));
-  for (const std::string& verb : verbs)
-    EXPECT_THAT(read_file("cli/kerngauge.1"), HasSubstr(".TP\n.B " + verb + '\n'));
+  const std::string page = kerngauge("help --man").out;
+  EXPECT_TRUE(read_file("cli/kerngauge.1").find(page) != std::string::npos)
+      << "put the output of 'kerngauge help --man' in the place of the section VERBS";
+  std::size_t sections = 0;
+  for (std::size_t start = page.find(".SS kerngauge "); start != std::string::npos; ++sections) {
+    const std::size_t end = page.find(".SS kerngauge ", start + 1);
+    std::string section = page.substr(start, end - start);
+    std::erase(section, '\\');
+    const std::string verb = section.substr(14, section.find('\n') - 14);
+    Words flags{"--help"};
+    for (const std::string& line : tokens(section, "\n")) {
+      const std::size_t flag = line.find("--");
+      if (line.starts_with("fB") && flag != std::string::npos)
+        flags.push_back(line.substr(flag, line.find("fR") - flag));
+    }
+    EXPECT_THAT(complete(verb + " --"), testing::UnorderedElementsAreArray(flags)) << verb;
+    start = end;
+  }
+  EXPECT_EQ(sections, verbs.size() - 1 + complete("baseline ''").size());
+  EXPECT_THAT(complete("help ru"), ElementsAre("run"));
   EXPECT_THAT(complete("run --res"), ElementsAre("--resume"));
   EXPECT_THAT(complete("baseline s"), ElementsAre("save", "show"));
   EXPECT_THAT(complete("baseline save --ke"), ElementsAre("--keep"));
