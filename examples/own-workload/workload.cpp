@@ -4,15 +4,25 @@
 
 using namespace kerngauge;
 
+static Cost cost(const Scale& problem) {
+  const auto n = static_cast<double>(problem.length);
+  return {.bytes = 12 * n, .ceiling = "triad", .input_bytes = 8 * n};
+}
+
+static Scale::Input input(const Scale& problem) {
+  return {.x = seeded_values<float>(problem.length), .y = seeded_values<float>(problem.length)};
+}
+
+static Expected exact(const Scale&, const Scale::Input& in, std::size_t i) {
+  const double x = in.x[i], y = in.y[i];
+  return {3 * x + y, std::abs(3 * x) + std::abs(y)};
+}
+
 static const Workload<Scale> scale{
     .axes = {{.name = "length", .quick = {1 << 24}}},
     .problem = [](const Point& at) { return Scale{at.size("length")}; },
-    .cost =
-        [](const Scale& problem) {
-          const auto n = static_cast<double>(problem.length);
-          return Cost{.bytes = 8 * n, .ceiling = "copy", .input_bytes = 4 * n};
-        },
-    .input = [](const Scale& problem) { return seeded_values<float>(problem.length); },
-    .reference = each_output([](const Scale&, const auto& x, std::size_t i) { return 3.0 * x[i]; }),
-    .tolerance = {.relative = 1e-7}};
+    .cost = cost,
+    .input = input,
+    .reference = each_output(exact),
+    .tolerance = {.relative = 2e-7}};
 static const bool added = add_workload("scale", scale);
