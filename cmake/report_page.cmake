@@ -1,7 +1,8 @@
 # Puts the report's style and scripts into its page, and the page into the library.
 set(page_folder "${PROJECT_SOURCE_DIR}/analysis/report/page")
 set(script "")
-foreach(part dom format charts table run_charts run_view compare_view history_view fleet_view main)
+foreach(part dom format address filter colours plot charts table run_groups sweep_charts run_charts
+    run_view verdicts compare_view history_view fleet_view main)
   file(READ "${page_folder}/${part}.js" text)
   string(APPEND script "${text}\n")
 endforeach()

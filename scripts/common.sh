@@ -14,8 +14,8 @@ build_packages=(
   libvart-dev libxir-dev libunilog-dev libonnx-dev libprotobuf-dev libopencv-imgcodecs-dev libdnnl-dev
 )
 test_packages=(
-  libgtest-dev libgmock-dev libbenchmark-tools python3-scipy libxml2-utils chromium slurm-wlm munge
-  libonnx-testdata iproute2 curl jq make xz-utils
+  libgtest-dev libgmock-dev libbenchmark-tools python3-scipy libxml2-utils chromium firefox-esr
+  slurm-wlm munge libonnx-testdata iproute2 curl jq make xz-utils
 )
 lint_packages=(
   libgtest-dev libgmock-dev clang-22 clang-format-22 clang-tidy-22 libomp-22-dev node-typescript shellcheck mypy

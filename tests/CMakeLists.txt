@@ -26,7 +26,7 @@ kerngauge_add_plugin(example_plugin ../examples/own-workload/workload.cpp
   ../examples/own-workload/cpu.cpp OPENCL ../examples/own-workload/opencl.cpp)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/(dpu|fuzz|onnx|plugins)/[^/]*$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(dpu|fuzz|onnx|page|plugins)/[^/]*$")
 add_executable(kerngauge_tests ${test_sources} ../benchmarks/softmax_summary.cpp)
 target_link_libraries(kerngauge_tests PRIVATE kerngauge_kernels PNG::PNG TIFF::TIFF GTest::gmock GTest::gtest_main)
 target_compile_options(kerngauge_tests PRIVATE -O0)
@@ -78,6 +78,19 @@ if(TARGET kerngauge_onnx)
   list(APPEND test_programs kerngauge_onnx_tests)
 endif()
 
+file(GLOB page_sources CONFIGURE_DEPENDS page/*.cpp)
+add_executable(kerngauge_page_tests ${page_sources} helpers/program.cpp)
+target_link_libraries(kerngauge_page_tests PRIVATE kerngauge_kernels GTest::gmock GTest::gtest_main)
+target_compile_options(kerngauge_page_tests PRIVATE -O0)
+kerngauge_compile_together(kerngauge_page_tests)
+add_dependencies(kerngauge_page_tests kerngauge pretend_device)
+# One process for each browser, so that it starts only once.
+foreach(browser Chromium Firefox)
+  add_test(NAME Page.${browser} COMMAND kerngauge_page_tests --gtest_filter=${browser}/*
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(Page.${browser} PROPERTIES COST 100 SKIP_REGULAR_EXPRESSION "(chromium|firefox) is not installed")
+endforeach()
+
 # The tests read files of the source tree by relative paths. The longest start first, so that
 # none is left to run alone at the end.
 set(discovery WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
@@ -87,4 +100,4 @@ foreach(program IN LISTS test_programs)
   gtest_discover_tests(${program} ${discovery} TEST_FILTER "-${longest}")
 endforeach()
 
-add_custom_target(tests DEPENDS ${test_programs})
+add_custom_target(tests DEPENDS ${test_programs} kerngauge_page_tests)

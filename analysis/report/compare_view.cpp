@@ -46,7 +46,9 @@ Json compare_view(std::span<const RunGroup> environments, const GateOptions& gat
   const Base base{first.runs, first.ledger ? &*first.ledger : nullptr};
   Json::Array columns;
   for (const RunGroup& group : environments) {
-    Json column = Json::Object{{"label", group.name}, {"measurements", measurements_of(group)}};
+    Json column = Json::Object{{"label", group.name},
+                               {"moment", group.runs.back().moment},
+                               {"measurements", measurements_of(group)}};
     if (!columns.empty()) column.set("comparison", judged(compare_runs(base, group.runs, gate)));
     columns.push_back(std::move(column));
   }

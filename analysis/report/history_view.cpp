@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "analysis/gate/change_points.hpp"
+#include "analysis/gate/compare_runs.hpp"
 #include "analysis/report/views.hpp"
 #include "support/json_fields.hpp"
 
@@ -80,10 +81,36 @@ Json causes_of(std::span<const RunResult* const> runs, std::size_t event) {
   return causes;
 }
 
+/// The cases that the gate calls slower in the newest run than in the runs just before it. A change
+/// point takes several runs at the new level, so it would show them only days later.
+std::set<std::string> slower_in_newest(std::span<const RunResult* const> runs, GateOptions gate) {
+  constexpr std::size_t most_runs = 11;
+  std::vector<RunResult> recent;
+  for (const RunResult* run : runs.last(std::min(runs.size(), most_runs))) recent.push_back(*run);
+  if (recent.back().cases.empty()) return {};
+  gate.metrics = {Metric()};
+  const std::span<const RunResult> all = recent;
+  const Comparison comparison = compare_runs({all.first(all.size() - 1)}, all.last(1), gate);
+  std::set<std::string> names;
+  for (const CaseVerdict& each : comparison.cases) {
+    if (each.looks_slower() && each.excused.empty()) names.insert(each.name);
+  }
+  return names;
+}
+
+/// The newest time over the median of the others since the last step, or 1 if there are none.
+double newest_over_level(Samples times, const std::vector<ChangePoint>& steps) {
+  std::vector<double> level(
+      times.begin() + static_cast<std::ptrdiff_t>(steps.empty() ? 0 : steps.back().run),
+      times.end() - 1);
+  std::erase(level, 0.0);
+  return level.empty() ? 1 : times.back() / median(level);
+}
+
 }  // namespace
 
-Json history_view(std::span<const RunResult* const> runs, double threshold) {
-  Json::Array run_list, cases, events;
+Json history_view(std::span<const RunResult* const> runs, const GateOptions& gate) {
+  Json::Array run_list, cases, events, leaps;
   for (const RunResult* run : runs) {
     run_list.emplace_back(
         Json::Object{{"file", std::filesystem::path(run->source).filename().string()},
@@ -92,6 +119,7 @@ Json history_view(std::span<const RunResult* const> runs, double threshold) {
   }
   std::vector<std::vector<ChangePoint>> points;
   std::map<Lapse, Json::Array> lapsed;
+  const std::set<std::string> slower = slower_in_newest(runs, gate);
   for (auto& [name, times, lacks] : series_of(runs)) {
     const std::vector<Lapse> lapses = lapses_of(lacks);
     for (const Lapse& lapse : lapses) {
@@ -101,8 +129,13 @@ Json history_view(std::span<const RunResult* const> runs, double threshold) {
     }
     Json::Array changes;
     for (const auto& [run, ratio, is_sharp] :
-         points.emplace_back(change_points(times, threshold))) {
+         points.emplace_back(change_points(times, gate.threshold))) {
       changes.emplace_back(Json::Object{{"run", run}, {"ratio", rounded(ratio)}});
+    }
+    if (const double ratio = slower.contains(name) ? newest_over_level(times, points.back()) : 1;
+        ratio > 1 + gate.threshold_for(name)) {
+      changes.emplace_back(Json::Object{{"run", runs.size() - 1}, {"ratio", rounded(ratio)}});
+      leaps.emplace_back(Json::Object{{"index", cases.size()}, {"ratio", rounded(ratio)}});
     }
     std::ranges::transform(times, times.begin(), rounded);
     cases.emplace_back(
@@ -121,6 +154,11 @@ Json history_view(std::span<const RunResult* const> runs, double threshold) {
       moved.emplace_back(Json::Object{{"index", index}, {"ratio", rounded(ratio)}});
     events.emplace_back(Json::Object{
         {"run", event.run}, {"cases", std::move(moved)}, {"causes", causes_of(runs, event.run)}});
+  }
+  if (!leaps.empty()) {
+    events.emplace_back(Json::Object{{"run", runs.size() - 1},
+                                     {"cases", std::move(leaps)},
+                                     {"causes", causes_of(runs, runs.size() - 1)}});
   }
   return Json::Object{
       {"runs", std::move(run_list)}, {"cases", std::move(cases)}, {"events", std::move(events)}};

@@ -110,18 +110,27 @@ std::string as_script_text(const Json& data) {
   return text;
 }
 
-void add_run_views(Json& data, std::span<const RunGroup> columns, const RunResult& newest) {
-  Json::Array views;
-  for (const RunGroup& group : columns) views.push_back(run_view(group.runs.back(), group.name));
-  if (views.empty()) views.push_back(run_view(newest, fs::path(newest.source).stem()));
-  data.set("runs", std::move(views));
+/// Each node's newest run, and then the newest of each column that is not among those.
+std::vector<OfferedRun> runs_to_offer(const Fleet& fleet, std::span<const RunGroup> columns) {
+  std::vector<OfferedRun> offered;
+  for (const auto& [node, runs] : fleet) offered.push_back({&runs.back(), node, node});
+  for (const RunGroup& group : columns) {
+    const auto is_offered = [&](const OfferedRun& each) {
+      return !each.node.empty() && each.run->source == group.runs.back().source;
+    };
+    if (std::ranges::none_of(offered, is_offered))
+      offered.push_back({&group.runs.back(), group.name});
+  }
+  return offered;
 }
 
 Json views_of_rollout(RunGroup before, RunGroup after, const GateOptions& gate) {
+  const Fleet base = by_host(std::move(before.runs)), fleet = by_host(std::move(after.runs));
+  std::vector<OfferedRun> offered = runs_to_offer(fleet, {});
+  for (const auto& [node, runs] : base) offered.push_back({&runs.back(), node + ", before"});
   Json data = Json::Object{{"opens", "fleet"}};
-  add_run_views(data, {}, after.runs.back());
-  const Fleet base = by_host(std::move(before.runs));
-  data.set("fleet", fleet_view(&base, by_host(std::move(after.runs)), gate));
+  data.set("runs", run_view(offered));
+  data.set("fleet", fleet_view(&base, fleet, gate));
   return data;
 }
 
@@ -137,13 +146,16 @@ Json views_of(std::vector<RunGroup> groups, const PageOptions& options) {
   const std::vector<RunGroup> found = were_named ? std::vector<RunGroup>() : by_environment(runs);
   const std::vector<RunGroup>& columns = were_named ? groups : found;
   Json data = Json::Object{{"opens", "runs"}};
-  add_run_views(data, columns, *runs.back());
+  const Fleet fleet = options.by_host || look_like_a_fleet(runs) ? fleet_of(runs) : Fleet();
+  std::vector<OfferedRun> offered = runs_to_offer(fleet, columns);
+  if (offered.empty()) offered.push_back({runs.back(), fs::path(runs.back()->source).stem()});
+  data.set("runs", run_view(offered));
   if (!columns.empty()) data.set("compare", compare_view(columns, options.gate));
   if (runs.size() >= shortest_history && !options.by_host)
-    data.set("history", history_view(runs, options.gate.threshold));
+    data.set("history", history_view(runs, options.gate));
   if (runs.size() > 1) data.set("opens", were_named ? "compare" : "history");
-  if (options.by_host || look_like_a_fleet(runs)) {
-    data.set("fleet", fleet_view(nullptr, fleet_of(runs), options.gate));
+  if (!fleet.empty()) {
+    data.set("fleet", fleet_view(nullptr, fleet, options.gate));
     if (options.by_host || columns.empty() || by_environment(runs).empty())
       data.set("opens", "fleet");
   }

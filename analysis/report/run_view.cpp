@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "analysis/report/views.hpp"
 #include "support/json_fields.hpp"
@@ -30,22 +32,14 @@ CaseId parts_of_foreign(const std::string& name) {
   return id;
 }
 
-Json case_data(const CaseResult& stored) {
+/// What a case seldom changes from run to run.
+Json description_of(const CaseResult& stored) {
   Json data = to_json(stored.is_ours() ? stored.id : parts_of_foreign(stored.name));
   data.set("name", stored.name);
   if (stored.failed()) {
     data.set("failure", stored.failure());
     return data;
   }
-  const auto add = [&](const char* key, double value) {
-    if (value > 0) data.set(key, rounded(value));
-  };
-  const Rates rates = stored.rates();
-  add("seconds", stored.centre());
-  for (std::size_t i = 0; i < rate_names.size(); ++i) add(rate_names.at(i), rates.at(i));
-  add("watts", stored.watts());
-  add("joules", stored.joules());
-  data.set("samples", stored.aggregates ? Json::Array() : sample_list(stored.times()));
   data.set("kernels", to_json(stored.kernels));
   data.set("notes", to_json(stored.notes));
   std::set<std::string> disturbances;
@@ -53,6 +47,33 @@ Json case_data(const CaseResult& stored) {
     disturbances.insert(round.disturbances.begin(), round.disturbances.end());
   data.set("disturbances", Json::Array(disturbances.begin(), disturbances.end()));
   return data;
+}
+
+/// Holds each description once, since a fleet's nodes would repeat it a thousand times.
+struct Descriptions {
+  Json::Array list;
+  std::unordered_map<std::string, std::size_t> indices;
+
+  std::size_t index_of(const CaseResult& stored) {
+    Json description = description_of(stored);
+    const auto [entry, is_new] = indices.try_emplace(description.compact(), list.size());
+    if (is_new) list.push_back(std::move(description));
+    return entry->second;
+  }
+};
+
+/// A `CaseRow` of page/data.d.ts.
+Json row_of(const CaseResult& stored, std::size_t description, bool with_samples) {
+  Json::Array row{Json(description)};
+  if (stored.failed()) return row;
+  row.push_back(with_samples && !stored.aggregates ? sample_list(stored.times()) : Json::Array());
+  const auto add = [&](double value) { row.emplace_back(value > 0 ? rounded(value) : 0); };
+  add(stored.centre());
+  std::ranges::for_each(stored.rates(), add);
+  add(stored.watts());
+  add(stored.joules());
+  while (row.back() == Json(0)) row.pop_back();
+  return row;
 }
 
 Json roofs_of(const std::map<std::string, double>& ceilings) {
@@ -95,18 +116,30 @@ Json sample_list(Samples seconds) {
   return list;
 }
 
-Json run_view(const RunResult& run, const std::string& label) {
-  Json::Array cases, environment;
-  for (const CaseResult& each : run.cases) cases.push_back(case_data(each));
-  for (const Fact& fact : run.context.environment(run.context.device_names())) {
-    environment.emplace_back(Json::Array{fact.field, fact.value});
+Json run_view(std::span<const OfferedRun> offered) {
+  constexpr std::size_t most_cases_with_samples = 100'000;
+  std::size_t cases = 0;
+  for (const OfferedRun& each : offered) cases += each.run->cases.size();
+  const bool with_samples = offered.size() == 1 || cases <= most_cases_with_samples;
+  Descriptions descriptions;
+  Json::Array runs;
+  for (const auto& [run, label, node] : offered) {
+    Json::Array rows, environment;
+    for (const CaseResult& each : run->cases)
+      rows.push_back(row_of(each, descriptions.index_of(each), with_samples));
+    for (const Fact& fact : run->context.environment(run->context.device_names()))
+      environment.emplace_back(Json::Array{fact.field, fact.value});
+    runs.emplace_back(Json::Object{{"label", label},
+                                   {"node", node},
+                                   {"date", run->context.date},
+                                   {"environment", std::move(environment)},
+                                   {"roofs", roofs_of(run->context.ceilings)},
+                                   {"soak", soak_of(run->context.soak)},
+                                   {"rows", std::move(rows)}});
   }
-  return Json::Object{{"label", label},
-                      {"date", run.context.date},
-                      {"environment", std::move(environment)},
-                      {"roofs", roofs_of(run.context.ceilings)},
-                      {"soak", soak_of(run.context.soak)},
-                      {"cases", std::move(cases)}};
+  Json view = Json::Object{{"descriptions", std::move(descriptions.list)}};
+  view.set("runs", std::move(runs));
+  return view;
 }
 
 }  // namespace kerngauge

@@ -1,125 +1,16 @@
-// The drawings that the views share.
+// The small drawings that the views share.
 
-/** @typedef {{x: number, y: number, title: string}} Point */
-/** @typedef {{name: string, points: Point[], shape?: 'dots'|'line'}} Series */
-/** @typedef {{title?: string, log?: boolean, label: (value: number) => string}} Axis */
-/** @typedef {{x: number, tone: string, title: string}} Mark */
-
-/** @param {number} index */
-function coloured(index) {
-  return `color: var(--c${index % 8})`;
-}
-
-/**
- * Maps the values onto `from` to `to`, and picks round ones for ticks.
- * @param {number[]} values
- * @param {boolean} log
- * @param {number} from
- * @param {number} to
- */
-function scale(values, log, from, to) {
-  let [low, high] = extent(values);
-  if (low === high) [low, high] = [low * 0.9, high * 1.1 || 1];
-  const warp = log ? Math.log10 : Number;
-  const ticks = [];
-  if (log && high / low > 4) {
-    const decades = Math.log10(high / low);
-    for (let power = Math.floor(Math.log10(low)); 10 ** power <= high;
-         power += Math.ceil(decades / 5)) {
-      for (const digit of decades < 2 ? [1, 2, 5] : [1]) ticks.push(digit * 10 ** power);
-    }
-  } else {
-    const unit = 10 ** Math.floor(Math.log10((high - low) / 5));
-    const step = unit * ([1, 2, 5].find((digit) => (high - low) / (unit * digit) <= 5) ?? 10);
-    for (let i = 0; i <= 6; ++i) ticks.push((Math.ceil(low / step) + i) * step);
-  }
-  return {
-    ticks: ticks.filter((tick) => tick >= low && tick <= high),
-    at: (/** @type {number} */ value) =>
-        Math.round(
-            10 * (from + (to - from) * (warp(value) - warp(low)) / (warp(high) - warp(low)))) /
-        10,
-  };
-}
-
-/**
- * @param {number} x1
- * @param {number} y1
- * @param {number} x2
- * @param {number} y2
- * @param {string} kind
- * @param {Child[]} children
- */
-function stroke(x1, y1, x2, y2, kind, ...children) {
-  return svg('line', {x1, y1, x2, y2, class: kind}, children);
-}
-
-/** @param {string[]} names */
-function legend(names) {
-  return html(
-      'div', {class: 'legend'},
-      names.map((name, i) => html('span', {}, html('span', {style: coloured(i)}, '● '), name)));
-}
-
-/**
- * @param {Series[]} series
- * @param {Axis} across
- * @param {Axis} up
- * @param {{width?: number, marks?: Mark[]}} options
- */
-function plot(series, across, up, {width = 400, marks = []} = {}) {
-  const [left, right, top, bottom] = [62, width - 14, 8, 178];
-  const points = series.flatMap((each) => each.points);
-  const x = scale(points.map((point) => point.x), !!across.log, left, right);
-  const y =
-      scale([...points.map((point) => point.y), ...(up.log ? [] : [0])], !!up.log, bottom, top);
-  const places = [...new Set(points.map((point) => point.x))];
-  const drawn = series.map(
-      ({points, shape}, i) =>
-          svg('g', {style: coloured(i)}, shape === 'dots' ? null : svg('polyline', {
-                class: 'line',
-                points: points.map((point) => `${x.at(point.x)},${y.at(point.y)}`).join(' ')
-              }),
-              shape === 'line' ?
-                  null :
-                  points.map(
-                      (point) => svg(
-                          'circle',
-                          {cx: x.at(point.x), cy: y.at(point.y), r: points.length > 50 ? 1.8 : 3},
-                          svg('title', {}, point.title)))));
-  const picture =
-      svg('svg', {class: 'plot', viewBox: `0 0 ${width} 212`, role: 'img'},
-          y.ticks.map(
-              (tick) =>
-                  svg('g', {}, stroke(left, y.at(tick), right, y.at(tick), 'grid'),
-                      svg('text', {x: left - 8, y: y.at(tick) + 4, 'text-anchor': 'end'},
-                          up.label(tick) || '0'))),
-          (places.length <= 5 && !series.some((each) => each.shape) ? places : x.ticks)
-              .map(
-                  (tick) =>
-                      svg('text', {x: x.at(tick), y: bottom + 16, 'text-anchor': 'middle'},
-                          across.label(tick))),
-          svg('text', {x: (left + right) / 2, y: bottom + 31, 'text-anchor': 'middle'},
-              across.title ?? ''),
-          marks.map(
-              (mark) => stroke(
-                  x.at(mark.x), top, x.at(mark.x), bottom, `mark ${mark.tone}`,
-                  svg('title', {}, mark.title))),
-          drawn);
-  return html(
-      'div', {}, picture,
-      series.some((each) => each.name) ? legend(series.map((each) => each.name)) : null);
-}
-
-/** @param {{name: string, value: number, text: string}[]} rows */
+/** @param {{name: string, value: number, text: string, colour: string}[]} rows */
 function bars(rows) {
   const largest = extent(rows.map((row) => row.value))[1];
   return html(
       'div', {class: 'bars'},
       rows.flatMap(
           (row) =>
-              [html('span', {}, row.name),
-               html('div', {class: 'bar', style: `width: ${100 * row.value / largest}%`}),
+              [html('span', {}, row.name), html('div', {
+                 class: 'bar',
+                 style: `color: ${row.colour}; width: ${100 * row.value / largest}%`
+               }),
                html('span', {class: 'number'}, row.text)]));
 }
 
@@ -134,13 +25,14 @@ function strips(sets, width) {
   const middle = median(sets.flat());
   const x = scale([...sets.flat(), middle / 1.05, middle * 1.05], true, 3, width - 3);
   return svg(
-      'svg', {width, height: height * sets.length},
+      'svg', {width, height: height * sets.length, viewBox: `0 0 ${width} ${height * sets.length}`},
       svg('title', {}, extent(sets.flat()).map(asTime).join(' to ')),
-      sets.map((samples, row) => svg('path', {
-                 class: 'line',
-                 style: `${coloured(row)}; stroke-width: 4; stroke-linecap: round; opacity: .7`,
-                 d: samples.map((sample) => `M${x.at(sample)} ${height * (row + 0.5)}h0`).join('')
-               })));
+      sets.map(
+          (samples, row) => svg('path', {
+            class: 'line',
+            style: `color: ${colourAt(row)}; stroke-width: 4; stroke-linecap: round; opacity: .7`,
+            d: samples.map((sample) => `M${x.at(sample)} ${height * (row + 0.5)}h0`).join('')
+          })));
 }
 
 /**
@@ -159,15 +51,23 @@ function whisker({ratio = 1, interval = [1, 1]}, reach) {
 
 /** @param {CaseHistory} history */
 function sparkline({times, changes}) {
-  const x = scale([0, times.length - 1], false, 0, 320);
-  const y = scale(times.filter(Boolean), true, 26, 2);
-  const points = times.map((time, run) => time ? `${x.at(run)},${y.at(time)}` : '').join(' ');
+  const [width, height] = [220, 28];
+  const timed = times.filter(Boolean);
+  const x = scale([0, times.length - 1], false, 2, width - 2);
+  const y = scale([...timed, ...calmRange(timed)], true, height - 2, 2);
+  const points = times.flatMap((time, run) => time ? `${x.at(run)},${y.at(time)}` : []).join(' ');
   return svg(
-      'svg', {width: 320, height: 28, style: coloured(0)},
-      svg('polyline', {class: 'line', style: 'stroke-width: 1', points}),
+      'svg', {class: 'sparkline', width, height, style: `color: ${colourAt(0)}`},
+      svg('title', {}, extent(timed).map(asTime).join(' to ')),
       changes.map(
           ({run, ratio}) =>
-              stroke(x.at(run), 0, x.at(run), 28, `mark ${ratio > 1 ? 'slower' : 'faster'}`)));
+              stroke(x.at(run), 0, x.at(run), height, `mark ${ratio > 1 ? 'slower' : 'faster'}`)),
+      svg('polyline', {class: 'line', style: 'stroke-width: 1.2', points}));
+}
+
+/** The width for a drawing in an open row. */
+function detailWidth() {
+  return Math.max(280, Math.min(1200, document.body.clientWidth - 80));
 }
 
 /**

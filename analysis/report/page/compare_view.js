@@ -1,109 +1,146 @@
 // Several environments, each against the first.
 
-/** @param {Comparison} comparison */
-function rolloutTables({versions = [], areas, not_covered: gaps = []}) {
-  if (!areas) return null;
-  const shown = (/** @type {number|undefined} */ ratio) => ratio?.toFixed(3) ?? '';
-  return [
-    plainTable(
-        [['version', 'base', 'new'], ...versions.map((each) => [each.field, each.base, each.new])]),
-    plainTable([
-      ['area', 'verdict', 'mean ratio', 'worst', 'cases'],
-      ...areas.map(
-          (each) => [each.area, each.verdict, shown(each.geomean), shown(each.worst), each.cases])
-    ]),
-    note(`Not covered: ${gaps.join('; ')}.`)
-  ];
+/** @typedef {Environment['measurements'][number]} Measurement */
+/** @typedef {{label: string, index: number, comparison: Comparison}} JudgedRun */
+/**
+ * One case under one metric. Both lists go by the index of the environment.
+ * @typedef {object} RatioRow
+ * @property {string} name
+ * @property {(CaseVerdict|undefined)[]} verdicts
+ * @property {(Measurement|undefined)[]} sides
+ */
+
+/**
+ * All but the base, the newest first.
+ * @param {Environment[]} environments
+ * @returns {JudgedRun[]}
+ */
+function newestFirst(environments) {
+  const judged = environments.flatMap(
+      ({label, comparison}, index) => comparison ? {label, index, comparison} : []);
+  return sortedBy(judged.reverse(), (run) => environments[run.index].moment, -1);
+}
+
+/**
+ * The cases that are alarming in the first of the runs come first, then those of the second.
+ * @param {Environment[]} environments
+ * @param {JudgedRun[]} runs
+ * @returns {RatioRow[]}
+ */
+function ratioRows(environments, runs) {
+  const judged = environments.map(
+      ({comparison}) => new Map(comparison?.cases.map((each) => [labelOf(each), each])));
+  const measured =
+      environments.map(({measurements}) => new Map(measurements.map((each) => [each.name, each])));
+  const all = runs.flatMap((run) => run.comparison.cases);
+  return [...new Set([...all.filter(isAlarming), ...all].map(labelOf))].map(
+      (name) => ({
+        name,
+        verdicts: judged.map((column) => column.get(name)),
+        // The samples are times, so a name with another metric in brackets finds none.
+        sides: measured.map((side) => side.get(name))
+      }));
+}
+
+/**
+ * @param {RatioRow} row
+ * @param {number} width
+ */
+function sampleStrips({sides}, width) {
+  return sides.some(Boolean) ? strips(sides.map((side) => side?.samples ?? []), width) : null;
+}
+
+/** @param {string[]} labels */
+function sampleLegend(labels) {
+  return legend(labels.map((name, i) => ({name, colour: colourAt(i), marker: 0})));
+}
+
+/**
+ * @param {RatioRow} row
+ * @param {string[]} labels
+ * @param {number} reach
+ */
+function ratioDetail(row, labels, reach) {
+  const hasPower = row.sides.some((side) => side?.watts);
+  const rows = labels.map((label, i) => {
+    const side = row.sides[i];
+    const times = side ? [side.seconds, ...extent(side.samples)].map(asTime) : ['', '', ''];
+    const power = hasPower ? [metric(side?.watts, 'W'), metric(side?.joules, 'J')] : [];
+    const verdict = ratioCell(row.verdicts[i], reach);
+    return [label, verdict ? html('div', {}, verdict) : '', ...times, ...power];
+  });
+  const titles =
+      ['', 'ratio', 'median', 'fastest', 'slowest', ...hasPower ? ['power', 'energy'] : []];
+  const samples = sampleStrips(row, Math.min(640, detailWidth()));
+  return [samples, samples && sampleLegend(labels), plainTable(titles, rows)];
 }
 
 /**
  * @param {string} title
- * @param {Comparison} comparison
+ * @returns {Column<RatioRow>}
  */
-function verdictBox(title, comparison) {
-  return html(
-      'div', {class: `verdict ${comparison.verdict}`}, html('p', {}, title),
-      html('strong', {}, comparison.headline), rolloutTables(comparison),
-      [...comparison.findings, ...comparison.warnings.map((warning) => `Warning: ${warning}`)].map(
-          note));
+function baseColumn(title) {
+  const timedIn = (/** @type {RatioRow} */ row) => row.verdicts.find((each) => each?.ratio);
+  const key = (/** @type {RatioRow} */ row) =>
+      row.sides[0]?.seconds ?? timedIn(row)?.base_seconds ?? timedIn(row)?.base;
+  const cell = (/** @type {RatioRow} */ row) => {
+    const count = timedIn(row)?.base;
+    return count === undefined ? asTime(key(row)) || null : asCount(count);
+  };
+  return {title, key, cell, number: true};
 }
 
 /**
- * @param {string[]} labels The base's comes first.
- * @param {Difference[][]} lists
+ * @param {RatioRow[]} rows
+ * @param {JudgedRun[]} runs
+ * @param {string[]} labels
  */
-function differenceTable(labels, lists) {
-  const rows = groupBy(lists.flat(), (each) => each.field).map(([field, all]) => {
-    const joined = (/** @type {string[]} */ values) => [...new Set(values)].join(', ');
-    const now =
-        lists.map((list) => joined(list.flatMap((each) => each.field === field ? each.new : [])));
-    return [field, joined(all.map((each) => each.base)), ...now];
-  });
+function ratioSection(rows, runs, labels) {
+  const reach = reachOf(runs.flatMap((run) => run.comparison.cases));
+  const isPair = runs.length === 1;
+  /** @type {Column<RatioRow>[]} */
+  const ratios = runs.map(({label, index}) => ({
+                            title: isPair ? `${label} / ${labels[0]}` : label,
+                            cell: ({verdicts}) => isPair ? ratioCell(verdicts[index], reach) :
+                                                           briefRatioCell(verdicts[index]),
+                            key: ({verdicts}) => verdicts[index]?.ratio,
+                            number: !isPair,
+                            unlabelled: isPair
+                          }));
+  const columns = [nameColumn('case'), ...ratios, baseColumn(labels[0])];
+  // With more runs than that, these are only in a row's detail.
+  const hasRoom = runs.length <= 3;
+  for (const {label, index} of hasRoom ? runs : []) {
+    const energy = (/** @type {RatioRow} */ {sides}) =>
+        sides[0]?.joules && (sides[index]?.joules ?? 0) / sides[0].joules || undefined;
+    if (rows.some(energy))
+      columns.push(numberColumn(
+          isPair ? 'energy' : `energy, ${label}`, energy, (ratio) => ratio.toFixed(2)));
+  }
+  if (hasRoom)
+    columns.push({title: 'samples', cell: (row) => sampleStrips(row, 110), unlabelled: true});
   return section(
-      'What differs',
-      rows.length > 0 ? plainTable([['', ...labels], ...rows]) :
-                        note('Nothing that both sides record.'));
+      'Ratios',
+      note(
+          `The time, or the metric in brackets, over that of ${labels[0]}: above 1 is worse. ` +
+          `A row opens to show its ${isPair ? '' : 'intervals and '}samples.`),
+      hasRoom ? sampleLegend(labels) : null,
+      table('ratios', rows, columns, {detail: (row) => ratioDetail(row, labels, reach)}));
 }
 
 /**
- * A scale for whiskers that fits the ratios.
- * @param {CaseVerdict[]} verdicts
+ * @param {JudgedRun[]} runs
+ * @param {string} base
  */
-function reachOf(verdicts) {
-  return Math.min(
-      4, 1.1 * extent([1, ...verdicts.map(({ratio = 1}) => Math.max(ratio, 1 / ratio))])[1]);
-}
-
-/** @param {CaseVerdict} each */
-function labelOf(each) {
-  return (each.metric ?? 'time') === 'time' ? each.name : `${each.name} (${each.metric})`;
-}
-
-/** @param {number} value */
-function asCount(value) {
-  return value.toLocaleString('en', {maximumSignificantDigits: 7});
-}
-
-/** @param {Growth} each */
-function growthNote(each) {
-  const [before, after] = [each.base, each.new].map(each.unit === 'seconds' ? asTime : asCount);
-  const unit = each.unit === 'seconds' ? '' : ` ${each.unit}`;
-  return note(`${each.name} grew from ${each.base > 0 ? before : 0} to ${after}${unit}`);
-}
-
-/**
- * @param {CaseVerdict|undefined} each
- * @param {number} reach
- */
-function ratioCell(each, reach) {
-  if (!each) return null;
-  const range = each.interval?.[1] ?
-      `${each.interval[0].toFixed(3)} to ${each.interval[1].toFixed(3)}` :
-      'unbounded';
-  const remark = [
-    each.suspect && 'suspect', each.detail, each.excused && `excused: ${each.excused}`
-  ].filter(Boolean).join('; ');
-  return [
-    html(
-        'div', {class: `cell toned ${each.verdict}`},
-        each.ratio ?
-            [
-              whisker(each, reach), html('b', {}, ` ${each.ratio.toFixed(3)} `),
-              html('span', {class: 'faint'}, `${range} `)
-            ] :
-            null,
-        each.verdict),
-    remark ? note(remark) : null, ...(each.functions ?? []).map(growthNote)
-  ];
-}
-
-/** @param {CaseVerdict[]} verdicts */
-function verdictTable(verdicts) {
-  const reach = reachOf(verdicts);
-  return table(verdicts, [
-    nameColumn('case'),
-    {title: 'ratio', cell: (each) => ratioCell(each, reach), key: (each) => each.ratio}
-  ]);
+function otherRunsSection(runs, base) {
+  const rows = runs.map(({label, comparison}) => ({name: label, comparison}));
+  const verdict = (/** @type {typeof rows[number]} */ {comparison}) =>
+      html('div', {class: `toned ${comparison.verdict}`}, wrapping(comparison.headline, 32));
+  return section(
+      `The other runs against ${base}`,
+      table(
+          'runs', rows, [nameColumn('run'), {title: 'verdict', cell: verdict, unlabelled: true}],
+          {detail: (row) => groundsOf(row.comparison), step: 3}));
 }
 
 /**
@@ -112,66 +149,26 @@ function verdictTable(verdicts) {
  */
 function compareView(environments, filter) {
   const labels = environments.map((each) => each.label);
-  const comparisons = environments.flatMap((each) => each.comparison ?? []);
-  const verdicts =
-      comparisons.map((each) => new Map(each.cases.map((verdict) => [labelOf(verdict), verdict])));
-  const measured = environments.map(
-      (each) => new Map(each.measurements.map((measurement) => [measurement.name, measurement])));
-  const all = comparisons.flatMap((each) => each.cases);
-  const rows =
-      groupBy(all, labelOf).filter(([, [first]]) => filter(first.name)).map(([name, same]) => {
-        const isTime = name === same[0].name;
-        // The samples are times, so they say nothing of another metric.
-        const sides = measured.map((side) => isTime ? side.get(name) : undefined);
-        return {name, sides, judged: same.find((each) => each.ratio)};
-      });
-  const reach = reachOf(all);
-  /** @typedef {typeof rows[number]} Row */
-  const samplesOf = (/** @type {Row} */ row) => row.sides.map((side) => side?.samples ?? []);
-  const drawSamples = (/** @type {Row} */ row, /** @type {number} */ width) =>
-      row.sides.some(Boolean) ? strips(samplesOf(row), width) : null;
-  const baseOf = (/** @type {Row} */ row) =>
-      row.sides[0]?.seconds ?? row.judged?.base_seconds ?? row.judged?.base;
-  /** @type {Column<Row>[]} */
-  const columns = [
-    nameColumn('case'), {
-      ...numberColumn(labels[0], baseOf, asTime),
-      cell: (row) =>
-          numberColumn('', baseOf, row.judged?.base === undefined ? asTime : asCount).cell(row)
-    }
-  ];
-  verdicts.forEach((column, i) => {
-    columns.push({
-      title: `${labels[i + 1]} / ${labels[0]}`,
-      cell: (row) => ratioCell(column.get(row.name), reach),
-      key: (row) => column.get(row.name)?.ratio
-    });
-    const energy = (/** @type {Row} */ {sides}) =>
-        sides[0]?.joules && (sides[i + 1]?.joules ?? 0) / sides[0].joules || undefined;
-    if (rows.some(energy))
-      columns.push(numberColumn(
-          verdicts.length > 1 ? `energy, ${labels[i + 1]}` : 'energy', energy,
-          (ratio) => ratio.toFixed(2)));
-  });
-  columns.push({title: 'samples', cell: (row) => drawSamples(row, 110)});
-  const detail =
-      (/** @type {Row} */ row) => [drawSamples(row, 640), legend(labels), plainTable([
-                                     ['', 'median', 'fastest', 'slowest', 'power', 'energy'],
-                                     ...row.sides.flatMap(
-                                         (side, i) => side ? [[
-                                           labels[i],
-                                           ...[side.seconds, ...extent(side.samples)].map(asTime),
-                                           metric(side.watts, 'W'), metric(side.joules, 'J')
-                                         ]] :
-                                                             [])
-                                   ])];
+  const byAge = newestFirst(environments);
+  const hasFailed =
+      (/** @type {JudgedRun} */ run) => ['regression', 'failed'].includes(run.comparison.verdict);
+  const lead = byAge.find(hasFailed) ?? byAge[0];
+  const others = byAge.filter((run) => run !== lead), runs = [lead, ...others];
+  const [newest] = byAge;
+  let title = `${lead.label} against ${labels[0]}`;
+  if (lead !== newest) {
+    title += `. The newest run is ${newest.label}, with the verdict ${newest.comparison.verdict}.`;
+  } else if (others.length > 0) {
+    title += `. It is the newest of the ${others.length + 1} runs that were judged.`;
+  }
+  const differences = differenceTable(
+      [labels[0], ...runs.map((run) => run.label)], runs.map((run) => run.comparison.differences));
+  const rows = ratioRows(environments, runs).filter((row) => filter(row.name));
+  const ratios = ratioSection(rows, runs, labels);
+  const box = verdictBox(title, lead.comparison);
+  if (others.length === 0) return [box, differences, ratios];
   return [
-    ...comparisons.map((each, i) => verdictBox(`${labels[i + 1]} against ${labels[0]}`, each)),
-    differenceTable(labels, comparisons.map((each) => each.differences)),
-    section(
-        'Ratios',
-        note(
-            'The time, or the metric in brackets, over the base’s, with its interval: above 1 is worse. A row opens to show its samples.'),
-        legend(labels), table(rows, columns, {detail}))
+    box, otherRunsSection(sortedBy(others, (run) => hasFailed(run) ? 0 : 1, 1), labels[0]), ratios,
+    differences
   ];
 }

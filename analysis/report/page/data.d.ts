@@ -25,13 +25,26 @@ interface TimedCase extends Case {
   disturbances: string[];
 }
 
+// The index of a description, and then what a timed case measured. Zeros at the end are left out.
+type CaseRow = [
+  description: number, samples?: number[], seconds?: number, items_per_second?: number,
+  operations_per_second?: number, bytes_per_second?: number, ceiling_share?: number, watts?: number,
+  joules?: number
+];
+
 interface RunData {
   label: string;
+  node: string;  // Empty unless a fleet's node was judged by this run.
   date: string;
   environment: [string, string][];
   roofs: {device: string, threads: number, what: string, rate: number}[];
   soak: {name: string, speeds: number[], watts: number}[];
-  cases: Case[];
+  rows: CaseRow[];
+}
+
+interface RunsData {
+  descriptions: Case[];
+  runs: RunData[];
 }
 
 interface Difference {
@@ -77,6 +90,7 @@ interface Comparison {
 
 interface Environment {
   label: string;
+  moment: number;  // Of its newest run. 0 if that has no date.
   measurements: {name: string, seconds: number, samples: number[], watts: number, joules: number}[];
   comparison?: Comparison;  // The base has none.
 }
@@ -124,7 +138,7 @@ interface FleetData {
 interface PageData {
   title: string;
   opens: string;
-  runs: RunData[];
+  runs: RunsData;
   compare?: Environment[];
   history?: HistoryData;
   fleet?: FleetData;

@@ -1,7 +1,6 @@
 // Elements are only ever made here, from nodes and text, so no name can become markup.
 
 /** @typedef {Node|string|null} Child */
-/** @typedef {(name: string) => boolean} Filter */
 
 /**
  * @template {Element} E
@@ -52,6 +51,15 @@ function note(text) {
 }
 
 /**
+ * Text in the colour of a verdict.
+ * @param {string} tone
+ * @param {string} text
+ */
+function toned(tone, text) {
+  return html('span', {class: `toned ${tone}`}, text);
+}
+
+/**
  * @param {string} title
  * @param {Child[]} children
  */
@@ -66,18 +74,26 @@ function section(title, ...children) {
  * @param {Element} parent
  * @param {T[]} items
  * @param {number} step
- * @param {(item: T) => Node} draw
+ * @param {(item: T) => HTMLElement} draw
  */
 function drawInSteps(parent, items, step, draw) {
   let shown = 0;
-  const more = button('', () => {
-    const next = items.slice(shown, shown + Math.max(step, shown));
-    parent.append(...next.map(draw));
+  const drawNext = () => {
+    const next = items.slice(shown, shown + Math.max(step, shown)).map(draw);
+    parent.append(...next);
     shown += next.length;
     more.textContent = `Show more (${items.length - shown} left)`;
     more.hidden = shown === items.length;
+    return next;
+  };
+  const more = button('', () => {
+    // The button moves out of view or goes, so the focus goes to where the reader left off.
+    const [first] = drawNext();
+    if (!first.hasAttribute('tabindex')) first.tabIndex = -1;
+    first.focus();
   });
-  more.click();
+  more.className = 'more';
+  drawNext();
   return more;
 }
 

@@ -39,45 +39,57 @@ function peersBox({hosts, findings}) {
 
 /**
  * @param {FleetData} fleet
- * @param {Filter} filter
+ * @param {Host} host
+ * @returns {CaseVerdict[]}
  */
-function fleetView(fleet, filter) {
+function verdictsOn({names}, host) {
+  const rest = host.rest.map(
+      ([name, verdict, ratio]) => ({name: names[name], verdict, ratio: ratio || undefined}));
+  return [...host.cases, ...rest];
+}
+
+/**
+ * @param {FleetData} fleet
+ * @param {Filter} filter
+ * @param {(node: string) => Child} buttonToRunOf
+ */
+function fleetView(fleet, filter, buttonToRunOf) {
   const {against, comparison, hosts} = fleet;
   const ratios = hosts.map((host) => ({name: '', verdict: '', ratio: host.ratio}));
   const reach = reachOf(ratios);
-  const matching =
-      (/** @type {Host} */ host) => [...host.cases, ...host.rest.map(([name, verdict, ratio]) => ({
-                                                                       name: fleet.names[name],
-                                                                       verdict,
-                                                                       ratio: ratio || undefined
-                                                                     }))]
-                                        .filter((each) => filter(host.name) || filter(each.name));
+  const matching = (/** @type {Host} */ host) =>
+      verdictsOn(fleet, host).filter((each) => filter(`${host.name} ${each.name}`));
   const word = (/** @type {Host} */ host) => host.verdict === 'failed' && host.slower ?
       'failed, slower' :
       against === 'peers' && host.slower ? 'slower' :
                                            host.verdict;
+  /** @type {Column<Host>[]} */
+  const columns = [
+    nameColumn('node'),
+    {
+      title: 'verdict',
+      unlabelled: true,
+      key: word,
+      cell: (host) => toned(`word ${host.verdict}`, word(host))
+    },
+    {
+      title: 'median ratio',
+      unlabelled: true,
+      key: (host) => host.ratio,
+      cell: ({name, verdict, ratio}) => ratio ?
+          html(
+              'div', {class: 'ratio'}, `${ratio.toFixed(3)} `,
+              whisker({name, verdict, ratio, interval: [ratio, ratio]}, reach)) :
+          null
+    },
+    {title: '', cell: (host) => wrapping(host.detail, 32)},
+  ];
+  const detail = (/** @type {Host} */ host) =>
+      [buttonToRunOf(host.name),
+       host.cases.length > 0 ? verdictTable('node', matching(host)) : note(host.detail)];
   const nodes = table(
-      hosts.filter((host) => filter(host.name) || matching(host).length > 0),
-      [
-        nameColumn('node'),
-        {
-          title: 'verdict',
-          key: word,
-          cell: (host) => html('span', {class: `cell toned ${host.verdict}`}, word(host))
-        },
-        {
-          title: 'median ratio',
-          key: (host) => host.ratio,
-          cell: ({name, verdict, ratio}) => ratio ?
-              html(
-                  'span', {class: 'cell'},
-                  whisker({name, verdict, ratio, interval: [ratio, ratio]}, reach),
-                  ` ${ratio.toFixed(3)}`) :
-              null
-        },
-        {title: '', cell: (host) => host.detail},
-      ],
-      {detail: (host) => host.cases.length > 0 ? verdictTable(matching(host)) : note(host.detail)});
+      'nodes', hosts.filter((host) => filter(host.name) || matching(host).length > 0), columns,
+      {detail});
   const base = against === 'peers' ? 'the median of the nodes that have the same hardware' :
                                      'its own earlier time';
   return [
@@ -88,7 +100,7 @@ function fleetView(fleet, filter) {
         note(`A node’s time over ${base}. A row opens to show its cases, the worst first.`), nodes),
     comparison ? section(
                      'The fleet’s cases',
-                     verdictTable(comparison.cases.filter((each) => filter(each.name)))) :
+                     verdictTable('fleet', comparison.cases.filter((each) => filter(each.name)))) :
                  null
   ];
 }

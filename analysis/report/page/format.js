@@ -24,6 +24,7 @@ function asTime(value) {
  * @param {number} ratio
  */
 function asChange(ratio) {
+  if (Math.abs(ratio - 1) < 0.005) return '0%';
   return `${ratio < 1 ? '−' : '+'}${(100 * Math.abs(ratio - 1)).toFixed(0)}%`;
 }
 
@@ -50,6 +51,24 @@ function extent(values) {
     values.reduce((a, b) => Math.min(a, b), Infinity),
     values.reduce((a, b) => Math.max(a, b), -Infinity)
   ];
+}
+
+/**
+ * The least that a scale of these values should span, so that noise does not fill it.
+ * @param {number[]} values
+ */
+function calmRange(values) {
+  const [low, high] = extent(values);
+  const middle = Math.sqrt(low * high);
+  return [middle / 1.3, middle * 1.3];
+}
+
+/**
+ * Shortens a commit's hash, and leaves any other text alone.
+ * @param {string} text
+ */
+function abbreviated(text) {
+  return /^[0-9a-f]{40}$/.test(text) ? text.slice(0, 12) : text;
 }
 
 /** @param {number} value */

@@ -14,12 +14,11 @@ function runTitle(history, run) {
  * @param {HistoryEvent} event
  */
 function causesOf(history, event) {
-  const short = (/** @type {string} */ text) =>
-      /^[0-9a-f]{40}$/.test(text) ? text.slice(0, 12) : text;
-  const causes = event.causes.map(
-      (each) => `${each.field}: ${short(each.base)} → ${short(each.new)}${
-          each.run === event.run ? '' : ` (at run ${each.run})`}`);
-  return causes.length > 0 ? causes.map((cause) => html('div', {}, cause)) :
+  const causes = event.causes.map((each) => {
+    const place = each.run === event.run ? '' : ` (at run ${each.run})`;
+    return `${each.field}: ${abbreviated(each.base)} → ${abbreviated(each.new)}${place}`;
+  });
+  return causes.length > 0 ? causes.map((cause) => wrapping(cause)) :
                              note(`Nothing recorded; ${history.runs[event.run].file}`);
 }
 
@@ -28,14 +27,12 @@ function causesOf(history, event) {
  * @param {string} after
  */
 function changeText(ratio, after = '') {
-  return html(
-      'span', {class: `toned ${ratio > 1 ? 'slower' : 'faster'}`}, `${asChange(ratio)}${after} `);
+  return toned(ratio > 1 ? 'slower' : 'faster', `${asChange(ratio)}${after} `);
 }
 
 /** @param {string} lapse */
 function lapseText(lapse) {
-  return html(
-      'span', {class: `toned ${lapse.startsWith('failed') ? 'error' : 'inconclusive'}`}, lapse);
+  return toned(lapse.startsWith('failed') ? 'error' : 'inconclusive', `${lapse} `);
 }
 
 /**
@@ -50,41 +47,91 @@ function historyPlot(history, {times, changes}) {
                               tone: ratio > 1 ? 'slower' : 'faster',
                               title: `${asChange(ratio)} at ${runTitle(history, run)}`
                             }));
-  const day = (/** @type {number} */ run) =>
-      history.runs[run] ? history.runs[run].date.slice(0, 10) || `run ${run}` : '';
+  const days = history.runs.map(({date}) => date.slice(0, 10));
+  const byDay = days.every(Boolean) && days[0] !== days.at(-1);
   return [
     plot(
-        [{name: '', points, shape: 'dots'}], {label: day}, {log: true, label: asTime},
-        {width: 1200, marks}),
+        [{name: '', colour: colourAt(0), marker: 0, points}],
+        {label: (run) => byDay ? days[run] : `run ${run}`, ticks: points.map((point) => point.x)},
+        {log: true, label: asTime, covers: calmRange(times.filter(Boolean))},
+        {width: detailWidth(), marks}),
     ...marks.map((mark) => note(mark.title))
   ];
 }
 
 /**
+ * The level of the last few runs over that of the first few. It shows a slow drift, and a step in a
+ * history that is too short for change points.
+ * @param {CaseHistory} each
+ */
+function driftOf({times}) {
+  const timed = times.filter(Boolean);
+  const few = Math.min(5, Math.floor(timed.length / 3));
+  return few > 0 ? median(timed.slice(-few)) / median(timed.slice(0, few)) : undefined;
+}
+
+/** @param {number} ratio */
+function sizeOfChange(ratio) {
+  return Math.abs(Math.log(ratio));
+}
+
+/**
+ * Failing cases, then those that changed from the newest change on, then the rest by their drift.
+ * @param {CaseHistory[]} cases
+ */
+function changedFirst(cases) {
+  const bySize =
+      sortedBy(cases, (each) => sizeOfChange(each.changes.at(-1)?.ratio ?? driftOf(each) ?? 1), -1);
+  const byAge = sortedBy(bySize, (each) => each.changes.at(-1)?.run ?? (each.lapse ? 0 : -1), -1);
+  return sortedBy(byAge, (each) => each.lapse?.startsWith('failed') ? 0 : 1, 1);
+}
+
+/**
+ * @param {string} name
  * @param {HistoryData} history
  * @param {CaseHistory[]} cases
  * @param {number} step
  */
-function historyTable(history, cases, step) {
+function historyTable(name, history, cases, step) {
+  /** @type {Column<CaseHistory>[]} */
+  const columns = [
+    nameColumn('case'),
+    {
+      title: 'changes',
+      unlabelled: true,
+      key: (each) => each.changes.at(-1)?.run,
+      cell: (each) => each.changes.slice(-3).map(
+          ({run, ratio}) => changeText(ratio, `\u00a0at\u00a0run\u00a0${run}`))
+    },
+    {
+      title: 'newest',
+      number: true,
+      key: (each) => each.times.at(-1) || Infinity,
+      cell: (each) => each.lapse ? lapseText(each.lapse) : asTime(each.times.at(-1))
+    },
+    numberColumn('first to last', driftOf, asChange),
+    {
+      title: 'over time',
+      unlabelled: true,
+      cell: (each) => each.times.some(Boolean) ? sparkline(each) : null
+    },
+  ];
   return table(
-      cases,
-      [
-        nameColumn('case'),
-        {title: 'over time', cell: (each) => each.times.some(Boolean) ? sparkline(each) : null},
-        {
-          title: 'newest',
-          number: true,
-          key: (each) => each.times.at(-1) || Infinity,
-          cell: (each) => each.lapse ? lapseText(each.lapse) : asTime(each.times.at(-1))
-        },
-        {
-          title: 'changes',
-          key: (each) => each.changes.at(-1)?.run,
-          cell: (each) => each.changes.slice(-3).map(
-              ({run, ratio}) => changeText(ratio, `\u00a0at\u00a0${run}`))
-        },
-      ],
+      name, cases, columns,
       {step, detail: (each) => each.times.some(Boolean) ? historyPlot(history, each) : null});
+}
+
+/**
+ * Cases that still fail, and then the newest events. In each, the largest change comes first.
+ * @param {HistoryEvent[]} events
+ */
+function urgentFirst(events) {
+  const ordered = events.map(
+      (event) =>
+          ({...event, cases: sortedBy(event.cases, (each) => sizeOfChange(each.ratio), -1)}));
+  const byAge =
+      sortedBy(sortedBy(ordered, (event) => event.cases[0].ratio, -1), (event) => event.run, -1);
+  return sortedBy(byAge, (event) => event.lapse?.startsWith('failed since') ? 0 : 1, 1);
 }
 
 /**
@@ -94,30 +141,63 @@ function historyTable(history, cases, step) {
 function eventTable(history, events) {
   const typical = (/** @type {HistoryEvent} */ event) =>
       median(event.cases.map((each) => each.ratio));
+  const membersOf = (/** @type {HistoryEvent} */ event) =>
+      event.cases.map((each) => history.cases[each.index]);
+  /** @type {Column<HistoryEvent>[]} */
+  const columns = [
+    {
+      title: 'cases',
+      unlabelled: true,
+      key: (event) => -event.cases.length,
+      cell: (event) =>
+          [wrapping(membersOf(event)[0].name, 32),
+           event.cases.length > 1 ? note(`and ${event.cases.length - 1} more`) : null]
+    },
+    {
+      title: 'change',
+      number: true,
+      unlabelled: true,
+      key: typical,
+      cell: (event) => event.lapse ? lapseText(event.lapse) : changeText(typical(event))
+    },
+    numberColumn('run', (event) => event.run, String),
+    {
+      title: 'date',
+      number: true,
+      unlabelled: true,
+      cell: (event) => history.runs[event.run].date.slice(0, 16).replace('T', ' ') || null
+    },
+    {title: 'what changed there', unlabelled: true, cell: (event) => causesOf(history, event)},
+  ];
   return table(
-      sortedBy(
-          sortedBy(events, (event) => event.cases.length, -1),
-          (event) => event.lapse?.startsWith('failed since') ? 0 : 1, 1),
-      [
-        numberColumn('run', (/** @type {HistoryEvent} */ event) => event.run, String),
-        {
-          title: 'date',
-          cell: (event) => history.runs[event.run].date.slice(0, 16).replace('T', ' ')
-        },
-        numberColumn('cases', (/** @type {HistoryEvent} */ event) => event.cases.length, String),
-        {
-          title: 'change',
-          number: true,
-          key: typical,
-          cell: (event) => event.lapse ? lapseText(event.lapse) : changeText(typical(event))
-        },
-        {title: 'what changed there', cell: (event) => causesOf(history, event)},
-      ],
-      {
-        step: 8,
-        detail: (event) =>
-            historyTable(history, event.cases.map((each) => history.cases[each.index]), 20)
-      });
+      'events', events, columns,
+      {step: 8, detail: (event) => historyTable('event', history, membersOf(event), 20)});
+}
+
+/**
+ * Names the cases of the most urgent event.
+ * @param {HistoryData} history
+ */
+function historyBox(history) {
+  const {runs, cases, events} = history;
+  const title = `${counted(runs.length, 'run')} of ${counted(cases.length, 'case')}: ${
+      counted(events.length, 'event')}`;
+  const days = [runs[0], runs[runs.length - 1]].map((run) => run.date.slice(0, 10));
+  const span = note([...new Set(days)].filter(Boolean).join(' to '));
+  const [lead] = urgentFirst(events);
+  if (!lead) return html('div', {class: 'verdict'}, html('strong', {}, title), span);
+  const {lapse, run} = lead;
+  const tone = lapse          ? (lapse.startsWith('failed since') ? 'failed' : 'inconclusive') :
+      lead.cases[0].ratio > 1 ? 'slower' :
+                                'faster';
+  const when = run === runs.length - 1 ? ' in the newest run' : ` at run ${run}`;
+  const named = firstFew(
+      lead.cases,
+      ({
+        index,
+        ratio
+      }) => [lapse ? lapseText(lapse) : changeText(ratio, when), wrapping(cases[index].name)]);
+  return html('div', {class: `verdict ${tone}`}, html('strong', {}, title), named, span);
 }
 
 /**
@@ -132,22 +212,20 @@ function historyView(history, filter) {
                  cases: event.cases.filter((each) => filter(history.cases[each.index].name))
                }))
           .filter((event) => event.cases.length > 0);
-  const span = [history.runs[0].date, history.runs.at(-1)?.date ?? ''].filter(Boolean).map(
-      (date) => date.slice(0, 10));
-  const none = history.runs.length < 14 ? 'None. Finding one takes about 14 runs.' : 'None.';
+  const cases = changedFirst(history.cases.filter((each) => filter(each.name)));
+  let none = history.runs.length < 14 ? 'None. Finding a step takes about 14 runs.' : 'None.';
+  if (history.events.length > 0) none = 'None of these cases has one.';
+  const aboutEvents =
+      'Cases that stepped to another level together, are slower in the newest run, or lost ' +
+      'their times. The change is their median. A row opens to show them.';
   return [
-    html(
-        'div', {class: 'verdict'},
-        html(
-            'strong', {},
-            `${counted(history.runs.length, 'run')} of ${counted(history.cases.length, 'case')}: ${
-                counted(history.events.length, 'event')}`),
-        note(span.join(' to '))),
+    historyBox(history),
     section(
         'Events',
-        note(
-            'Cases that stepped to another level together, with their median change, or that lost their times. A row opens to show them.'),
-        events.length > 0 ? eventTable(history, events) : note(none)),
-    section('Cases', historyTable(history, history.cases.filter((each) => filter(each.name)), 100))
+        ...events.length > 0 ? [note(aboutEvents), eventTable(history, urgentFirst(events))] :
+                               [note(none)]),
+    section(
+        'Cases', note('Those that changed come first. A row opens to show each run.'),
+        historyTable('history', history, cases, 100))
   ];
 }

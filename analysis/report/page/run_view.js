@@ -8,9 +8,9 @@ function caseDetail({samples = [], kernels = {}, notes = {}}) {
   return [
     note(
         samples.length > 0 ? `Samples: ${samples.map(asTime).join(', ')}` :
-                             'The file has no samples of it.'),
+                             'The page holds no samples of it.'),
     ...Object.entries(notes).map(([name, text]) => note(`${name}: ${text}`)),
-    rows.length > 0 ? plainTable([['kernel', ...resources], ...rows]) : null
+    rows.length > 0 ? plainTable(['kernel', ...resources], rows) : null
   ];
 }
 
@@ -24,7 +24,7 @@ function caseTable(cases) {
     ['energy', 'joules', (joules) => metric(joules, 'J')]
   ];
   return table(
-      cases,
+      'cases', cases,
       [
         nameColumn('case'),
         ...measures.filter(([, field]) => cases.some((each) => each[field]))
@@ -35,13 +35,16 @@ function caseTable(cases) {
                     format)),
         {
           title: 'samples',
+          unlabelled: true,
           cell: (each) => each.samples?.length ? strips([each.samples], 90) : null
         },
         {
           title: '',
-          cell: (each) => html(
-              'span', {class: `toned ${each.failure ? 'error' : 'inconclusive'}`},
-              each.failure ?? each.disturbances?.join(', ') ?? '')
+          cell: (each) => {
+            const remark = wrapping(each.failure ?? each.disturbances?.join(', ') ?? '', 24);
+            const tone = each.failure ? 'error' : 'inconclusive';
+            return remark && html('div', {class: `toned ${tone}`}, remark);
+          }
         },
       ],
       {detail: caseDetail});
@@ -63,18 +66,39 @@ function runFigures(cases, roofs) {
   const aboutRoofs =
       'The roofs were measured in this run. A case can pass them if it fits a cache, ' +
       'or saves operations that the plain method needs.';
+  const aboutThreads = 'Both scales are logarithmic, so a variant that scales perfectly ' +
+      'runs parallel to the ideal line.';
+  const aboutSizes = 'Both scales are logarithmic. The ceiling is the rate that the ' +
+      'device’s measured peak allows at that size.';
   return [
     gallery('Variants side by side', 'The speed over the slowest one’s.', variants, variantChart),
-    gallery('Thread scaling', 'The speed-up over the fewest threads.', scaling, threadChart),
-    gallery('Size sweeps', 'Both scales are logarithmic.', sizeSweeps(cases), sweepChart),
+    gallery('Thread scaling', aboutThreads, scaling, threadChart),
+    gallery('Size sweeps', aboutSizes, sizeSweeps(cases), sizeChart),
     gallery('Phases', 'A longer bar takes longer.', phases, phaseChart),
     gallery('Roofline', aboutRoofs, devices, (group) => rooflineChart(group, roofs)),
     gallery('Energy', 'Joules for the same work, and the power drawn.', energy, energyChart),
   ];
 }
 
-/** @param {RunData} run */
-function runBox({label, date, cases, environment}) {
+/**
+ * @param {RunData} run
+ * @param {Case[]} descriptions
+ * @returns {(Case&Partial<TimedCase>)[]}
+ */
+function casesOf({rows}, descriptions) {
+  return rows.map(([description, samples, seconds, ...rest]) => {
+    const [items_per_second, operations_per_second, bytes_per_second, ceiling_share, watts, joules] =
+        rest;
+    const rates = {items_per_second, operations_per_second, bytes_per_second, ceiling_share};
+    return {...descriptions[description], samples, seconds, ...rates, watts, joules};
+  });
+}
+
+/**
+ * @param {RunData} run
+ * @param {Case[]} cases
+ */
+function runBox({label, date, environment}, cases) {
   const failed = cases.filter((each) => each.failure).length;
   const outcome = `${counted(cases.length - failed, 'case')} timed`;
   const title = `${label}: ${outcome}${failed ? `, ${failed} failed or skipped` : ''}`;
@@ -86,17 +110,25 @@ function runBox({label, date, cases, environment}) {
 
 /**
  * @param {RunData} run
+ * @param {Case[]} descriptions
  * @param {Filter} filter
  */
-function runView(run, filter) {
-  const cases = run.cases.filter((each) => filter(each.name));
-  const timed = /** @type {TimedCase[]} */ (cases.filter((each) => !each.failure));
-  const loads = run.soak.filter((load) => load.speeds.length > 0 && filter(load.name));
-  /** @type {[string, number[]][]} */
-  const soaks = loads.map(({name, watts, speeds}) => [`${name} ${metric(watts, 'W')}`, speeds]);
-  const environment = plainTable([['what', 'value'], ...run.environment]);
+function runView(run, descriptions, filter) {
+  const all = casesOf(run, descriptions);
+  // The filter that found a node must not hide that node's cases.
+  const matches = (/** @type {{name: string}} */ each) => filter(`${run.node} ${each.name}`);
+  const cases = all.filter(matches);
+  const timed = /** @type {TimedCase[]} */ (cases.filter((each) => each.seconds));
+  const loads = run.soak.filter((load) => load.speeds.length > 0 && matches(load));
+  /** @type {[string, {speeds: number[], colour: string}][]} */
+  const soaks = loads.map(({name, watts, speeds}) => {
+    const loaded = all.find((each) => each.name === name);
+    const colour = loaded ? colourOf(loaded) : 'var(--ink)';
+    return [`${name} ${metric(watts, 'W')}`, {speeds, colour}];
+  });
+  const environment = plainTable(['what', 'value'], run.environment);
   return [
-    runBox(run),
+    runBox(run, all),
     ...runFigures(timed, run.roofs),
     gallery(
         'Soak', 'Speed with all devices loaded, as a share of the speed alone.', soaks, soakChart),

@@ -1,4 +1,4 @@
-// A table that sorts by any column, and whose rows may open.
+// A table that sorts by any column, whose rows may open, and that never hides a cell sideways.
 
 /**
  * @template T
@@ -7,13 +7,9 @@
  * @property {(row: T) => Child|Child[]} cell
  * @property {(row: T) => string|number|undefined} [key] To sort by.
  * @property {boolean} [number]
+ * @property {boolean} [unlabelled] Whether its cells are clear without the title beside them.
  */
 
-/**
- * Each table's order, by its titles, so that filtering keeps it.
- * @type {Map<string, {title: string, sign: number}>}
- */
-const tableOrders = new Map();
 const naturally = new Intl.Collator('en', {numeric: true});
 
 /**
@@ -32,60 +28,101 @@ function sortedBy(rows, key, sign) {
 }
 
 /**
+ * Text that wraps, by choice after a slash, but never to fewer than `least` letters a line.
+ * @param {string} text
+ * @param {number} least
+ */
+function wrapping(text, least = 20) {
+  if (!text) return null;
+  const parts = text.split(/(?<=\/)/).flatMap((part) => [part, html('wbr')]);
+  return html('div', {class: 'wraps', style: `--least: ${Math.min(text.length, least)}ch`}, parts);
+}
+
+/**
+ * A table whose columns do not fit becomes a stack of cards, one for each row. Which tables fit
+ * depends on their text, so a style sheet cannot tell.
+ */
+function stackWideTables() {
+  for (const holder of document.querySelectorAll('.table:not(.stacked)')) {
+    if (holder.scrollWidth > holder.clientWidth + 1) holder.classList.add('stacked');
+  }
+}
+
+function refitTables() {
+  for (const holder of document.querySelectorAll('.stacked')) holder.classList.remove('stacked');
+  stackWideTables();
+}
+
+/**
  * @template T
  * @param {Column<T>[]} columns
  * @param {T} row
  * @param {(row: T) => Child|Child[]} [detail]
  */
 function tableRow(columns, row, detail) {
-  const line = html(
-      'tr', {},
-      columns.map(
-          (column) => html('td', column.number ? {class: 'number'} : {}, column.cell(row))));
+  const line = html('tr', {}, columns.map(({title, cell, number, unlabelled}) => {
+    return html(
+        'td', {class: number ? 'number' : '', 'data-label': unlabelled ? '' : title}, cell(row));
+  }));
   if (!detail) return line;
-  filled(line, {class: 'opens', tabindex: 0}, []);
-  line.addEventListener('click', () => {
-    if (line.nextElementSibling?.className === 'detail') return line.nextElementSibling.remove();
+  filled(line, {class: 'opens', tabindex: 0, 'aria-expanded': 'false'}, []);
+  const toggle = () => {
+    const wasOpen = line.getAttribute('aria-expanded') === 'true';
+    line.setAttribute('aria-expanded', String(!wasOpen));
+    if (wasOpen) return line.nextElementSibling?.remove();
     line.after(html('tr', {class: 'detail'}, html('td', {colspan: columns.length}, detail(row))));
+  };
+  line.addEventListener('click', () => {
+    // Selecting a name to copy it ends in a click too.
+    const selection = getSelection();
+    if (!selection?.toString() || !line.contains(selection.anchorNode)) toggle();
   });
-  line.addEventListener('keydown', (event) => event.key === 'Enter' && line.click());
+  line.addEventListener('keydown', (event) => {
+    if (event.key !== 'Enter' && event.key !== ' ') return;
+    event.preventDefault();
+    toggle();
+  });
   return line;
 }
 
 /**
  * @template T
+ * @param {string} name The address holds the table's order under it.
  * @param {T[]} rows
  * @param {Column<T>[]} columns
  * @param {{detail?: (row: T) => Child|Child[], step?: number}} options
  */
-function table(rows, columns, {detail, step = 200} = {}) {
-  const holder = html('section', {class: 'scrolls'});
-  const identity = columns.map((column) => column.title).join();
-  const draw = () => {
-    const order = tableOrders.get(identity);
-    const heads = columns.map(({title, key, number}) => {
-      const sign = order?.title === title ? order.sign : 0;
-      const sort = () => {
-        tableOrders.set(identity, {title, sign: -sign || (number ? -1 : 1)});
-        draw();
-      };
-      return html(
-          'th', {
-            class: number ? 'number' : '',
-            'aria-sort': ['descending', 'none', 'ascending'][sign + 1]
-          },
-          key ? button(title, sort) : title);
+function table(name, rows, columns, {detail, step = 200} = {}) {
+  if (rows.length === 0) return remembered('filter') ? nothingMatches() : note('There are none.');
+  const setting = `sort.${name}`;
+  const body = html('tbody'), footer = html('div');
+  // The titles are made once, so the one that was pressed keeps the focus.
+  const heads = columns.map(({title, key, number}) => {
+    const sort = () => {
+      const [first, second] = number ? [`-${title}`, title] : [title, `-${title}`];
+      const now = remembered(setting);
+      remember(setting, now === first ? second : now === second ? '' : first);
+      drawRows();
+    };
+    const kind = `${number ? 'number' : ''} ${key ? 'sorts' : ''}`;
+    return html('th', {class: kind, scope: 'col'}, key ? button(title, sort) : title);
+  });
+  const drawRows = () => {
+    let ordered = rows;
+    columns.forEach(({title, key}, i) => {
+      const order = remembered(setting);
+      const sign = !key ? 0 : order === title ? 1 : order === `-${title}` ? -1 : 0;
+      heads[i].setAttribute('aria-sort', ['descending', 'none', 'ascending'][sign + 1]);
+      if (key && sign) ordered = sortedBy(rows, key, sign);
     });
-    const key = columns.find((column) => column.title === order?.title)?.key;
-    const body = html('tbody');
-    const more = drawInSteps(
-        body, order && key ? sortedBy(rows, key, order.sign) : rows, step,
-        (row) => tableRow(columns, row, detail));
-    holder.replaceChildren(
-        html('table', {class: 'wide'}, html('thead', {}, html('tr', {}, heads)), body), more);
+    body.replaceChildren();
+    footer.replaceChildren(
+        drawInSteps(body, ordered, step, (row) => tableRow(columns, row, detail)));
   };
-  draw();
-  return rows.length > 0 ? holder : note('Nothing matches the filter.');
+  drawRows();
+  return html(
+      'div', {class: 'table', 'data-table': name},
+      html('table', {class: 'wide'}, html('thead', {}, html('tr', {}, heads)), body), footer);
 }
 
 /**
@@ -94,7 +131,7 @@ function table(rows, columns, {detail, step = 200} = {}) {
  * @returns {Column<T>}
  */
 function nameColumn(title) {
-  return {title, cell: (row) => row.name, key: (row) => row.name};
+  return {title, cell: (row) => wrapping(row.name, 32), key: (row) => row.name, unlabelled: true};
 }
 
 /**
@@ -109,17 +146,22 @@ function numberColumn(title, key, format) {
     title,
     key,
     number: true,
-    cell: (row) => key(row) === undefined ? '' : format(Number(key(row)))
+    cell: (row) => key(row) === undefined ? null : format(Number(key(row)))
   };
 }
 
 /**
- * The first row holds the titles.
- * @param {string[][]} rows
+ * @param {string[]} titles
+ * @param {(string|Node)[][]} rows
  */
-function plainTable(rows) {
-  return html(
-      'table', {},
-      rows.map(
-          (row, i) => html('tr', {}, row.map((text) => html(i === 0 ? 'th' : 'td', {}, text)))));
+function plainTable(titles, rows) {
+  /** @type {Column<(string|Node)[]>[]} */
+  const columns = titles.map((title, i) => {
+    const cell = (/** @type {(string|Node)[]} */ {[i]: value}) =>
+        typeof value === 'string' ? wrapping(value, 16) : value;
+    return {title, cell, unlabelled: i === 0};
+  });
+  const head = html('tr', {}, titles.map((title) => html('th', {scope: 'col'}, title)));
+  const body = html('tbody', {}, rows.map((row) => tableRow(columns, row)));
+  return html('div', {class: 'table'}, html('table', {}, html('thead', {}, head), body));
 }
