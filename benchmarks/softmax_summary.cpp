@@ -61,12 +61,12 @@ std::string sweep_text(const Sweep& sweep) {
       if (!is_automatic(each) || code_of(each) == code_of(best)) continue;
       // A choice counts as slower only if its rounds and the best one's do not overlap.
       if (std::ranges::min(each->times()) <= std::ranges::max(best->times())) continue;
-      poor_choices +=
+      poor_choices += wrapped(
           printable(fmt::format(
-              "  At {} classes, {} on {} picks {}, which is slower: {:.3g} times the time of {}.",
+              "At {} classes, {} on {} picks {}, which is slower: {:.3g} times the time of {}.",
               classes, each->id.variant, each->id.device, code_of(each),
-              seconds_of(each) / seconds_of(best), code_of(best))) +
-          '\n';
+              seconds_of(each) / seconds_of(best), code_of(best))),
+          "  ");
     }
   }
   std::string text = printable("Fastest by classes on " + sweep.title + ":") + '\n';

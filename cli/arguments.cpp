@@ -323,9 +323,11 @@ class Parser {
              "cpu|dpu:N");
     add_numbers(command, "--mean", options.means,
                 "An .onnx takes (pixel - mean) * scale. Default: 0");
-    add_numbers(command, "--scale", options.scales, "Default: 1/255");
+    add_numbers(command, "--scale", options.scales, "Default: 1/255, or 1 for an input of uint8");
     add_path(command, "--dump", options.dump, "Write each image's output there, as floats",
              "FILE.npy");
+    add_path(command, "--output", options.output,
+             "Which output of an .onnx to dump. Default: its first", "NAME");
   }
 
   void add_estimate() {

@@ -17,7 +17,7 @@ _kerngauge() {
     --board) choices="zcu102 zcu104 kv260 ultra96 all" ;;
     *)
       if [[ $word == -* ]]; then
-        choices=$(grep -oE -- '^ +(-[a-z], ?)?--[a-z0-9-]+' <<<"$help" | grep -oE -- '--.*')
+        choices=$(grep -oE -- '^ +(-[a-z], ?)?--[a-z0-9-]+(, ?--[a-z0-9-]+)*' <<<"$help" | grep -oE -- '--[a-z0-9-]+')
       else
         choices=$(sed -nE '/^subcommands:/I,/^$/s/^  ([a-z]+) .*/\1/p' <<<"$help")
       fi

@@ -126,7 +126,7 @@ struct NBodyOptions {
 ExitStatus nbody(const NBodyOptions& options);
 
 struct DpuOptions {
-  std::string model, list, device, dump;
+  std::string model, list, device, dump, output;
   std::vector<double> means, scales;
   std::string report = "-";
   unsigned threads = 1;

@@ -32,6 +32,8 @@ struct HostSubgraph {
   double values = 0;      ///< Those that its nodes go over.
   /// From the stage's inputs to its outputs.
   std::function<std::vector<Values>(std::span<const std::int8_t* const>)> run;
+  /// The same, before the outputs are rounded.
+  std::function<std::vector<std::vector<float>>(std::span<const std::int8_t* const>)> run_in_floats;
   /// If it takes one tensor value by value to another: what -128 to 127 become.
   Values table;
 
@@ -51,6 +53,15 @@ struct Stage {
   std::optional<HostSubgraph> host;
 };
 
+/// An output of the model, which one of its stages gives.
+struct Result {
+  std::string name;
+  std::size_t stage = 0, output = 0;
+  std::vector<std::size_t> shape;  ///< For one frame.
+  /// From the real values in their layer's order to those that the model's file describes.
+  std::function<std::vector<float>(std::vector<float>)> as_in_file = std::identity{};
+};
+
 struct Model {
   std::string name;
   std::vector<std::filesystem::path> files;
@@ -58,7 +69,9 @@ struct Model {
   bool classifier = false;    ///< Its one output goes through a softmax.
   std::string host_obstacle;  ///< Why the host cannot compute it, or nothing.
   bool from_onnx = false;
-  std::string softmax_node;  ///< That of an ONNX classifier.
+  bool takes_bytes = false;     ///< The ONNX file's input is uint8.
+  std::string softmax_node;     ///< That of an ONNX classifier.
+  std::vector<Result> results;  ///< An ONNX file's outputs, in its order.
 
   [[nodiscard]] double operations() const;
   /// Which nodes the host runs, with the first few names. Empty if there are none.

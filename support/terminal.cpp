@@ -46,7 +46,10 @@ void print_result(std::string_view text) {
 }
 
 void print_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) print_note("warning: " + printable(warning) + '\n');
+  for (const std::string& warning : warnings) {
+    const std::string line = "warning: " + printable(warning) + '\n';
+    print_note(is_terminal(stderr) ? with_lines_broken(line, terminal_width(STDERR_FILENO)) : line);
+  }
 }
 
 ProgressBar::~ProgressBar() {

@@ -1,9 +1,7 @@
 // A drop-in for Vitis AI's `test_performance_*` programs in scripts.
 #include "benchmarks/dpu.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
+#include <fmt/ranges.h>
 
 #include "cli/dropin/image_list.hpp"
 #include "cli/verbs.hpp"
@@ -59,25 +57,49 @@ dpu::Normalisation normalisation_of(const DpuOptions& options, const models::Mod
   if (!model.from_onnx && options.means.size() + options.scales.size() > 0)
     throw UsageError("--mean and --scale are for an ONNX file, and " + options.model + " is none");
   dpu::Normalisation given;
+  if (model.takes_bytes) given.scales = {1};
   if (!options.means.empty()) given.means = options.means;
   if (!options.scales.empty()) given.scales = options.scales;
   return given;
 }
 
-/// A row for each picture, with the channels last.
-void dump_results(const dpu::Frames& frames, const std::string& file) {
-  const models::Layer& output = dpu::first_output(*frames.model);
-  std::vector<float> reals;
-  for (const models::Values& values : frames.results) {
-    for (const std::int8_t value : values)
-      reals.push_back(std::ldexp(static_cast<float>(value), -output.fix_point));
+/// The output that `--dump` writes. A compiled model's has its channels last.
+models::Result wanted_result(const models::Model& model, const std::string& name) {
+  if (!model.from_onnx) {
+    if (!name.empty())
+      throw UsageError("--output is for an ONNX file, and " + model.name + " is none");
+    const models::Layer& output = dpu::first_output(model);
+    models::Result result{.name = output.name, .stage = model.stages.size() - 1};
+    for (int axis = output.shape.pixels() == 1 ? 2 : 0; axis < 3; ++axis)
+      result.shape.push_back(static_cast<std::size_t>(output.shape.along(axis)));
+    return result;
   }
-  std::vector<std::size_t> shape{frames.results.size()};
-  for (int axis = output.shape.pixels() == 1 ? 2 : 0; axis < 3; ++axis)
-    shape.push_back(static_cast<std::size_t>(output.shape.along(axis)));
-  write_file(
-      file, arrays::npy_header({'f', 32}, shape)
-                .append(reinterpret_cast<const char*>(reals.data()), reals.size() * sizeof(float)));
+  std::vector<std::string> names;
+  for (models::Result result : model.results) {
+    names.push_back(result.name);
+    // The images take the place of the batch.
+    if (!result.shape.empty() && result.shape.front() == 1)
+      result.shape.erase(result.shape.begin());
+    if (name.empty() || name == result.name) return result;
+  }
+  throw UsageError(fmt::format("--output: the model has no output '{}', but '{}'", name,
+                               fmt::join(names, "', '")));
+}
+
+/// Gives a line on what it wrote.
+std::string dump_results(const dpu::Frames& frames, const std::string& file) {
+  std::vector<std::size_t> shape = frames.wanted.shape;
+  shape.insert(shape.begin(), frames.results.size());
+  std::string bytes = arrays::npy_header({'f', 32}, shape);
+  for (const std::vector<float>& reals : frames.results)
+    bytes.append(reinterpret_cast<const char*>(reals.data()), reals.size() * sizeof(float));
+  write_file(file, bytes);
+  const std::size_t outputs = frames.model->results.size();
+  return printable(fmt::format(
+             "{} has the output '{}', as {} floats{}", file, frames.wanted.name,
+             fmt::join(shape, "x"),
+             outputs > 1 ? fmt::format("; --output chooses among all {}", outputs) : "")) +
+         '\n';
 }
 
 /// The result lines, and after a blank line any remarks.
@@ -88,9 +110,10 @@ std::string measure(const Problem& problem, dpu::Frames& frames, const Variant& 
   PreparedCase prepared(subject, load_backend(backend_of(device.name)), problem, variant);
   if (!options.dump.empty()) frames.results.resize(frames.pictures.size());
   prepared.verify(Verifier(problem));
+  std::string dumped;
   if (!options.dump.empty()) {
     prepared.time(frames.pictures.size());
-    dump_results(frames, options.dump);
+    dumped = dump_results(frames, options.dump);
   }
   std::string text = fmt::format("FPS={:g}\n", prepared.rate_over(options.seconds));
   if (options.threads == 1) {
@@ -103,7 +126,7 @@ std::string measure(const Problem& problem, dpu::Frames& frames, const Variant& 
   text += result.unverified()
               ? "\nwarning: unverified: " + printable(result.notes.at(unverified_note))
               : "\nThe first image's output equals the reference, bit for bit";
-  text += fmt::format("\nPostprocessing: {}\n", result.notes.at("postprocessing"));
+  text += fmt::format("\n{}Postprocessing: {}\n", dumped, result.notes.at("postprocessing"));
   if (result.notes.contains("host_nodes")) {
     const Counters counters = prepared.counters();
     const double nanoseconds = counters.contains("host_subgraphs_ns")
@@ -138,6 +161,7 @@ void run_on(Workload<P> workload, const Device& device, const DpuOptions& option
   }
   std::ranges::for_each(problem.input_facts().files, claim_input);
   problem.load_input();
+  problem.input()->wanted = wanted_result(*problem.input()->model, options.output);
   if (device.name == "cpu") {
     print_note(
         fmt::format("{}Running on the host's processor{}: this is not the speed of any DPU\n",

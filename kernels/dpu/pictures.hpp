@@ -31,8 +31,9 @@ struct Frames {
   std::vector<Picture> pictures;  ///< The first is the one verified.
   /// Of the first output that each picture gave, which every later one must equal. 0 until then.
   std::vector<std::atomic<std::size_t>> digests;
-  /// If it has a place for each picture, that gets the model's first output for it.
-  std::vector<models::Values> results;
+  /// If `results` has a place for each picture, that gets the wanted output for it.
+  models::Result wanted;
+  std::vector<std::vector<float>> results;
   std::once_flag rehearsed, has_reference;
   models::Values reference;
 };

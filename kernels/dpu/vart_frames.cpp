@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/dpu/vart_stage.hpp"
 
@@ -101,19 +102,37 @@ class FrameLoop {
     Values inputs, outputs;
   };
 
+  [[nodiscard]] std::vector<const std::int8_t*> inputs_of(const Stage& stage,
+                                                          const Slot& slot) const {
+    std::vector<const std::int8_t*> inputs;
+    for (const std::optional<models::Feed>& feed : stage.feeds) {
+      const Layer& input = stage.network.layers[stage.network.inputs[inputs.size()]];
+      inputs.push_back(feed ? &slot.outputs[output_offset(model_, feed->stage, feed->output)]
+                            : &slot.inputs[picture_offset(model_, input)]);
+    }
+    return inputs;
+  }
+
+  /// What the host computes is not rounded, as on a board.
+  [[nodiscard]] std::vector<float> reals_of(const models::Result& result, const Slot& slot) const {
+    const Stage& stage = model_.stages[result.stage];
+    if (stage.host)
+      return result.as_in_file(stage.host->run_in_floats(inputs_of(stage, slot))[result.output]);
+    const Layer& layer = stage.network.layers[stage.network.outputs[result.output]];
+    const std::int8_t* const values =
+        &slot.outputs[output_offset(model_, result.stage, result.output)];
+    std::vector<float> reals(values, values + layer.shape.size());
+    for (float& real : reals) real = std::ldexp(real, -layer.fix_point);
+    return result.as_in_file(std::move(reals));
+  }
+
   void connect(std::size_t index) {
-    const Stage& stage = model_.stages[index];
-    const models::Network& network = stage.network;
+    const models::Network& network = model_.stages[index].network;
     Places<const std::int8_t> inputs(slots_.size());
     Places<std::int8_t> outputs(slots_.size());
     for (std::size_t frame = 0; frame < slots_.size(); ++frame) {
       Slot& slot = slots_[frame];
-      for (const std::optional<models::Feed>& feed : stage.feeds) {
-        const Layer& input = network.layers[network.inputs[inputs[frame].size()]];
-        inputs[frame].push_back(
-            feed ? &slot.outputs[output_offset(model_, feed->stage, feed->output)]
-                 : &slot.inputs[picture_offset(model_, input)]);
-      }
+      inputs[frame] = inputs_of(model_.stages[index], slot);
       for (std::size_t i = 0; i < network.outputs.size(); ++i)
         outputs[frame].push_back(&slot.outputs[output_offset(model_, index, i)]);
     }
@@ -167,8 +186,7 @@ class FrameLoop {
     std::size_t earlier = first.load();
     if (earlier == 0 && first.compare_exchange_strong(earlier, digest) &&
         !frames_->results.empty()) {
-      const auto result = std::span(slot.outputs).first(results_.at(0));
-      frames_->results[slot.picture].assign(result.begin(), result.end());
+      frames_->results[slot.picture] = reals_of(frames_->wanted, slot);
     }
     if (earlier != 0 && earlier != digest) {
       throw WrongAnswer(fmt::format(

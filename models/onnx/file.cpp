@@ -256,6 +256,9 @@ void add_input(const ::onnx::ValueInfoProto& input, Graph& graph) {
       if (first == 0 || first == graph.batch) first = 1;
     }
     count_of(tensor.dims);
+    if (input.name() == graph.inputs.front()) graph.takes_bytes = tensor.type == Type::uint8;
+    // Pixels reach a DPU as int8 whatever their type, so a cast to floats costs nothing.
+    if (tensor.type == Type::uint8) tensor.type = Type::real;
     graph.tensors[input.name()] = tensor;
   } catch (const UsageError& fault) {
     throw UsageError(fmt::format("the input '{}' {}", input.name(), fault.what()));

@@ -40,9 +40,11 @@ struct Range {
 struct Graph {
   std::vector<Node> nodes;  ///< Each comes after those that it reads.
   Names inputs, outputs;
+  Names output_names;  ///< What the file calls the outputs, which `simplify` may replace.
   /// The constants and the inputs. After `simplify`, also the shape of every node's output.
   Tensors tensors;
-  std::int64_t batch = 1;  ///< What the file says. The inputs here have one frame.
+  std::int64_t batch = 1;    ///< What the file says. The inputs here have one frame.
+  bool takes_bytes = false;  ///< Its first input is uint8.
   std::map<std::string, Range> ranges;
   std::vector<std::filesystem::path> files;
 

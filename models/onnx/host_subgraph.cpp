@@ -16,7 +16,7 @@ struct FloatProgram {
   Tensors constants;
   std::vector<Crossing> inputs, outputs;
 
-  std::vector<Values> operator()(std::span<const std::int8_t* const> given) const {
+  [[nodiscard]] std::vector<Floats> in_floats(std::span<const std::int8_t* const> given) const {
     Tensors tensors = constants;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const auto& [name, dims, order, fix_point] = inputs[i];
@@ -28,11 +28,18 @@ struct FloatProgram {
     Names kept;
     for (const Crossing& output : outputs) kept.push_back(output.tensor);
     evaluate_all(nodes, tensors, kept);
-    std::vector<Values> results;
+    std::vector<Floats> results;
     results.reserve(outputs.size());
     for (const auto& [name, dims, order, fix_point] : outputs)
-      results.push_back(
-          quantised_at(transposed(reshaped(tensors.at(name), dims), order).floats(), fix_point));
+      results.push_back(transposed(reshaped(tensors.at(name), dims), order).floats());
+    return results;
+  }
+
+  std::vector<Values> operator()(std::span<const std::int8_t* const> given) const {
+    std::vector<Values> results;
+    results.reserve(outputs.size());
+    for (const Floats& reals : in_floats(given))
+      results.push_back(quantised_at(reals, outputs[results.size()].fix_point));
     return results;
   }
 
@@ -83,6 +90,7 @@ HostSubgraph host_subgraph(const Graph& graph, const std::vector<Node>& nodes,
     subgraph.values += static_cast<double>(largest);
   }
   if (program.maps_values()) subgraph.table = table_of(program);
+  subgraph.run_in_floats = std::bind_front(&FloatProgram::in_floats, program);
   subgraph.run = std::move(program);
   return subgraph;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "models/onnx/ops/ops.hpp"
+#include "support/errors.hpp"
 
 namespace kerngauge::models::onnx {
 namespace {
@@ -184,6 +185,13 @@ void Placement::append_to_host(const Node& node) {
     if (on_dpu(input)) {
       added.from_outside[input] = stored_.at(input);
     } else if (plan_.makers.contains(input) && depth_after(input) < added.depth) {
+      if (const Type type = graph_.tensors.at(input).type;
+          type != Type::real && type != Type::boolean) {
+        throw UsageError(
+            fmt::format("the node {} reads whole numbers from before a subgraph of the DPU, and "
+                        "int8 would round them",
+                        node.title()));
+      }
       added.from_outside[input] = {from_host(input, input, order(input)), order(input)};
     }
   }
@@ -223,12 +231,13 @@ Origin& Placement::fuse(const Node& node, const std::string& input) {
 Plan Placement::finish() {
   for (const std::string& output : graph_.outputs) {
     const Dims held_order = order(output);
-    std::size_t layer = layer_with(output, on_dpu(output) || held_order.size() == 4
-                                               ? held_order
-                                               : counting(std::ssize(held_order)));
+    const Dims given_order =
+        on_dpu(output) || held_order.size() == 4 ? held_order : counting(std::ssize(held_order));
+    std::size_t layer = layer_with(output, given_order);
     if (plan_.network.layers[layer].op == Op::input)
       layer = reshaped_to(layer, plan_.network.layers[layer].shape);
     plan_.network.layers[layer].rank = static_cast<int>(held_order.size());
+    plan_.results.push_back({layer, given_order});
     if (std::ranges::count(plan_.network.outputs, layer) == 0)
       plan_.network.outputs.push_back(layer);
   }

@@ -74,13 +74,33 @@ int stretch_factor(const std::vector<double>& places, std::int64_t length, Inter
   return narrow(factor);
 }
 
+/// The nodes that neither multiply by weights nor lead to one that does: a network's decoding.
+std::set<const Node*> tail_of(const Graph& graph) {
+  std::set<const Node*> tail;
+  std::set<std::string> upstream;
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    if (operations_of({*node, graph.tensors}) > 0 ||
+        std::ranges::any_of(node->outputs,
+                            [&](const std::string& name) { return upstream.contains(name); })) {
+      upstream.insert(node->inputs.begin(), node->inputs.end());
+      upstream.erase("");
+    } else {
+      tail.insert(&*node);
+    }
+  }
+  return tail;
+}
+
 class Planner {
  public:
   explicit Planner(const Graph& graph) : graph_(graph), placed_(graph) {}
 
   Plan plan() {
+    const std::set<const Node*> tail = tail_of(graph_);
     for (const Node& node : graph_.nodes) {
-      const auto rule = rules().find(node.op);
+      // Decoding that has reached the host stays in floats: boxes and scores share no fix point.
+      const bool decodes = tail.contains(&node) && reads_from_host(node);
+      const auto rule = decodes ? rules().end() : rules().find(node.op);
       const Call call{node, graph_.tensors};
       const bool taken = rule != rules().end() && output_of(call).rank() > 0 &&
                          output_of(call).type == Type::real && (this->*rule->second)(call);
@@ -127,6 +147,12 @@ class Planner {
   }
 
   static const Tensor& output_of(const Call& call) { return call.tensors.at(call.node.outputs[0]); }
+
+  [[nodiscard]] bool reads_from_host(const Node& node) const {
+    return std::ranges::any_of(node.inputs, [&](const std::string& input) {
+      return !input.empty() && !graph_.tensors.at(input).known() && !placed_.on_dpu(input);
+    });
+  }
 
   /// Adds a layer that reads the node's first input as a map.
   bool add_on_map(const Call& call, Layer layer, Origin origin = {}) {
@@ -395,7 +421,8 @@ class Planner {
 
   bool upsampling(const Call& call) {
     const Dims& dims = call[0].dims;
-    if (!has_constant_operands(call) || call[0].rank() != 4 || !is_map(output_of(call)))
+    if (!has_constant_operands(call) || call[0].rank() != 4 || !is_map(output_of(call)) ||
+        call.node.word("mode", "") == "cubic")
       return false;
     const std::vector<std::vector<double>> sources = resize_sources(call);
     for (const Interpolation way :

@@ -37,6 +37,7 @@ struct Plan {
   std::vector<Origin> origins;  ///< One for each layer.
   std::vector<HostNode> host_nodes;
   std::map<std::string, std::size_t> makers;  ///< For each tensor that the host makes, its node.
+  std::vector<Stored> results;                ///< For each output of the graph.
 };
 
 /// Fuses and folds what a DPU's compiler does, and leaves the rest to the host. The graph must have

@@ -31,11 +31,53 @@ void drop_unused(Graph& graph) {
   std::erase_if(graph.tensors, [&](const auto& entry) { return !is_needed(entry.first); });
 }
 
+/// Some converters append their nodes, though ONNX wants each before those that read it.
+void sort_nodes(Graph& graph) {
+  std::map<std::string, std::size_t> makers;
+  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+    for (const std::string& output : graph.nodes[i].outputs) makers.emplace(output, i);
+  }
+  makers.erase("");
+  std::vector<Node> sorted;
+  std::vector<bool> seen(graph.nodes.size());
+  for (std::size_t first = 0; first < seen.size(); ++first) {
+    if (seen[first]) continue;
+    seen[first] = true;
+    for (std::vector<std::size_t> path{first}; !path.empty();) {
+      Node& node = graph.nodes[path.back()];
+      const auto unseen = std::ranges::find_if(node.inputs, [&](const std::string& input) {
+        return makers.contains(input) && !seen[makers.at(input)];
+      });
+      if (unseen != node.inputs.end()) {
+        seen[path.emplace_back(makers.at(*unseen))] = true;
+      } else {
+        sorted.push_back(std::move(node));
+        path.pop_back();
+      }
+    }
+  }
+  graph.nodes = std::move(sorted);
+}
+
+/// What to do about an op that we lack, where another export avoids it.
+const char* advice_on(const std::string& op) {
+  if (op.ends_with("Integer") || op.find("DynamicQuantize") != std::string::npos)
+    return "; a DPU has fixed scales, so give the float network, or one that is quantised "
+           "statically";
+  if (op == "Loop" || op == "If" || op.starts_with("Sequence"))
+    return "; torch.onnx.export with the other value of dynamo may avoid that";
+  if (op.find('.') != std::string::npos)
+    return "; export it without a runtime's optimisations, and inline any functions with "
+           "onnx.inliner";
+  return "";
+}
+
 void refuse_unknown_ops(const Graph& graph) {
   constexpr std::size_t most_named = 8;
   const auto readers = graph.readers();
   std::set<std::string> seen;
   Names faults;
+  std::string advice;
   for (const Node& node : graph.nodes) {
     const bool more_outputs =
         node.op != "Split" &&
@@ -44,12 +86,13 @@ void refuse_unknown_ops(const Graph& graph) {
         });
     const bool supported = is_supported(node.op);
     if ((supported && !more_outputs) || !seen.insert(node.op).second) continue;
+    if (advice.empty()) advice = advice_on(node.op);
     faults.push_back(fmt::format("the {}op {} of the node '{}'",
                                  supported ? "further outputs of the " : "", node.op, node.name));
   }
   if (faults.size() > most_named) faults.resize(most_named);
   if (!faults.empty())
-    throw UsageError(fmt::format("kerngauge cannot run {}", fmt::join(faults, ", nor ")));
+    throw UsageError(fmt::format("kerngauge cannot run {}{}", fmt::join(faults, ", nor "), advice));
 }
 
 bool is_near(float value, float wanted) { return std::abs(value - wanted) <= 1e-4F * wanted; }
@@ -66,19 +109,26 @@ class Simplifier {
 
   void run() {
     for (Node& node : graph_.nodes) take(std::move(node));
-    graph_.nodes.assign(kept_.begin(), kept_.end());
     Names outputs;
     for (const std::string& given : graph_.outputs) {
-      const std::string& name = original(given);
+      const std::string name = as_integers(given);
       if (!named_.contains(given)) throw UsageError("no node gives its output '" + given + "'");
-      if (producers_.contains(name) && std::ranges::count(outputs, name) == 0)
+      if (producers_.contains(name) && std::ranges::count(outputs, name) == 0) {
         outputs.push_back(name);
+        graph_.output_names.push_back(given);
+      }
     }
+    graph_.nodes.assign(kept_.begin(), kept_.end());
     if (outputs.empty()) throw UsageError("none of its outputs is computed from an input");
     graph_.outputs = outputs;
   }
 
  private:
+  struct Quantiser {
+    Node node;
+    Type type;
+  };
+
   [[nodiscard]] const std::string& original(const std::string& name) const {
     const auto found = aliases_.find(name);
     return found == aliases_.end() ? name : found->second;
@@ -95,7 +145,9 @@ class Simplifier {
       if (!output.empty() && !named_.insert(output).second)
         throw UsageError(fmt::format("the node {} gives '{}' again", node.title(), output));
     }
-    for (std::string& input : node.inputs) input = original(input);
+    const bool stays_real = passes_reals_on(node);
+    for (std::string& input : node.inputs)
+      input = stays_real ? original(input) : as_integers(input);
     narrow_to_one_frame(node);
     evaluate(node, tensors_);
     if (tensors_.at(node.outputs[0]).known()) {
@@ -103,7 +155,7 @@ class Simplifier {
       return;
     }
     try {
-      if (node.op == "QuantizeLinear" || node.op == "DequantizeLinear") note_range(node);
+      if (node.op == "QuantizeLinear") note_range(node);
       absorb_padding(node);
       recognise_hard_sigmoid(node);
     } catch (const UsageError& fault) {
@@ -113,6 +165,10 @@ class Simplifier {
       aliases_[node.outputs[0]] = node.inputs[0];
       return;
     }
+    keep(std::move(node));
+  }
+
+  void keep(Node node) {
     if (gives_no_negatives(node)) non_negative_.insert(node.outputs[0]);
     kept_.push_back(std::move(node));
     for (const std::string& output : kept_.back().outputs) producers_[output] = &kept_.back();
@@ -151,16 +207,67 @@ class Simplifier {
     tensors_[node.inputs[index] = node.outputs[0] + " (shape)"] = list_of(dims);
   }
 
-  /// A tensor stays real between such nodes. A quantiser leaves a ReLU out where its range does the
-  /// same, so that comes back.
+  /// Whether both have the same scale and zero point.
+  [[nodiscard]] bool same_steps(const Node& one, const Node& other) const {
+    const auto steps = [&](const Node& node, std::size_t index) {
+      if (!node.has_input(index)) return Floats{0};
+      const auto found = tensors_.find(original(node.inputs[index]));
+      return found != tensors_.end() && found->second.known() ? found->second.floats()
+                                                              : Floats{NAN};
+    };
+    return steps(one, 1) == steps(other, 1) && steps(one, 2) == steps(other, 2);
+  }
+
+  /// Between a QuantizeLinear and its DequantizeLinear, a tensor stays real. This says whether the
+  /// node can do with that, and if so makes it an Identity or notes that its output is real too.
+  bool passes_reals_on(Node& node) {
+    static const std::set<std::string> moving{
+        "Concat",  "DepthToSpace", "Flatten",   "Gather",   "GlobalMaxPool", "Identity",
+        "MaxPool", "ReduceMax",    "Reshape",   "Resize",   "Slice",         "SpaceToDepth",
+        "Split",   "Squeeze",      "Transpose", "Unsqueeze"};
+    if (!node.has_input(0) || !quantisers_.contains(node.inputs[0])) return false;
+    const Quantiser quantiser = quantisers_.at(node.inputs[0]);
+    const bool ends = node.op == "DequantizeLinear" && same_steps(node, quantiser.node);
+    // PyTorch casts to the type that the integers have already.
+    if (ends || (node.op == "Cast" && type_numbered(node.whole("to", 0)) == quantiser.type))
+      node.op = "Identity";
+    if (ends || node.op == "Shape") return true;
+    const auto is_alike = [&](const std::string& input) {
+      return quantisers_.contains(input) && same_steps(quantisers_.at(input).node, quantiser.node);
+    };
+    if (!moving.contains(node.op) ||
+        (node.op != "Identity" && tensors_.at(quantiser.node.inputs[1]).size() > 1) ||
+        (node.op == "Concat" && !std::ranges::all_of(node.inputs, is_alike))) {
+      return false;
+    }
+    for (const std::string& output : node.outputs) quantisers_.emplace(output, quantiser);
+    return true;
+  }
+
+  /// The tensor that the file means by that name. The host rounds one that has stayed real.
+  std::string as_integers(const std::string& name) {
+    if (name.empty() || !quantisers_.contains(name)) return original(name);
+    Node node = quantisers_.at(name).node;
+    node.inputs[0] = original(name);
+    std::string rounded = name + " (rounded)";
+    node.outputs = {rounded};
+    if (named_.insert(rounded).second) {
+      evaluate(node, tensors_);
+      keep(std::move(node));
+    }
+    return rounded;
+  }
+
+  /// Takes a QuantizeLinear out. A quantiser leaves a ReLU out where its range does the same, so
+  /// that comes back.
   void note_range(Node& node) {
     const Call call{node, tensors_};
-    const bool quantises = node.op == "QuantizeLinear";
     const std::string input = node.inputs[0], output = node.outputs[0];
     const Type type = tensors_.at(output).type;
+    quantisers_.emplace(output, Quantiser{node, type});
     tensors_.at(output).type = Type::real;
     node.op = "Identity";
-    if (!quantises || call[1].size() != 1) return;
+    if (call[1].size() != 1) return;
     const float scale = call[1].scalar(), zero = call.input_or(2, 0).scalar();
     if (!std::isfinite(scale) || scale <= 0)
       throw UsageError(fmt::format("has the scale {}", scale));
@@ -278,6 +385,7 @@ class Simplifier {
   std::list<Node> kept_;
   std::map<std::string, const Node*> producers_;
   std::map<std::string, std::string> aliases_;
+  std::map<std::string, Quantiser> quantisers_;  // Of the file's integers that are real here.
   std::map<std::string, int> unread_;
   std::set<std::string> named_, from_shapes_, non_negative_;
   std::int64_t held_ = 0;  // The values that folding has added.
@@ -286,6 +394,7 @@ class Simplifier {
 }  // namespace
 
 void simplify(Graph& graph) {
+  sort_nodes(graph);
   expand_integer_ops(graph);
   drop_unused(graph);
   refuse_unknown_ops(graph);

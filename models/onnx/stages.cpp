@@ -37,7 +37,7 @@ class Cutter {
  public:
   Cutter(const Graph& graph, Plan plan) : graph_(graph), plan_(std::move(plan)) {}
 
-  std::vector<Stage> cut() {
+  Model cut() {
     std::map<std::pair<int, std::size_t>, Part> parts;
     const std::vector<std::size_t> leaders = leaders_of(plan_);
     leaving_.insert(plan_.network.outputs.begin(), plan_.network.outputs.end());
@@ -59,10 +59,27 @@ class Cutter {
     }
     for (const auto& [key, part] : parts)
       stages_.push_back(part.nodes.empty() ? for_dpu(part) : for_host(part));
-    return std::move(stages_);
+    Model model{.stages = std::move(stages_)};
+    for (std::size_t i = 0; i < plan_.results.size(); ++i) model.results.push_back(result(i));
+    return model;
   }
 
  private:
+  [[nodiscard]] Result result(std::size_t index) const {
+    const Dims &dims = graph_.tensors.at(graph_.outputs[index]).dims,
+               &order = plan_.results[index].order;
+    const Feed& feed = feeds_.at(plan_.results[index].layer);
+    return {graph_.output_names[index],
+            feed.stage,
+            feed.output,
+            {dims.begin(), dims.end()},
+            [dims, order](Floats reals) {
+              return Floats(
+                  transposed(tensor_of(permuted(dims, order), std::move(reals)), inverse_of(order))
+                      .floats());
+            }};
+  }
+
   std::size_t add_input(Stage& stage, std::size_t layer) const {
     const Layer& source = plan_.network.layers[layer];
     Network& network = stage.network;
@@ -135,7 +152,7 @@ class Cutter {
 
 }  // namespace
 
-std::vector<Stage> stages_of(const Graph& graph, Plan plan) {
+Model cut_into_stages(const Graph& graph, Plan plan) {
   return Cutter(graph, std::move(plan)).cut();
 }
 

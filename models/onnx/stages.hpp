@@ -7,6 +7,6 @@
 namespace kerngauge::models::onnx {
 
 /// It takes the weights out of the plan. The host's subgraphs keep what they need of the graph.
-std::vector<Stage> stages_of(const Graph& graph, Plan plan);
+Model cut_into_stages(const Graph& graph, Plan plan);
 
 }  // namespace kerngauge::models::onnx

@@ -186,11 +186,11 @@ TEST(Mistakes, GetTheNearestRightWord) {
   EXPECT_EQ(kerngauge("help baseline save").out, kerngauge("baseline save --help").out);
 }
 
-TEST(Devices, GpuMeansEveryGpuAndNothingElse) {
+TEST(DeviceNames, GpuMeansEveryGpuAndNothingElse) {
   Words gpus;
   const Json found = kerngauge("devices --json -").json();
   for (const Json& device : found["devices"].elements()) {
-    if (device["is_gpu"].get_or(false)) gpus.push_back("nbody/tiled/" + device["name"].text());
+    if (device["kind"].text() == "gpu") gpus.push_back("nbody/tiled/" + device["name"].text());
   }
   const Outcome outcome = kerngauge("list nbody/tiled.*f32/bodies:64 --device gpu");
   if (gpus.empty()) {

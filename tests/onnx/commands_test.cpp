@@ -44,6 +44,13 @@ class OnnxRuns : public OnnxFiles {
   static Outcome run(const std::string& arguments) {
     return kerngauge("run ^dpu --device cpu --threads 1 --rounds 3 --min-time 0.001 " + arguments);
   }
+  Floats last_dumped(std::size_t count) {
+    const std::string dumped = read_file(path("y.npy"));
+    Floats values(count);
+    std::memcpy(values.data(), &dumped.at(dumped.size() - (count * sizeof(float))),
+                count * sizeof(float));
+    return values;
+  }
 };
 
 TEST_F(OnnxFiles, AnEstimateNamesTheHostsNodesAndWhatTheyCost) {
@@ -201,14 +208,50 @@ TEST_F(OnnxRuns, ListedImagesGoInAsRgbWithTheirMeansAndScales) {
   const Outcome outcome =
       kerngauge(command + "--mean 72,36,0 --scale 0.0078125 --dump " + path("y.npy"));
   ASSERT_EQ(outcome.status, 0) << outcome;
-  const std::string dumped = read_file(path("y.npy"));
-  EXPECT_THAT(dumped, HasSubstr("(2, 3"));
-  std::array<float, 6> outputs{};
-  std::memcpy(outputs.data(), dumped.data() + dumped.size() - sizeof outputs, sizeof outputs);
-  EXPECT_THAT(outputs, ElementsAre(1, 0.5, 0, -0.5, 0, 0.5));
+  EXPECT_THAT(read_file(path("y.npy")), HasSubstr("(2, 3, 1, 1"));
+  EXPECT_THAT(last_dumped(6), ElementsAre(1, 0.5, 0, -0.5, 0, 0.5));
   EXPECT_TRUE(refused(kerngauge(command + "--mean 1,2"), "one for each channel"));
   EXPECT_TRUE(refused(kerngauge("dpu squeezenet --mean 1 --device cpu " + path("list")),
                       "are for an ONNX file"));
+}
+
+TEST_F(OnnxRuns, ADumpHasTheFilesOwnShapeAndWhatTheHostComputesIsNotRounded) {
+  if (!has_module("images")) GTEST_SKIP() << "there is no OpenCV";
+  OnnxWriter w({1, 3, 1, 2});
+  w.model.mutable_graph()->mutable_input(0)->mutable_type()->mutable_tensor_type()->set_elem_type(
+      onnx::TensorProto::UINT8);
+  const std::string pixels = w.node("Cast", {"x"}, {{"to", int{onnx::TensorProto::FLOAT}}});
+  const std::string boxes = w.node("Conv", {pixels, w.floats({1, 3, 1, 1}, {4, 0, 0})});
+  const std::string scores =
+      w.node("Sigmoid", {w.node("Conv", {pixels, w.floats({1, 3, 1, 1}, {0, 1.0F / 64, 0})})});
+  const std::string joined = w.node("Concat", {boxes, scores}, {{"axis", 1}});
+  Floats weights(903);
+  weights[897] = 1;
+  const std::string label = w.node(
+      "ArgMax", {w.node("Conv", {pixels, w.floats({301, 3, 1, 1}, weights)})}, {{"axis", 1}});
+  write("a.ppm", "P3 2 1 255 200 64 0 100 0 0\n");
+  const std::string command = fmt::format("dpu {} {} -s 0.001 --device cpu --dump {} ",
+                                          write("a.onnx", w.bytes({joined, label})),
+                                          write("list", "a.ppm\n"), path("y.npy"));
+  EXPECT_THAT(kerngauge(command).err, HasSubstr("as 1x2x1x2 floats; --output chooses among all 2"));
+  EXPECT_THAT(last_dumped(4), ElementsAre(800, 400, testing::FloatNear(0.7310586F, 1e-6F), 0.5));
+  ASSERT_EQ(kerngauge(command + "--output " + label).status, 0);
+  EXPECT_THAT(last_dumped(2), ElementsAre(299, 299));
+  EXPECT_TRUE(refused(kerngauge(command + "--output y"), "no output 'y', but '" + joined));
+}
+
+TEST_F(OnnxFiles, AnExportThatCannotBeReadGetsAdvice) {
+  OnnxWriter w = gated();
+  onnx::GraphProto& graph = *w.model.mutable_graph();
+  onnx::ValueInfoProto& input = *graph.add_input() = graph.input(0);
+  input.set_name(graph.node(0).input(1));
+  for (int i = 0; i < 4; ++i)
+    input.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim(i)->set_dim_value(
+        graph.initializer(0).dims(i));
+  graph.mutable_initializer(0)->set_name("unused");
+  EXPECT_TRUE(refused(estimate(w.bytes()), "export_params=True"));
+  w.node("DynamicQuantizeLinear", {"x"});
+  EXPECT_TRUE(refused(estimate(w.bytes()), "quantised statically"));
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ TEST(OnnxOps, EachGivesWhatTheStandardsOwnTestsExpectOrIsRefused) {
   if (!fs::exists(cases)) GTEST_SKIP() << "libonnx-testdata is not installed";
   // Inference needs neither of the first two. The last aligns the corners of a map whose size is no
   // whole number, where we take the real map's, as PyTorch and ONNX Runtime do.
-  const Pattern left_out("training_dropout|BFLOAT16|downsample_scales_linear_align_corners");
+  const Pattern left_out(
+      "training_dropout|BFLOAT16|downsample_scales_(linear|cubic)_align_corners");
   std::set<std::string> ops;
   int passed = 0;
   for (const fs::path& folder : fs::directory_iterator(cases)) {

@@ -178,8 +178,8 @@ TEST_F(OnnxPlan, SigmoidsGoToTheHostAsTablesAndTheirGatesComeBack) {
   std::string x = w.conv("x", 3, 16);
   x = w.node("Mul", {x, w.node("Sigmoid", {x})});
   const std::string mean = w.node("ReduceMean", {x}, {{"axes", Dims{2, 3}}});
-  w.node("Mul", {w.node("Sigmoid", {w.conv(mean, 16, 16, 1)}), x});
-  const Model model = check(w, "conv [Sigmoid+Mul] average_pool conv [Sigmoid] multiply");
+  w.conv(w.node("Mul", {w.node("Sigmoid", {w.conv(mean, 16, 16, 1)}), x}), 16, 4, 1);
+  const Model model = check(w, "conv [Sigmoid+Mul] average_pool conv [Sigmoid] multiply conv");
   EXPECT_EQ(model.stages[1].host.value_or(models::HostSubgraph{}).table.size(), 256);
   EXPECT_EQ(model.host_nodes_text(), "Mul 'Mul2'; Sigmoid 'Sigmoid1', 'Sigmoid5'");
 }
@@ -269,6 +269,37 @@ TEST_F(OnnxPlan, AQuantisersNodesGiveTheFixPointsAndTheReluThatTheyImply) {
   EXPECT_EQ(layers[1].activation, models::Activation::none);
   EXPECT_EQ(layers[2].fix_point, 6);  // 255 x 0.005 is 1.275.
   EXPECT_EQ(layers[2].activation, models::Activation::relu);
+}
+
+TEST_F(OnnxPlan, AQuantisersIntegersKeepTheirMeaningWhateverReadsThem) {
+  using Reader = std::function<void(OnnxWriter&, const std::string& steps, const Words& own)>;
+  const auto quantised = [&](const std::string& expected_outline, const Reader& read) {
+    OnnxWriter w({1, 2, 4, 4});
+    const Words own{w.number(1.0F / 32), w.integers({}, {128}, onnx::TensorProto::UINT8)};
+    read(w, w.node("QuantizeLinear", {w.conv("x", 2, 2, 1), own[0], own[1]}), own);
+    check(w, expected_outline);
+  };
+  quantised("conv max_pool conv", [](OnnxWriter& w, const std::string& steps, const Words& own) {
+    const std::string cast = w.node("Cast", {steps}, {{"to", int{onnx::TensorProto::UINT8}}});
+    const std::string pooled = w.node("MaxPool", {cast}, {{"kernel_shape", Dims{2, 2}}});
+    w.conv(w.node("DequantizeLinear", {pooled, own[0], own[1]}), 2, 2);
+  });
+  quantised("conv [QuantizeLinear+DequantizeLinear]",
+            [](OnnxWriter& w, const std::string& steps, const Words& own) {
+              w.node("DequantizeLinear", {steps, w.number(0.5), own[1]});
+            });
+  quantised("conv [QuantizeLinear+Cast]",
+            [](OnnxWriter& w, const std::string& steps, const Words&) {
+              w.node("Cast", {steps}, {{"to", int{onnx::TensorProto::FLOAT}}});
+            });
+  quantised("conv [QuantizeLinear]", [](OnnxWriter&, const std::string&, const Words&) {});
+}
+
+TEST_F(OnnxPlan, NodesOutOfOrderAreSorted) {
+  OnnxWriter w({1, 2, 4, 4});
+  w.node("Relu", {w.conv(w.node("Sigmoid", {w.conv("x", 2, 2)}), 2, 2)});
+  w.model.mutable_graph()->mutable_node()->SwapElements(0, 2);
+  EXPECT_EQ(outline(ours::read(write("net.onnx", w.bytes()), {})), "conv [Sigmoid] conv");
 }
 
 TEST_F(OnnxPlan, AConvolutionOfIntegersIsReadAsThePlainOne) {

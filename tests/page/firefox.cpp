@@ -17,6 +17,7 @@ constexpr std::string_view firefox_settings = R"(
 user_pref("marionette.port", 0);
 user_pref("network.dns.disabled", true);
 user_pref("dom.ipc.processPrelaunch.enabled", false);
+user_pref("browser.startup.page", 0);
 user_pref("general.smoothScroll", false);
 )";
 
@@ -51,7 +52,7 @@ class Firefox : public Browser {
       throw std::runtime_error("Firefox does not listen");
     receive();  // Its greeting.
     call("WebDriver:NewSession", {{"unhandledPromptBehavior", "dismiss and notify"},
-                                  {"timeouts", Json::Object{{"script", Json()}}}});
+                                  {"timeouts", Json::Object{{"script", 600000}}}});
   }
   ~Firefox() override { close(socket_); }
 

@@ -104,7 +104,7 @@ class Guide : public InFolder, public testing::WithParamInterface<std::string> {
   /// The README must put the program on the path itself; the guides start where it has done so.
   [[nodiscard]] std::string enter_clone() const {
     const fs::path clone = path("clone"), build = split_words(built("")).front();
-    for (const char* folder : {"examples", "docs/evidence", "tests/data"}) {
+    for (const char* folder : {"examples", "docs", "tests/data"}) {
       make_folder(clone / folder);
       fs::copy(folder, clone / folder, fs::copy_options::recursive);
     }

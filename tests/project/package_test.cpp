@@ -95,7 +95,8 @@ TEST_F(Package, TheManualPageAndTheCompletionHaveEveryVerbAndOption) {
     for (const std::string& line : tokens(section, "\n")) {
       const std::size_t flag = line.find("--");
       if (line.starts_with("fB") && flag != std::string::npos)
-        flags.push_back(line.substr(flag, line.find("fR") - flag));
+        std::ranges::copy(tokens(line.substr(flag, line.find("fR") - flag), ", "),
+                          std::back_inserter(flags));
     }
     EXPECT_THAT(complete(verb + " --"), testing::UnorderedElementsAreArray(flags)) << verb;
     start = end;

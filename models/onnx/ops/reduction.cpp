@@ -50,14 +50,19 @@ Tensor length_over(const Tensor& tensor, const Dims& axes) {
   return root_of(sum_over(tensor * tensor, axes));
 }
 
-Tensor place_of_largest(const Call& call) {
+Tensor magnitude_over(const Tensor& tensor, const Dims& axes) {
+  return sum_over(mapped(tensor, [](float value) { return std::abs(value); }), axes);
+}
+
+Tensor place_of_extreme(const Call& call) {
   const Tensor& x = call[0];
   const Dims axes{call.node.whole("axis", 0)};
   const std::size_t axis = x.axis(axes[0]);
   const Tensor places = reshaped(list_of(counting(x.dims[axis])), along_axis(x, axis));
-  // NaN, which neither reduction below takes, marks what is less than the largest.
+  // NaN, which neither reduction below takes, marks what is not the extreme.
+  const Tensor extreme = (call.node.op == "ArgMax" ? largest_over : least_over)(x, axes);
   const Tensor candidates =
-      places + zipped(x, largest_over(x, axes), [](float a, float b) { return a == b ? 0 : NAN; });
+      places + zipped(x, extreme, [](float a, float b) { return a == b ? 0 : NAN; });
   const bool last = call.node.whole("select_last_index", 0) != 0;
   return without_kept_axes(call, (last ? largest_over : least_over)(candidates, axes), axes);
 }
@@ -141,7 +146,8 @@ Dims reduced_axes(const Call& reduction) {
 }
 
 const OpTable& reduction_ops() {
-  static const OpTable table{{"ArgMax", place_of_largest},
+  static const OpTable table{{"ArgMax", place_of_extreme},
+                             {"ArgMin", place_of_extreme},
                              {"BatchNormalization", batch_normalised},
                              {"GlobalAveragePool", pooling_all(mean_over)},
                              {"GlobalMaxPool", pooling_all(largest_over)},
@@ -149,6 +155,7 @@ const OpTable& reduction_ops() {
                              {"LayerNormalization", layer_normalised},
                              {"LogSoftmax", softmax_of},
                              {"LRN", response_normalised},
+                             {"ReduceL1", reducing(magnitude_over)},
                              {"ReduceL2", reducing(length_over)},
                              {"ReduceMax", reducing(largest_over)},
                              {"ReduceMean", reducing(mean_over)},

@@ -58,13 +58,53 @@ double nearest_to(double place, const std::string& rounding) {
   return rounding == "round_prefer_ceil" ? std::floor(place + 0.5) : std::ceil(place - 0.5);
 }
 
+Tensor linear_along(const Tensor& tensor, std::size_t axis, const std::vector<double>& places) {
+  Dims below, above;
+  Floats shares;
+  for (const double place : places) {
+    below.push_back(static_cast<std::int64_t>(place));
+    above.push_back(static_cast<std::int64_t>(std::ceil(place)));
+    shares.push_back(static_cast<float>(place - std::floor(place)));
+  }
+  const Tensor lower = taken(tensor, axis, below);
+  return below == above ? lower
+                        : lower + ((taken(tensor, axis, above) - lower) *
+                                   tensor_of(along_axis(lower, axis), shares));
+}
+
+/// By Keys' kernel, over the four nearest pixels.
+Tensor cubic_along(const Tensor& tensor, std::size_t axis, const std::vector<double>& places,
+                   const Node& node) {
+  const double a = node.real("cubic_coeff_a", -0.75F),
+               last = static_cast<double>(tensor.dims[axis] - 1);
+  const bool only_inside = node.whole("exclude_outside", 0) != 0;
+  Tensor sum = scalar_of(0), total = scalar_of(0);
+  for (int step = -1; step <= 2; ++step) {
+    Dims pixels;
+    Floats weights;
+    for (const double place : places) {
+      const double pixel = std::floor(place) + step, d = std::abs(place - pixel);
+      const double weight =
+          d <= 1 ? ((((a + 2) * d) - a - 3) * d * d) + 1 : a * (d - 1) * (d - 2) * (d - 2);
+      pixels.push_back(static_cast<std::int64_t>(std::clamp(pixel, 0.0, last)));
+      weights.push_back(only_inside && (pixel < 0 || pixel > last) ? 0
+                                                                   : static_cast<float>(weight));
+    }
+    const Tensor near = taken(tensor, axis, pixels),
+                 shares = tensor_of(along_axis(near, axis), weights);
+    sum = (near * shares) + sum;
+    total = shares + total;
+  }
+  return sum / total;
+}
+
 }  // namespace
 
 std::vector<std::vector<double>> resize_sources(const Call& call) {
   const Node& node = call.node;
   const std::string mode = node.word("mode", "nearest");
-  if (mode != "nearest" && mode != "linear")
-    throw UsageError(fmt::format("has the mode '{}'; kerngauge has nearest and linear", mode));
+  if (mode != "nearest" && mode != "linear" && mode != "cubic")
+    throw UsageError(fmt::format("has the mode '{}', which ONNX does not define", mode));
   if (node.whole("antialias", 0) != 0 ||
       node.word("keep_aspect_ratio_policy", "stretch") != "stretch")
     throw UsageError("is antialiased or keeps the aspect ratio, which kerngauge cannot do");
@@ -79,8 +119,8 @@ std::vector<std::vector<double>> resize_sources(const Call& call) {
     for (std::size_t i = 0; i < places.size(); ++i) {
       const auto own = static_cast<double>(i);
       const double place = stretch.scale == 1 ? own : source_of(own, stretch, coordinates);
-      places[i] = std::clamp(mode == "nearest" ? nearest_to(place, rounding) : place, 0.0,
-                             stretch.input - 1);
+      places[i] = mode == "nearest" ? nearest_to(place, rounding) : place;
+      if (mode != "cubic") places[i] = std::clamp(places[i], 0.0, stretch.input - 1);
     }
   }
   return sources;
@@ -91,17 +131,13 @@ Tensor resize(const Call& call) {
   Tensor result = call[0];
   // The last axis is the slowest to gather along, so it goes while the tensor is still small.
   for (std::size_t axis = sources.size(); axis-- > 0;) {
-    Dims below, above;
-    Floats shares;
-    for (const double place : sources[axis]) {
-      below.push_back(static_cast<std::int64_t>(place));
-      above.push_back(static_cast<std::int64_t>(std::ceil(place)));
-      shares.push_back(static_cast<float>(place - std::floor(place)));
-    }
-    const Tensor lower = taken(result, axis, below);
-    result = below == above ? lower
-                            : lower + ((taken(result, axis, above) - lower) *
-                                       tensor_of(along_axis(lower, axis), shares));
+    const std::vector<double>& places = sources[axis];
+    const bool moves =
+        !std::ranges::equal(places, counting(result.dims[axis]), {}, {},
+                            [](std::int64_t own) { return static_cast<double>(own); });
+    result = moves && call.node.word("mode", "") == "cubic"
+                 ? cubic_along(result, axis, places, call.node)
+                 : linear_along(result, axis, places);
   }
   return result;
 }

@@ -6,7 +6,7 @@
 namespace kerngauge::models::onnx {
 
 /// For each axis, and each output along it, its place in the input. With the mode `nearest` it is a
-/// whole number, and with `linear` it lies between two pixels.
+/// whole number, with `linear` it lies between two pixels, and with `cubic` it may lie outside.
 std::vector<std::vector<double>> resize_sources(const Call& call);
 
 }  // namespace kerngauge::models::onnx
