@@ -14,6 +14,7 @@ struct LayerTime {
   std::string name, op;
   bool on_host = false;  ///< Whether the accelerator leaves it to the host.
   double operations = 0, seconds = 0;
+  double effort = 1;  ///< As in `Steps`.
 };
 
 /// Its memory does not grow with the number of launches.

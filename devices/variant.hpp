@@ -40,6 +40,9 @@ struct Steps {
   Action launch;
   Action download = [] {};
   std::optional<Cost> cost;  ///< For a variant that sizes its work to the device.
+  /// If a shortcut spares instructions, the share that it still does. Only the share of the ceiling
+  /// takes it into account.
+  double effort = 1;
   /// These go into the result. One named "caveat" is also a footnote of the table.
   std::map<std::string, std::string> notes;
   unsigned batch = 1;          ///< The operations in one launch.

@@ -95,8 +95,14 @@ double CaseResult::layers_milliseconds() const {
 }
 
 double CaseResult::ceiling_share_of(const LayerResult& layer) const {
-  const double most = ceiling_rate * layer.milliseconds / 1e3;
-  return most > 0 ? id.threads * layer.operations / most : 0;
+  // The case's ceiling allows for the mean effort of its layers.
+  double operations = 0, effort = 0;
+  for (const LayerResult& each : layers) {
+    operations += each.operations;
+    effort += each.operations * each.effort;
+  }
+  const double most = ceiling_rate * effort * layer.milliseconds / 1e3;
+  return most > 0 ? id.threads * layer.operations * layer.effort * operations / most : 0;
 }
 
 namespace {

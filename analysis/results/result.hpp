@@ -63,6 +63,7 @@ struct Work {
   std::string unit;
   double operations = 0, bytes = 0;
   std::string ceiling;  ///< The `peak` case that bounds this work.
+  double effort = 1;    ///< The instructions for an operation, as a share of the ceiling's.
 
   /// Bytes or operations: whichever the ceiling counts.
   [[nodiscard]] double load() const;
@@ -75,6 +76,7 @@ struct Work {
     visit("operations", self.operations);
     visit("bytes", self.bytes);
     visit("ceiling", self.ceiling);
+    visit("effort", self.effort);
   }
 };
 
@@ -91,7 +93,7 @@ using Kernels = std::map<std::string, Counters>;
 struct LayerResult {
   std::string name, op;
   bool on_host = false;  ///< Whether a DPU cannot run it.
-  double operations = 0, milliseconds = 0;
+  double operations = 0, milliseconds = 0, effort = 1;
 
   static void fields(auto& self, auto visit) {
     visit("name", self.name);
@@ -99,6 +101,7 @@ struct LayerResult {
     visit("on_host", self.on_host);
     visit("operations", self.operations);
     visit("ms", self.milliseconds);
+    visit("effort", self.effort);
   }
 };
 

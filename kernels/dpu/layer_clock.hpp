@@ -12,6 +12,8 @@ struct LayerClock {
   bool running = false;
   /// Of the latest frame, by the name of each layer's op. One that is done within another has none.
   std::map<std::string, double> seconds;
+  /// By the same names, each layer's `Steps::effort`.
+  std::map<std::string, double> efforts;
 };
 
 }  // namespace kerngauge::dpu

@@ -92,6 +92,18 @@ class FrameLoop {
 
   [[nodiscard]] unsigned batch() const { return static_cast<unsigned>(slots_.size()); }
 
+  /// The mean of its layers', by their operations.
+  [[nodiscard]] double effort() const {
+    std::vector<LayerTime> layers;
+    for (const auto& stage : stages_) stage->add_layers(0, layers);
+    double operations = 0, spared = 0;
+    for (const LayerTime& layer : layers) {
+      operations += layer.operations;
+      spared += layer.operations * (1 - layer.effort);
+    }
+    return spared > 0 ? 1 - (spared / operations) : 1;
+  }
+
   std::shared_ptr<Laps> laps;
   std::optional<softmax::Way> softmax_way;
 
@@ -214,6 +226,7 @@ Steps frame_steps(const Inference::Input& frames, std::span<std::int8_t> output,
   const auto loop = std::make_shared<FrameLoop>(frames, output.size(), placement);
   Steps steps{.launch = [loop] { loop->run_batch(); },
               .download = [loop, output] { loop->download(output); },
+              .effort = loop->effort(),
               .notes = {{"batch", std::to_string(loop->batch())}, {"postprocessing", "left out"}},
               .batch = loop->batch(),
               .laps = loop->laps};

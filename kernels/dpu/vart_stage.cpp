@@ -121,7 +121,7 @@ class DpuStage final : public StageRunner {
   }
 
   void add_layers(double seconds, std::vector<LayerTime>& layers) const override {
-    if (clock.seconds.empty()) {
+    if (clock.efforts.empty()) {
       layers.push_back({stage_.subgraph->get_name(), "subgraph", false, network_.operations(),
                         seconds / static_cast<double>(batch())});
       return;
@@ -129,10 +129,10 @@ class DpuStage final : public StageRunner {
     for (const Layer& layer : network_.layers) {
       if (layer.inputs.empty() || layer.op == models::Op::reshape) continue;
       // A graph that we wrote keeps a layer's own name for the output that it may be.
-      const auto found =
-          clock.seconds.find(clock.seconds.contains(layer.name) ? layer.name : layer.name + "_op");
+      const std::string name = clock.efforts.contains(layer.name) ? layer.name : layer.name + "_op";
       layers.push_back({layer.name, op_name(layer.op), false, network_.operations(layer),
-                        found == clock.seconds.end() ? 0 : found->second});
+                        clock.seconds.contains(name) ? clock.seconds.at(name) : 0,
+                        clock.efforts.contains(name) ? clock.efforts.at(name) : 1});
     }
   }
 

@@ -47,7 +47,10 @@ Network random_network(Dice& dice) {
                           dice.between(1, most_dilation)};
   };
   const models::Shape shape{dice.between(7, 12), dice.between(7, 12), channels()};
-  const Map input = Map::image(shape.height, shape.width, activation(), shape.channels);
+  Map input = Map::image(shape.height, shape.width, activation(), shape.channels);
+  // What follows a ReLU takes other instructions.
+  if (dice.between(0, 2) > 0) input = input.conv(shape.channels);
+  if (dice.between(0, 2) == 0) input = input.max_pool({3, 1});
   const Map same = input.conv(shape.channels, 3);
   const int stride = dice.between(1, 3);
   const int multiplier = dice.one_of({1, 1, 3});
@@ -80,14 +83,60 @@ Network random_network(Dice& dice) {
 TEST(HostRunner, RowsOfAnyLengthAreStackedInStrips) {
   for (const int channels : {16, 32, 72}) {
     const Map input = Map::image(3, 345, Activation::relu, channels);
-    Network network = finish({input.depthwise(3), input.depthwise({5, 2}),
-                              input.depthwise({3, 1, Padding::same, 2}),
+    Network network = finish({input.depthwise(3).depthwise(3).depthwise({5, 2}), input.depthwise(3),
+                              input.depthwise({5, 2}), input.depthwise({3, 1, Padding::same, 2}),
                               input.depthwise({3, 1, Padding::same, 200})});
     models::seed_weights(network);
     const std::vector<Values> inputs{random_values(network.layers[0].shape.size(), 3)};
     const std::vector<Values> expected = run_through_vart(network, inputs, "ref");
     for_each_simd_target(
         [&] { EXPECT_TRUE(run_through_vart(network, inputs) == expected) << channels; });
+  }
+}
+
+TEST(HostRunner, WinogradsMethodIsExactAtEveryEdgeAndForEveryRounding) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    Dice dice(seed);
+    const Map input = Map::image(dice.between(13, 24), dice.between(13, 24),
+                                 static_cast<Activation>(seed % 4), dice.one_of({31, 32, 64, 91}));
+    Network network =
+        finish({input.conv(dice.one_of({32, 61, 64}), {3, 1, static_cast<Padding>(seed % 3)})});
+    models::seed_weights(network);
+    Layer& layer = network.layers.back();
+    std::vector<Values> inputs{random_values(network.layers[0].shape.size(), seed)};
+    if (seed == 7) layer.slope = 0.3F;
+    if (seed == 8) {
+      std::ranges::fill(inputs[0], -128);
+      std::ranges::fill(layer.weights.values, -128);
+      layer.fix_point = network.layers[0].fix_point + layer.weights.fix_point - 18;
+    }
+    const std::vector<Values> expected = run_through_vart(network, inputs, "ref");
+    for_each_simd_target(
+        [&] { EXPECT_TRUE(run_through_vart(network, inputs) == expected) << seed; });
+  }
+}
+
+TEST(HostRunner, TheLargestProductsNeverSaturate) {
+  const Map input = Map::image(4, 9, Activation::relu, 64).conv(64);
+  Network network =
+      finish({input.conv(16, 3), input.depthwise(3), input.max_pool({2, 1}).conv(16)});
+  models::seed_weights(network);
+  for (const std::int8_t weight : std::array<std::int8_t, 2>{127, -128}) {
+    for (Layer& layer : network.layers) {
+      if (!models::has_weights(layer.op)) continue;
+      const bool first = layer.inputs[0] == 0;
+      std::ranges::fill(layer.weights.values, first ? std::int8_t{127} : weight);
+      std::ranges::fill(layer.bias.values, 0);
+      layer.weights.fix_point =
+          first ? 0 : static_cast<int>(std::bit_width(network.terms(layer))) + 7;
+      layer.activation = first ? Activation::relu : Activation::none;
+    }
+    for (Layer& layer : network.layers) layer.fix_point = network.layers[0].fix_point;
+    const std::vector<Values> inputs{Values(network.layers[0].shape.size(), 127)};
+    const std::vector<Values> expected = run_through_vart(network, inputs, "ref");
+    EXPECT_THAT(expected[0],
+                testing::Each(testing::AllOf(testing::Ne(0), testing::Gt(-128), testing::Lt(127))));
+    for_each_simd_target([&] { EXPECT_TRUE(run_through_vart(network, inputs) == expected); });
   }
 }
 
@@ -111,7 +160,7 @@ TEST(HostRunner, HardSwishIsLookedUpOnEverySimdTarget) {
 }
 
 TEST(HostRunner, TunedEqualsTheReferenceOnRandomLayersAndEverySimdTarget) {
-  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+  for (std::uint64_t seed = 0; seed < 90; ++seed) {
     Dice dice(seed);
     const Network network = random_network(dice);
     ASSERT_EQ(models::why_not_runnable(network), "") << seed;

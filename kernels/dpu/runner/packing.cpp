@@ -76,7 +76,7 @@ void pack(Filter& filter, const Weights& weights, std::span<const std::int32_t> 
                                               column + ((1 + (tap * filter.run)) * stride), stride);
       }
       // This may wrap, and the products then wrap it back.
-      *column = static_cast<std::int32_t>(starts[channel] - (stored_zero * sum));
+      *column = static_cast<std::int32_t>(starts[channel] - (simd.zero * sum));
     }
   }
 }

@@ -13,7 +13,7 @@ struct Weights {
 };
 
 /// Sets the run, the blocks and the words of a filter that has its taps. A channel's sum starts
-/// from `starts`, less what the 128 in each stored value will add to it.
+/// from `starts`, less what `simd.zero` in each value will add to it.
 void pack(Filter& filter, const Weights& weights, std::span<const std::int32_t> starts,
           std::size_t block_vectors, const Simd& simd);
 

@@ -43,6 +43,51 @@ std::vector<std::size_t> owners_of(const Network& network) {
   return owners;
 }
 
+/// Whether each window meets the map, and so has more than padding.
+bool always_meets(const models::Slide& slide, int inputs, int outputs) {
+  return slide.dilation == 1 && slide.pad_before < slide.kernel &&
+         ((outputs - 1) * slide.stride) - slide.pad_before < inputs;
+}
+
+/// For each layer, whether it is sure to have no negative value.
+std::vector<bool> non_negative_layers(const Network& network) {
+  std::vector<bool> known;
+  for (const Layer& layer : network.layers) {
+    const bool of_inputs =
+        std::ranges::all_of(layer.inputs, [&](std::size_t input) { return known[input]; });
+    const bool clamps = layer.activation == models::Activation::relu ||
+                        layer.activation == models::Activation::relu6;
+    switch (layer.op) {
+      case Op::conv:
+      case Op::transposed_conv:
+      case Op::depthwise:
+        known.push_back(clamps);
+        break;
+      case Op::add:
+        known.push_back(clamps || of_inputs);
+        break;
+      case Op::max_pool: {
+        const models::Shape& input = network.input_of(layer).shape;
+        known.push_back(of_inputs && always_meets(layer.y, input.height, layer.shape.height) &&
+                        always_meets(layer.x, input.width, layer.shape.width));
+        break;
+      }
+      case Op::average_pool:
+      case Op::multiply:
+      case Op::concat:
+      case Op::reshape:
+      case Op::space_to_depth:
+      case Op::depth_to_space:
+      case Op::upsample:
+        known.push_back(of_inputs);
+        break;
+      default:
+        known.push_back(false);
+    }
+  }
+  return known;
+}
+
 std::span<const std::size_t> operands_of(const Network& network, const Layer& layer) {
   return std::span(layer.inputs).first(is_hard_swish(network, layer) ? 1 : layer.inputs.size());
 }
@@ -52,6 +97,7 @@ std::span<const std::size_t> operands_of(const Network& network, const Layer& la
 Program::Program(const Network& network) {
   const std::size_t count = network.layers.size();
   const std::vector<std::size_t> owners = owners_of(network);
+  const std::vector<bool> non_negative = non_negative_layers(network);
   std::vector<std::size_t> last_reader(count);
   for (std::size_t i = 0; i < count; ++i) {
     for (const std::size_t input : operands_of(network, network.layers[i]))
@@ -70,11 +116,12 @@ Program::Program(const Network& network) {
     const std::span<const std::size_t> operands = operands_of(network, layer);
     const bool is_read = last_reader[i] > 0;
     if (layer.op != Op::input && layer.op != Op::reshape && is_read) {
-      Placed placed{
-          (models::has_window(layer.op) ? window_step : pointwise_step)(network, layer, simd_),
-          {},
-          offsets[i] = places.take(layer.shape.size()),
-          layer.name};
+      Placed placed{models::has_window(layer.op)
+                        ? window_step(network, layer, simd_, non_negative[layer.inputs[0]])
+                        : pointwise_step(network, layer, simd_),
+                    {},
+                    offsets[i] = places.take(layer.shape.size()),
+                    layer.name};
       for (const std::size_t input : operands) placed.inputs.push_back(offsets[owners[input]]);
       scratch_bytes_ = std::max(scratch_bytes_, placed.step.scratch_bytes);
       steps_.push_back(std::move(placed));
@@ -87,6 +134,12 @@ Program::Program(const Network& network) {
     outputs_.push_back({offsets[owners[output]], network.layers[output].shape.size()});
   }
   map_bytes_ = places.most();
+}
+
+std::map<std::string, double> Program::efforts() const {
+  std::map<std::string, double> by_name;
+  for (const Placed& placed : steps_) by_name[placed.name] = placed.step.effort;
+  return by_name;
 }
 
 Execution::Execution(std::shared_ptr<const Program> program) : program_(std::move(program)) {

@@ -44,7 +44,9 @@ class HostRunner final : public vart::RunnerExt {
     if (plain) {
       plain_ = runnable_network(subgraph);
     } else {
-      tuned_.emplace(program_of(subgraph));
+      const std::shared_ptr<const Program> program = program_of(subgraph);
+      if (clock != nullptr) clock->efforts = program->efforts();
+      tuned_.emplace(program);
     }
   }
 

@@ -16,6 +16,7 @@
 #include "kernels/dpu/lookup-inl.hpp"
 #include "kernels/dpu/runner/stacked-inl.hpp"
 #include "kernels/dpu/runner/store-inl.hpp"
+#include "kernels/dpu/runner/winograd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace kerngauge::dpu::HWY_NAMESPACE {
@@ -150,7 +151,7 @@ struct Ahead {
 };
 
 /// It does `repeats` tiles that follow each other in a row.
-template <std::size_t Pixels, std::size_t Vectors>
+template <class Values, std::size_t Pixels, std::size_t Vectors>
 HWY_NOINLINE void convolve_tiles(const Filter& filter, const Block& block, const Rounding& rounding,
                                  const Tile<Pixels>& tile, std::size_t repeats, Ahead& ahead) {
   const auto inputs = tile.inputs;
@@ -180,7 +181,7 @@ HWY_NOINLINE void convolve_tiles(const Filter& filter, const Block& block, const
           const Sums values = hn::Set(tag, word);
 #pragma GCC unroll 4
           for (std::size_t v = 0; v < Vectors; ++v)
-            sums[p][v] = add_products(sums[p][v], values, weights[v]);
+            sums[p][v] = Values::add(sums[p][v], values, weights[v]);
         }
       } while ((at += sizeof *words) != end);
     }
@@ -188,7 +189,7 @@ HWY_NOINLINE void convolve_tiles(const Filter& filter, const Block& block, const
   }
 }
 
-template <std::size_t Vectors>
+template <class Values, std::size_t Vectors>
 void convolve_block(const Filter& filter, const Block& block, const Rounding& rounding, Walk walk,
                     std::size_t pixels) {
   constexpr std::size_t step = tile_pixels(Vectors);
@@ -197,19 +198,20 @@ void convolve_block(const Filter& filter, const Block& block, const Rounding& ro
   while (pixels > 2) {
     const std::size_t repeats =
         std::max<std::size_t>(std::min(pixels, walk.left_in_row()) / step, 1);
-    convolve_tiles<step, Vectors>(filter, block, rounding, {walk, pixels}, repeats, ahead);
+    convolve_tiles<Values, step, Vectors>(filter, block, rounding, {walk, pixels}, repeats, ahead);
     walk.advance((repeats - 1) * step);
     pixels -= std::min(pixels, repeats * step);
   }
   for (; pixels > 0; --pixels)
-    convolve_tiles<1, Vectors>(filter, block, rounding, {walk, 1}, 1, ahead);
+    convolve_tiles<Values, 1, Vectors>(filter, block, rounding, {walk, 1}, 1, ahead);
 }
 
+template <class Values>
 void convolve(const Filter& filter, const Block& block, const Rounding& rounding, const Byte* input,
               Byte* output, std::size_t first_pixel, std::size_t end_pixel) {
-  constexpr std::array by_vectors{convolve_block<1>, convolve_block<2>,
-                                  convolve_block<std::min<std::size_t>(3, block_vectors)>,
-                                  convolve_block<block_vectors>};
+  constexpr std::array by_vectors{convolve_block<Values, 1>, convolve_block<Values, 2>,
+                                  convolve_block<Values, std::min<std::size_t>(3, block_vectors)>,
+                                  convolve_block<Values, block_vectors>};
   by_vectors[block.vectors - 1](filter, block, rounding, {filter, input, output, first_pixel},
                                 end_pixel - first_pixel);
 }
@@ -353,29 +355,41 @@ void flip(const Byte* HWY_RESTRICT from, std::size_t count, Byte* HWY_RESTRICT t
   for (std::size_t i = 0; i < count; ++i) to[i] = from[i] ^ stored_zero;
 }
 
-const Simd& functions() {
+template <class Values>
+const Simd& functions_for() {
   constexpr std::size_t pixel_step = 24;
+  constexpr bool as_stored = Values::zero == stored_zero;
   static const Simd table{hwy::TargetName(HWY_TARGET),
                           lanes,
-                          value_bytes,
+                          Values::bytes,
                           block_vectors,
                           pixel_step,
-                          convolve,
+                          Values::zero,
+                          as_stored ? 1 : 0.75,
+                          functions_for<NonNegativeValues>,
+                          convolve<Values>,
                           depthwise,
 #if HWY_TARGET == HWY_SCALAR
                           nullptr,
 #else
-                          filter_stacked,
+                          filter_stacked<Values>,
+#endif
+#if HWY_TARGET >= HWY_AVX3 && HWY_TARGET != HWY_SCALAR
+                          filter_winograd,
+#else
+                          nullptr,
 #endif
                           sum_pixels,
                           max_pool,
                           combine,
                           round_sums,
                           look_up,
-                          widen,
+                          as_stored ? widen : flip,
                           flip};
   return table;
 }
+
+const Simd& functions() { return functions_for<AnyValues>(); }
 
 }  // namespace
 }  // namespace kerngauge::dpu::HWY_NAMESPACE

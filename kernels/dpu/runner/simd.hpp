@@ -76,6 +76,23 @@ struct StackedFilter {
   [[nodiscard]] int strip_inputs() const { return ((strip - 1) * x.stride) + x.span(); }
 };
 
+/// A 3x3 convolution by Winograd's F(2x2, 3x3), in exact 16-bit integers. A tile of 2x2 outputs
+/// takes 16 products for a pair of channels, in place of 36. VNNI's products of bytes are as quick.
+struct WinogradFilter {
+  static constexpr std::size_t points = 16;
+  models::Shape input, output;
+  int pad_top = 0, pad_left = 0;
+  std::size_t words_of_input = 0;  ///< Its pairs of channels, filled up to whole vectors.
+  /// For each two vectors of output channels, each point, and each word of input.
+  hwy::AlignedFreeUniquePtr<std::int32_t[]> words;
+  std::vector<std::int32_t> starts;
+  std::vector<Byte> zeros;  ///< A pixel of padding.
+
+  [[nodiscard]] int tiles_across() const { return (output.width + 1) / 2; }
+  /// An odd number of cache lines, so that the points do not evict each other.
+  static std::size_t point_step(std::size_t words) { return (((words + 15) / 16) | 1U) * 16; }
+};
+
 struct Addend {
   const Byte* values;
   int shift;  ///< To the left, or if negative to the right.
@@ -86,6 +103,12 @@ struct Simd {
   std::size_t lanes, value_bytes, block_vectors;
   /// A multiple of the pixels that any block does at once.
   std::size_t pixel_step;
+  /// What stands for 0 once `widen` has made the input of a convolution.
+  Byte zero;
+  /// The instructions that a product takes, as a share of those that the `i8` ceiling takes.
+  double effort;
+  /// For `convolve` and `stacked` on an input without negative values. It may be this one.
+  const Simd& (*for_non_negative)();
 
   /// The input has `value_bytes` for each value. The pixels count along the rows.
   void (*convolve)(const Filter&, const Block&, const Rounding&, const Byte* input, Byte* output,
@@ -96,6 +119,10 @@ struct Simd {
   /// Null where there are no vectors.
   void (*stacked)(const StackedFilter&, const Rounding&, const Byte* input, Byte* output,
                   int first_row, int end_row);
+  /// Null unless products have 16 bits. The scratch holds the points of the inputs and of two
+  /// vectors of sums.
+  void (*winograd)(const WinogradFilter&, const Rounding&, const Byte* input, Byte* output,
+                   int first_tile, int end_tile, std::int32_t* scratch);
   /// Adds each channel's stored bytes to its sum. It may write a vector past the sums.
   void (*sum_pixels)(const Byte* input, std::size_t pixels, std::size_t channels,
                      std::int32_t* sums);
@@ -108,7 +135,7 @@ struct Simd {
   void (*round)(const Rounding&, std::span<const std::int32_t> sums, Byte* output);
   /// The two may be the same place.
   void (*look_up)(const Byte* table, const Byte* from, std::size_t count, Byte* to);
-  /// From bytes to values of `value_bytes`.
+  /// From stored bytes to values of `value_bytes`.
   void (*widen)(const Byte* from, std::size_t count, Byte* to);
   /// Between stored and signed bytes.
   void (*flip)(const Byte* from, std::size_t count, Byte* to);

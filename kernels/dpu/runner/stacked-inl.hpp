@@ -19,7 +19,7 @@ HWY_INLINE Byte* plane_of(Byte* stacks, std::size_t plane) {
   return stacks + (plane * StackedFilter::plane_bytes);
 }
 
-using Rows = std::array<const Byte*, 4 / value_bytes>;
+using Rows = std::array<const Byte*, 4>;
 /// For each of a vector's channels, one word with its values in some rows.
 struct Stack {
   Sums planes[4];
@@ -39,14 +39,15 @@ HWY_INLINE Rows rows_from(const StackedFilter& filter, const Byte* channels, int
 }
 
 /// Of the first `Count` rows, which `load` reads. The weights of the others must be zero.
-template <std::size_t Count = 4 / value_bytes>
+template <class Values, std::size_t Count = 4 / Values::bytes>
 HWY_INLINE Stack stack_of(const auto& load) {
   constexpr auto full = Narrowing::full;
   const hn::Repartition<std::uint16_t, decltype(tag)> pairs;
   std::array<Narrowing::Bytes, 4> bytes{hn::Zero(full), hn::Zero(full), hn::Zero(full),
                                         hn::Zero(full)};
 #pragma GCC unroll 4
-  for (std::size_t row = 0; row < Count; ++row) bytes[row * value_bytes] = load(row);
+  for (std::size_t row = 0; row < Count; ++row)
+    bytes[row * Values::bytes] = load(row) ^ hn::Set(full, stored_zero - Values::zero);
   const auto a = hn::BitCast(pairs, hn::InterleaveLower(full, bytes[0], bytes[1])),
              b = hn::BitCast(pairs, hn::InterleaveLower(full, bytes[2], bytes[3])),
              c = hn::BitCast(pairs, hn::InterleaveUpper(full, bytes[0], bytes[1])),
@@ -57,14 +58,16 @@ HWY_INLINE Stack stack_of(const auto& load) {
           hn::BitCast(tag, hn::InterleaveUpper(pairs, c, d))};
 }
 
+template <class Values>
 HWY_INLINE Stack stack_of_zeros() {
   const Sums zeros = hn::BitCast(
-      tag,
-      hn::Set(hn::Repartition<hwy::UnsignedFromSize<value_bytes>, decltype(tag)>(), stored_zero));
+      tag, hn::Set(hn::Repartition<hwy::UnsignedFromSize<Values::bytes>, decltype(tag)>(),
+                   Values::zero));
   return {zeros, zeros, zeros, zeros};
 }
 
 /// Stacks `count` columns from `first` on.
+template <class Values>
 HWY_INLINE void stack_columns(const StackedFilter& filter, const Rows rows, int first, int count,
                               Byte* stacks) {
   const std::ptrdiff_t pitch = filter.pitch, pixel = filter.input.channels;
@@ -77,17 +80,17 @@ HWY_INLINE void stack_columns(const StackedFilter& filter, const Rows rows, int 
     }
   };
   // In this order, each overwrites what the one before stored past its end.
-  for (int x = first; x < std::min(0, end); x += step) put(stack_of_zeros(), x);
+  for (int x = first; x < std::min(0, end); x += step) put(stack_of_zeros<Values>(), x);
   for (int x = std::max(first, 0); x < std::min(end, width); x += step)
-
-    put(stack_of([&](std::size_t row)
-                     HWY_ATTR { return hn::LoadU(Narrowing::full, rows[row] + (x * pixel)); }),
+    put(stack_of<Values>([&](std::size_t row) HWY_ATTR {
+          return hn::LoadU(Narrowing::full, rows[row] + (x * pixel));
+        }),
         x);
-  for (int x = std::max(first, width); x < end; x += step) put(stack_of_zeros(), x);
+  for (int x = std::max(first, width); x < end; x += step) put(stack_of_zeros<Values>(), x);
 }
 
 /// `Taps` is the filter's number of them, or 0 for any. A few have their weights in registers.
-template <std::size_t Taps>
+template <class Values, std::size_t Taps>
 HWY_INLINE void filter_stacks(const StackedFilter& filter, const Narrowing& narrowing,
                               const std::int32_t* words, Byte* stacks, int count, Byte* out) {
   constexpr std::size_t held = 4 * (Taps + 1);
@@ -109,7 +112,7 @@ HWY_INLINE void filter_stacks(const StackedFilter& filter, const Narrowing& narr
       Byte* const stack = stacks + (x * step) + taps[tap];
 #pragma GCC unroll 4
       for (std::size_t plane = 0, word = 4 * (tap + 1); plane < 4; ++plane, ++word) {
-        sums[plane] = add_products(
+        sums[plane] = Values::add(
             sums[plane], hn::BitCast(tag, hn::LoadU(Narrowing::full, plane_of(stack, plane))),
             Taps > 0 ? constants[word] : hn::Load(tag, words + (word * lanes)));
       }
@@ -119,10 +122,10 @@ HWY_INLINE void filter_stacks(const StackedFilter& filter, const Narrowing& narr
   }
 }
 
-template <std::size_t Taps>
+template <class Values, std::size_t Taps>
 HWY_NOINLINE void filter_stacked_rows(const StackedFilter& filter, const Rounding& rounding,
                                       const Byte* input, Byte* output, int first_row, int end_row) {
-  constexpr int stacked = 4 / value_bytes, width = Narrowing::bytes;
+  constexpr int stacked = 4 / Values::bytes, width = Narrowing::bytes;
   HWY_ALIGN_MAX Byte stacks[4 * StackedFilter::plane_bytes];
   const Narrowing narrowing(rounding);
   const auto [height, columns, channels] = filter.output;
@@ -136,11 +139,13 @@ HWY_NOINLINE void filter_stacked_rows(const StackedFilter& filter, const Roundin
         Byte* group = stacks;
         for (int tap = 0; tap < filter.y.kernel; tap += stacked, group += filter.group_bytes) {
           const int row = (y * filter.y.stride) + (tap * filter.y.dilation) - filter.y.pad_before;
-          stack_columns(filter, rows_from(filter, input + channel, row),
-                        (x * filter.x.stride) - filter.x.pad_before, filter.strip_inputs(), group);
+          stack_columns<Values>(filter, rows_from(filter, input + channel, row),
+                                (x * filter.x.stride) - filter.x.pad_before, filter.strip_inputs(),
+                                group);
         }
-        filter_stacks<Taps>(filter, narrowing, words, stacks, filter.strip,
-                            output + (((std::ptrdiff_t{y} * columns) + x) * channels) + channel);
+        filter_stacks<Values, Taps>(
+            filter, narrowing, words, stacks, filter.strip,
+            output + (((std::ptrdiff_t{y} * columns) + x) * channels) + channel);
       }
     }
   }
@@ -157,8 +162,8 @@ HWY_INLINE void slide_along_row(const StackedFilter& filter, const Narrowing& na
   std::ptrdiff_t at = -(filter.x.pad_before + 1) * channels;
   const auto next_stack = [&]() HWY_ATTR {
     if (HWY_UNLIKELY(static_cast<std::size_t>(at += channels) >= row_bytes))
-      return stack_of_zeros();
-    return stack_of<3>([&](std::size_t row) HWY_ATTR { return load(row, at); });
+      return stack_of_zeros<AnyValues>();
+    return stack_of<AnyValues, 3>([&](std::size_t row) HWY_ATTR { return load(row, at); });
   };
   Sums weights[12];
 #pragma GCC unroll 12
@@ -238,10 +243,12 @@ inline HWY_NOINLINE void slide_3x3_in_pairs(const StackedFilter& filter, const R
 
 #endif
 
-inline void filter_stacked(const StackedFilter& filter, const Rounding& rounding, const Byte* input,
-                           Byte* output, int first_row, int end_row) {
-  constexpr std::size_t of_3x3 = 3 * value_bytes;
-  auto* loop = filter.taps.size() == of_3x3 ? filter_stacked_rows<of_3x3> : filter_stacked_rows<0>;
+template <class Values>
+void filter_stacked(const StackedFilter& filter, const Rounding& rounding, const Byte* input,
+                    Byte* output, int first_row, int end_row) {
+  constexpr std::size_t of_3x3 = 3 * Values::bytes;
+  auto* loop = filter.taps.size() == of_3x3 ? filter_stacked_rows<Values, of_3x3>
+                                            : filter_stacked_rows<Values, 0>;
 #if HWY_TARGET < HWY_AVX3
   const models::Slide &y = filter.y, &x = filter.x;
   if (y.kernel == 3 && x.kernel == 3 && y.dilation * x.dilation == 1 && y.stride == x.stride &&

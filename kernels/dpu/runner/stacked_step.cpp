@@ -64,7 +64,7 @@ void pack_stacked(StackedFilter& filter, const models::Values& weights,
           static_cast<std::int32_t>(field << (row % stacked * bits));
       sum += weight;
     }
-    *start = static_cast<std::int32_t>(starts[channel] - (stored_zero * sum));
+    *start = static_cast<std::int32_t>(starts[channel] - (simd.zero * sum));
   }
 }
 
@@ -83,12 +83,13 @@ std::optional<Step> stacked_step(const models::Network& network, const models::L
   const auto filter = std::make_shared<StackedFilter>(std::move(*planned));
   const std::size_t row = layer.shape.size() / static_cast<std::size_t>(layer.shape.height);
   return Step{[filter, row, rounding = finish.rounding, &simd](const Operands& operands) {
-    in_parallel(static_cast<std::size_t>(filter->output.height), bytes_for_a_thread / row,
-                [&](std::size_t first, std::size_t end) {
-                  simd.stacked(*filter, rounding, operands.inputs[0], operands.output,
-                               static_cast<int>(first), static_cast<int>(end));
-                });
-  }};
+                in_parallel(static_cast<std::size_t>(filter->output.height),
+                            bytes_for_a_thread / row, [&](std::size_t first, std::size_t end) {
+                              simd.stacked(*filter, rounding, operands.inputs[0], operands.output,
+                                           static_cast<int>(first), static_cast<int>(end));
+                            });
+              },
+              0, simd.effort};
 }
 
 }  // namespace kerngauge::dpu

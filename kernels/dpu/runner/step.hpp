@@ -17,13 +17,18 @@ struct Operands {
 struct Step {
   std::function<void(const Operands&)> run;
   std::size_t scratch_bytes = 0;
+  double effort = 1;  ///< As in `Simd`.
 };
 
 /// Convolutions and pools.
-Step window_step(const models::Network& network, const models::Layer& layer, const Simd& simd);
+Step window_step(const models::Network& network, const models::Layer& layer, const Simd& any,
+                 bool input_is_non_negative);
 /// A faster way for most depthwise convolutions.
 std::optional<Step> stacked_step(const models::Network& network, const models::Layer& layer,
                                  const Simd& simd);
+/// A faster way for most 3x3 convolutions, where there is no VNNI.
+std::optional<Step> winograd_step(const models::Network& network, const models::Layer& layer,
+                                  const Simd& simd);
 /// Whether it is x times the hard sigmoid of x, which a step looks up from x alone.
 bool is_hard_swish(const models::Network& network, const models::Layer& layer);
 /// Every other layer that computes or moves values.

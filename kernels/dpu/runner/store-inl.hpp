@@ -25,6 +25,36 @@ inline constexpr hn::ScalableTag<std::int32_t> tag;
 inline constexpr hn::Rebind<Byte, decltype(tag)> byte_tag;
 inline constexpr std::size_t lanes = hn::MaxLanes(tag);
 
+/// Multiplies stored values, whatever they are.
+struct AnyValues {
+  static constexpr std::size_t bytes = value_bytes;
+  static constexpr Byte zero = stored_zero;
+  static HWY_INLINE Sums add(Sums sums, Sums values, Sums weights) {
+    return add_products(sums, values, weights);
+  }
+};
+
+#if HWY_TARGET >= HWY_AVX3 && HWY_TARGET <= HWY_SSSE3
+/// Without VNNI, x86 multiplies bytes into 16-bit sums of two, which saturate. They cannot for the
+/// values 0 to 127, which follow a ReLU. That takes three instructions in place of four.
+struct NonNegativeValues {
+  static constexpr std::size_t bytes = 1;
+  static constexpr Byte zero = 0;
+  static HWY_INLINE Sums add(Sums sums, Sums values, Sums weights) {
+#if HWY_TARGET == HWY_AVX3
+    const Sums pairs{_mm512_maddubs_epi16(values.raw, weights.raw)};
+#elif HWY_TARGET == HWY_AVX2
+    const Sums pairs{_mm256_maddubs_epi16(values.raw, weights.raw)};
+#else
+    const Sums pairs{_mm_maddubs_epi16(values.raw, weights.raw)};
+#endif
+    return add_products(sums, pairs, hn::Set(tag, 0x10001));
+  }
+};
+#else
+using NonNegativeValues = AnyValues;
+#endif
+
 HWY_INLINE Sums load_bytes(const Byte* bytes) {
   return hn::PromoteTo(tag, hn::LoadU(byte_tag, bytes));
 }

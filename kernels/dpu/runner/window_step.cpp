@@ -75,6 +75,7 @@ class Frame {
         dense_(layer.op == Op::conv || layer.op == Op::transposed_conv),
         repeats_(dense_ ? 1 : layer.shape.channels / input.channels),
         value_bytes_(dense_ ? static_cast<Offset>(simd.value_bytes) : 1),
+        converts_(dense_ && (simd.value_bytes > 1 || simd.zero != stored_zero)),
         padding_(size_of(columns_.length * input.channels * repeats_),
                  layer.op == Op::max_pool ? 0 : stored_zero) {}
 
@@ -87,7 +88,7 @@ class Frame {
   }
   [[nodiscard]] std::size_t scratch_bytes() const {
     const std::size_t bytes = size_of(rows_.length * row_bytes());
-    return bytes == input_.size() ? 0 : bytes;
+    return bytes == input_.size() && !converts_ ? 0 : bytes;
   }
 
   [[nodiscard]] const Byte* fill(const Operands& operands) const {
@@ -107,10 +108,10 @@ class Frame {
  private:
   Byte* put(const Byte* from, Offset pixels, Byte* to) const {
     const std::size_t count = size_of(pixels * input_.channels * repeats_);
-    if (value_bytes_ == 1) {
-      std::memcpy(to, from, count);
-    } else {
+    if (converts_) {
       simd_.widen(from, count, to);
+    } else {
+      std::memcpy(to, from, count);
     }
     return to + (pixels * pixel_bytes());
   }
@@ -137,6 +138,7 @@ class Frame {
   bool dense_;
   Offset repeats_;  // A depthwise multiplier makes each channel that many.
   Offset value_bytes_;
+  bool converts_;
   std::vector<Byte> padding_;
 };
 
@@ -283,14 +285,19 @@ Step global_average(const models::Network& network, const Layer& layer, const Si
 
 }  // namespace
 
-Step window_step(const models::Network& network, const Layer& layer, const Simd& simd) {
-  if (std::optional<Step> step = stacked_step(network, layer, simd)) return *step;
+Step window_step(const models::Network& network, const Layer& layer, const Simd& any,
+                 bool input_is_non_negative) {
+  const Simd& fitting = input_is_non_negative ? any.for_non_negative() : any;
+  if (std::optional<Step> step = stacked_step(network, layer, fitting)) return *step;
+  if (std::optional<Step> step = winograd_step(network, layer, fitting)) return *step;
   if (averages_the_whole_map(layer, network.input_of(layer).shape))
-    return global_average(network, layer, simd);
-  const auto plan = std::make_shared<Plan>(Plan{{layer, network.input_of(layer).shape, simd}});
+    return global_average(network, layer, any);
   const bool dense = layer.op == Op::conv || layer.op == Op::transposed_conv;
+  const Simd& simd = dense ? fitting : any;
+  const auto plan = std::make_shared<Plan>(Plan{{layer, network.input_of(layer).shape, simd}});
   Step step = (dense ? convolution : each_channel)(network, layer, plan, simd);
   step.scratch_bytes = plan->frame.scratch_bytes();
+  step.effort = simd.effort;
   return step;
 }
 
