@@ -133,7 +133,8 @@ class Table::Layout {
     std::vector<std::string> parts;
     for (const std::size_t i : indices) {
       const std::string &title = rows_[0].cells[i], text = cell(row, i);
-      if (!text.empty() && text != "-") parts.push_back(title + (title.empty() ? "" : " ") + text);
+      if (!text.empty() && text != "-")
+        parts.push_back(title.empty() ? text : fmt::format("{} {}", title, text));
     }
     return fmt::format("{}", fmt::join(parts, ", "));
   }

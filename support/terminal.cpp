@@ -21,9 +21,10 @@ std::string_view variable(const char* name) {
 std::size_t terminal_width(int descriptor) {
   constexpr std::size_t usual = 80;
   winsize size{};
-  const std::size_t columns = ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0
-                                  ? size.ws_col
-                                  : std::strtoul(variable("COLUMNS").data(), nullptr, 10);
+  const std::size_t columns =
+      ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0
+          ? size.ws_col
+          : std::strtoul(std::string(variable("COLUMNS")).c_str(), nullptr, 10);
   return columns == 0 ? usual : columns;
 }
 

@@ -21,6 +21,10 @@ target_compile_options(counted_program PRIVATE -O1 -g1 -gdwarf-4)
 add_executable(example_suite ../examples/suite/suite.cpp)
 target_link_libraries(example_suite PRIVATE benchmark::benchmark)
 
+# The guides build this one by themselves. This is for lint and for warnings.
+add_library(example_repository OBJECT ../examples/repository/benchmarks.cpp ../examples/repository/words.cpp)
+target_link_libraries(example_repository PRIVATE benchmark::benchmark)
+
 # A test builds the example against the installed package. This is for lint and for warnings.
 kerngauge_add_plugin(example_plugin ../examples/own-workload/workload.cpp
   ../examples/own-workload/cpu.cpp OPENCL ../examples/own-workload/opencl.cpp)
@@ -37,7 +41,7 @@ kerngauge_compile_together(kerngauge_tests ${analysis_tests})
 set(test_programs kerngauge_tests)
 add_dependencies(kerngauge_tests
   kerngauge broken_variants extra_work obvious_code pretend_device pretend_nvml scripted_program counted_program
-  example_suite example_plugin)
+  example_suite example_repository example_plugin)
 
 if(TARGET kerngauge_opencl)
   add_library(pretend_opencl SHARED plugins/pretend_opencl.cpp)

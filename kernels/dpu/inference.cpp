@@ -41,8 +41,9 @@ Values reference_outputs(const Inference& problem, const Model& model, const Pic
       Values& values = inputs.emplace_back(input.shape.size());
       std::size_t next =
           feed ? output_offset(model, feed->stage, feed->output) : picture_offset(model, input);
+      const int shift = feed ? feed->shift : 0;
       for (std::int8_t& value : values) {
-        value = feed ? models::rescale(outputs[next++], 0, feed->shift)
+        value = feed ? models::rescale(outputs[next++], 0, shift)
                      : preprocess(picture[next++], model.from_onnx);
       }
     }

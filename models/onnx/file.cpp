@@ -87,7 +87,8 @@ class FileReader {
     try {
       Dims dims(proto.dims().begin(), proto.dims().end());
       const Type type = type_numbered(proto.data_type());
-      if ((values_ += count_of(dims)) > 4 * most_values)
+      values_ += count_of(dims);
+      if (values_ > 4 * most_values)
         throw UsageError(
             fmt::format("takes the weights past the limit of {} values", 4 * most_values));
       const std::unique_ptr<std::string> raw(proto.release_raw_data());

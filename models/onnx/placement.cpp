@@ -44,10 +44,10 @@ Dims order_after_reshape(const Dims& from, const Dims& order, const Dims& to) {
     for (std::int64_t old_size = length(from, *next_old++), new_size = 1; old_size != new_size;) {
       if (new_size < old_size) {
         new_size *= length(to, run.emplace_back(*next_new++));
-      } else if (++place != stored.end() && *place == *next_old) {
-        old_size *= length(from, *next_old++);
       } else {
-        return {};
+        ++place;
+        if (place == stored.end() || *place != *next_old) return {};
+        old_size *= length(from, *next_old++);
       }
     }
   }

@@ -206,7 +206,7 @@ class Planner {
     const Dims order = flattened ? placed_.order(source) : counting(call[0].rank());
     const std::size_t layer = placed_.layer_with(source, order);
     const auto filters = [call, order, flattened, dims = placed_.dims(source)] {
-      const Tensor rows = call.node.whole("transB", 0) != 0 ? call[1] : transposed(call[1], {1, 0});
+      Tensor rows = call.node.whole("transB", 0) != 0 ? call[1] : transposed(call[1], {1, 0});
       if (!flattened) return rows;
       return taken(rows, 1,
                    transposed(reshaped(list_of(counting(rows.dims[1])), dims), order).wholes());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
+#include <ranges>
 
 #include "models/onnx/ops/ops.hpp"
 #include "support/errors.hpp"
@@ -17,13 +18,13 @@ void drop_unused(Graph& graph) {
   std::set<std::string> needed(graph.outputs.begin(), graph.outputs.end());
   const auto is_needed = [&](const std::string& name) { return needed.contains(name); };
   std::vector<Node> kept;
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (std::ranges::none_of(node->outputs, is_needed)) continue;
-    for (const std::string& input : node->inputs) {
+  for (Node& node : std::views::reverse(graph.nodes)) {
+    if (std::ranges::none_of(node.outputs, is_needed)) continue;
+    for (const std::string& input : node.inputs) {
       if (!input.empty()) needed.insert(input);
     }
-    needed.insert(node->outputs.front());
-    kept.push_back(std::move(*node));
+    needed.insert(node.outputs.front());
+    kept.push_back(std::move(node));
   }
   std::ranges::reverse(kept);
   graph.nodes = std::move(kept);

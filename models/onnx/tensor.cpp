@@ -253,7 +253,7 @@ Tensor mean_over(const Tensor& tensor, const Dims& axes) {
 }
 
 Tensor largest_over(const Tensor& tensor, const Dims& axes) {
-  return reduced(tensor, axes, -INFINITY, [](double a, double b) { return std::max(a, b); });
+  return reduced(tensor, axes, -HUGE_VAL, [](double a, double b) { return std::max(a, b); });
 }
 
 }  // namespace kerngauge::models::onnx

@@ -45,7 +45,8 @@ class Walk {
   [[nodiscard]] const Byte* input() const { return input_ + offset(filter_.input); }
   [[nodiscard]] Byte* output() const { return output_ + offset(filter_.output); }
   void advance(std::size_t pixels = 1) {
-    if (std::cmp_less(column_ += static_cast<std::ptrdiff_t>(pixels), filter_.columns)) return;
+    column_ += static_cast<std::ptrdiff_t>(pixels);
+    if (std::cmp_less(column_, filter_.columns)) return;
     column_ = 0;
     ++row_;
   }

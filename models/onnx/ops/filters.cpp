@@ -81,7 +81,7 @@ class Patches {
                        std::int64_t rows, float padding) {
     values_.resize(
         static_cast<std::size_t>(count_of({count, y_.kernel, x_.kernel, rows, x_.output})));
-    float* out = values_.data();
+    auto out = values_.begin();
     for (std::int64_t tap = 0; tap < count * y_.kernel * x_.kernel; ++tap) {
       const float* const map = maps + (tap / x_.kernel / y_.kernel * y_.input * x_.input);
       const std::int64_t* const down = rows_.data() + (tap / x_.kernel % y_.kernel * y_.output);

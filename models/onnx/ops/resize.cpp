@@ -113,8 +113,8 @@ std::vector<std::vector<double>> resize_sources(const Call& call) {
       node.word("coordinate_transformation_mode", early ? "asymmetric" : "half_pixel");
   std::vector<std::vector<double>> sources;
   for (const Stretch& stretch : stretches_of(call)) {
-    const std::string rounding =
-        early ? (stretch.scale < 1 ? "ceil" : "floor") : node.word("nearest_mode", "");
+    const char* const early_rounding = stretch.scale < 1 ? "ceil" : "floor";
+    const std::string rounding = early ? early_rounding : node.word("nearest_mode", "");
     std::vector<double>& places = sources.emplace_back(static_cast<std::size_t>(stretch.output));
     for (std::size_t i = 0; i < places.size(); ++i) {
       const auto own = static_cast<double>(i);
