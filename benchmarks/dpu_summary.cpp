@@ -103,7 +103,7 @@ std::string layer_table(const CaseResult& result, bool colour) {
                {"operations", Align::right},
                {"of peak", Align::right}});
   for (const LayerResult& layer : result.layers) {
-    table.add({ending(layer.name), ending(layer.op) + (layer.on_host ? " (host)" : ""),
+    table.add({brief_name(layer.name), brief_ops(layer.op) + (layer.on_host ? " (host)" : ""),
                layer.milliseconds > 0 ? format_seconds(layer.milliseconds / 1e3) : "fused",
                percent(layer.milliseconds / all),
                layer.operations > 0 ? format_metric(layer.operations) : "-",

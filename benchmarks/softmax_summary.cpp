@@ -66,7 +66,7 @@ std::string sweep_text(const Sweep& sweep) {
               "At {} classes, {} on {} picks {}, which is slower: {:.3g} times the time of {}.",
               classes, each->id.variant, each->id.device, code_of(each),
               seconds_of(each) / seconds_of(best), code_of(best))),
-          "  ");
+          "    ");
     }
   }
   std::string text = printable("Fastest by classes on " + sweep.title + ":") + '\n';

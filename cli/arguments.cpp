@@ -19,6 +19,7 @@ class Parser {
   Parser() {
     app_.set_version_flag("--version", "kerngauge " + build_facts().at("version"));
     app_.require_subcommand(1);
+    app_.formatter(std::make_shared<HelpFormatter>());
     keep_footers_as_written(*app_.get_formatter());
     app_.footer(
         "With no verb, it takes Google Benchmark's flags and the selection options of 'list'.\n"
@@ -46,7 +47,9 @@ class Parser {
     try {
       app.parse(Arguments(arguments.rbegin(), arguments.rend()));
     } catch (const CLI::Success& help) {
-      app.exit(help);
+      std::ostringstream text;
+      app.exit(help, text);
+      print_result(text.str());
       return false;
     } catch (const CLI::ParseError& error) {
       throw UsageError(mistyped_word(app, arguments).value_or(error.what()) + "; see --help");
@@ -126,7 +129,8 @@ class Parser {
           "--functions", [&chosen = options.functions] { chosen = true; },
           "Keep each case's time by function. The default for a --program");
       command.add_flag_callback(
-          "--no-functions", [&chosen = options.functions] { chosen = false; }, "Do not");
+          "--no-functions", [&chosen = options.functions] { chosen = false; },
+          "Do not keep the time by function");
       add_against(command, options);
     }
     {
@@ -160,7 +164,9 @@ class Parser {
         "ab --base old/benchmarks --new new/benchmarks --detect 20%");
     add_path(command, "--base", options.base, "Split into words; no shell runs", "\"COMMAND\"")
         ->required();
-    add_path(command, "--new", options.newer, "The same", "\"COMMAND\"")->required();
+    add_path(command, "--new", options.newer, "The side to judge, given as --base is",
+             "\"COMMAND\"")
+        ->required();
     add_two_sided(command, options);
   }
 

@@ -44,8 +44,9 @@ ExitStatus devices(const DevicesOptions& options) {
   CaseList listing =
       list_devices({.pattern = "^$", .devices = options.devices}, listing_in_workers());
   if (options.devices.empty()) {
-    listing.missing_backends.push_back(
-        {"dpu", "not probed, since that can load a bitstream; 'devices --device dpu' looks"});
+    listing.missing_backends.push_back({"dpu",
+                                        "not probed, since that can load a bitstream; run "
+                                        "'kerngauge devices --device dpu' to probe it"});
   }
   if (!options.json.empty()) {
     const Json document = Json::Object{{"devices", devices_json(listing.devices)},

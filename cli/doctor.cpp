@@ -147,9 +147,9 @@ ExitStatus doctor(const DoctorOptions& options) {
   }
   std::string text;
   for (const auto& [trouble, remedy] : findings) {
-    text +=
-        fmt::format("{}\n  Remedy: {}\n",
-                    painted(printable(trouble) + '.', Tone::warning, takes_colour(stdout)), remedy);
+    text += fmt::format("{}\n{}",
+                        painted(printable(trouble) + '.', Tone::warning, takes_colour(stdout)),
+                        wrapped("Remedy: " + remedy, "    "));
   }
   if (findings.empty()) text = "Nothing was found that will disturb timings.\n";
   print_result(fmt::format("{}Power sensors: {}.\n", text, fmt::join(sensors, ", ")));

@@ -9,6 +9,8 @@
 #include "cli/arguments.hpp"
 #include "support/nearest.hpp"
 #include "support/pattern.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
 
 namespace kerngauge::cli {
 
@@ -61,6 +63,38 @@ inline std::optional<std::string> mistyped_word(const CLI::App& app, const Argum
   return std::nullopt;
 }
 
+/// What the option takes, without CLI11's own notation.
+inline std::string value_of(const CLI::Option& option) {
+  if (option.get_items_expected_max() == 0 || option.get_positional()) return "";
+  const std::string type = option.get_type_name(), value = type.substr(0, type.find(":{"));
+  return ' ' + (value.empty() ? type.substr(1) : value);
+}
+
+/// On a terminal, it wraps each description within its column.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_option(const CLI::Option* option, bool positional) const override {
+    return entry(
+        make_option_name(option, positional) + value_of(*option),
+        option->get_description() + (option->get_required() && !positional ? " (required)" : ""));
+  }
+  std::string make_subcommand(const CLI::App* verb) const override {
+    return entry(verb->get_name(), verb->get_description());
+  }
+
+ private:
+  static std::string entry(const std::string& name, const std::string& description) {
+    constexpr std::size_t column = 28, indent_of_groups = 2;
+    const std::string indent(column, ' ');
+    std::string head = fmt::format("  {:<{}}", name + "  ", column - 2);
+    if (head.size() > column) head = fmt::format("  {}\n{}", name, indent);
+    if (output_columns() < 2 * column) return head + description + '\n';
+    const Arguments lines =
+        tokens(wrapped(description, "", output_columns() - indent_of_groups - column), "\n");
+    return head + CLI::detail::join(lines, '\n' + indent) + '\n';
+  }
+};
+
 inline std::string as_roff(const std::string& text) {
   std::string escaped = text.starts_with('.') || text.starts_with('\'') ? "\\&" : "";
   for (const char c : text)
@@ -81,11 +115,8 @@ inline std::string manual_section(const CLI::App& verb, const std::string& name)
     if (option->get_positional()) names.push_back(option->get_name(true));
     for (const std::string& each : option->get_snames()) names.push_back("-" + each);
     for (const std::string& each : option->get_lnames()) names.push_back("--" + each);
-    const std::string type = option->get_type_name(), value = type.substr(0, type.find(":{"));
-    const bool takes_value = option->get_items_expected_max() > 0 && !option->get_positional();
     text += fmt::format(".TP\n\\fB{}\\fR{}\n{}\n", as_roff(CLI::detail::join(names, ", ")),
-                        takes_value ? ' ' + as_roff(value.empty() ? type.substr(1) : value) : "",
-                        as_roff(option->get_description()));
+                        as_roff(value_of(*option)), as_roff(option->get_description()));
   }
   const std::string& example = verb.get_footer();
   return text + fmt::format(".PP\n.EX\n{}\n.EE\n",

@@ -12,7 +12,7 @@ ExitStatus list(const ListOptions& options) {
   std::string names;
   for (const Case& each : listing.cases) names += each.id.name() + '\n';
   write_file("-", names);  // A name stays on one line, whatever the terminal.
-  print_note(skip_notes(listing));
+  print_remark(skip_notes(listing));
   return ExitStatus::done;
 }
 

@@ -80,6 +80,9 @@ ExitStatus gate(const RevisionOptions& options) {
   const AbPlan plan = prepare_sides(options);
   const GateOptions gate = prepare_gate_of(repository, options.gate);
   Builds builds(repository, {options.build, options.run});
+  if (repository.working_commit() == commit)
+    print_warnings({fmt::format("no tracked file differs from {}, so no change is being tested",
+                                options.base)});
   const AbOutcome outcome = showing_failed_builds([&] {
     const Program newer = builds.of_working_tree();
     return judge_programs(builds.of_commit(commit), newer, plan, gate);

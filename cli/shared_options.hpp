@@ -46,7 +46,9 @@ inline void add_plugins(CLI::App& command, Arguments& plugins) {
 inline void add_pattern(CLI::App& command, std::string& pattern) {
   CLI::Option* const bare = command.add_option(
       "REGEX", pattern, "A case's name, or a pattern such as ^nbody or bodies:16384");
-  command.add_option("--filter", pattern, "The same")->type_name("REGEX")->excludes(bare);
+  command.add_option("--filter", pattern, "The pattern, as an option")
+      ->type_name("REGEX")
+      ->excludes(bare);
 }
 
 /// Three radii that do not rise are more likely one box than a sweep.

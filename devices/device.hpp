@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -20,6 +21,9 @@ namespace kerngauge {
 
 /// Fresh outputs are filled with this byte. It is a NaN in every floating-point type.
 inline constexpr unsigned char poison = 0xFF;
+/// What queues fill new memory with. It is `poison`, except while integers that equal that are
+/// checked again.
+std::atomic<unsigned char>& poison_in_use();
 
 /// The `location`s that are not on a PCI bus.
 inline constexpr const char* processor_location = "processor";

@@ -60,4 +60,9 @@ const Variant& find_variant(std::type_index problem, const std::string& backend,
   throw std::runtime_error("the " + backend + " back end has no variant " + name);
 }
 
+std::atomic<unsigned char>& poison_in_use() {
+  static std::atomic<unsigned char> byte = poison;
+  return byte;
+}
+
 }  // namespace kerngauge

@@ -126,7 +126,7 @@ std::string Model::host_nodes_text() const {
     if (names.size() > named) parts.back() += fmt::format(" and {} more", names.size() - named);
   }
   if (!softmax_node.empty())
-    parts.push_back("Softmax '" + softmax_node + "', as the postprocessing");
+    parts.push_back("Softmax '" + softmax_node + "' (counted as postprocessing)");
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 

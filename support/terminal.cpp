@@ -47,10 +47,11 @@ void print_result(std::string_view text) {
 }
 
 void print_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) {
-    const std::string line = "warning: " + printable(warning) + '\n';
-    print_note(is_terminal(stderr) ? with_lines_broken(line, terminal_width(STDERR_FILENO)) : line);
-  }
+  for (const std::string& warning : warnings) print_remark("warning: " + printable(warning) + '\n');
+}
+
+void print_remark(const std::string& text) {
+  print_note(is_terminal(stderr) ? with_lines_broken(text, terminal_width(STDERR_FILENO)) : text);
 }
 
 ProgressBar::~ProgressBar() {

@@ -23,6 +23,8 @@ std::size_t output_columns();
 /// not taken for success.
 void print_result(std::string_view text);
 void print_warnings(const std::vector<std::string>& warnings);
+/// A note in sentences, which a terminal gets in lines that fit it.
+void print_remark(const std::string& text);
 
 /// A bar with the time left, on standard error if that is a terminal.
 class ProgressBar {

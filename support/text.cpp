@@ -128,12 +128,25 @@ std::string printable(std::string_view text) {
   return {shown.GetString(), shown.GetSize()};
 }
 
-std::string ending(const std::string& name) {
+std::string brief_name(const std::string& name) {
   constexpr std::size_t longest = 40;
   if (name.size() <= longest) return name;
+  const std::vector<std::string> parts = split(name, ',');
+  const std::string more = parts.size() > 1 ? fmt::format(" and {} more", parts.size() - 1) : "";
+  const std::string& first = parts.front();
+  if (first.size() + more.size() <= longest) return first + more;
   const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
-  return "..." + std::string(std::find_if(name.end() - longest + 3, name.end(), starts_character),
-                             name.end());
+  const auto start =
+      std::find_if(first.end() - static_cast<std::ptrdiff_t>(longest - 3 - more.size()),
+                   first.end(), starts_character);
+  return "..." + std::string(start, first.end()) + more;
+}
+
+std::string brief_ops(const std::string& ops) {
+  constexpr std::size_t most = 3;
+  const std::vector<std::string> parts = split(ops, '+');
+  if (parts.size() <= most) return ops;
+  return fmt::format("{}+{} and {} more", parts[0], parts[1], parts.size() - 2);
 }
 
 std::string lower_case(std::string text) {

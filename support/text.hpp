@@ -34,7 +34,10 @@ std::string with_lines_broken(std::string_view text, std::size_t limit);
 std::string printable(std::string_view text);
 
 /// At most 40 bytes of a layer's name. An exported one is a whole path, whose end tells the most.
-std::string ending(const std::string& name);
+/// Of a list with commas, it keeps the first name and says how many follow.
+std::string brief_name(const std::string& name);
+/// "Mul+Add+Relu and 5 more"
+std::string brief_ops(const std::string& ops);
 
 std::string lower_case(std::string text);
 std::string upper_case(std::string text);

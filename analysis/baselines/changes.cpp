@@ -163,7 +163,8 @@ class Save {
       change_.lines = {"Already saved as " + twin->source};
     } else {
       change_.status = ExitStatus::no_verdict;
-      change_.lines.emplace_back("Nothing was saved: no case has a round that was not disturbed.");
+      change_.lines.emplace_back(
+          "Nothing was saved: other work disturbed every round of every case.");
     }
   }
 

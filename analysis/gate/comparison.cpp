@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "support/files.hpp"
+#include "support/nearest.hpp"
 
 namespace kerngauge {
 namespace {
@@ -108,8 +109,9 @@ std::string Comparison::no_verdict() const {
     const auto is_judged = [&](const auto& each) { return each.timed() && each.metric == metric; };
     if (std::ranges::any_of(cases, is_judged)) continue;
     if (metric.is_time()) return "no case was timed on both sides";
-    return fmt::format("no case has {} on both sides",
-                       metric.is_count() ? metric.name : "a counter of --metric");
+    if (metric.is_count()) return fmt::format("no case has {} on both sides", metric.name);
+    return "no case has a counter of --metric on both sides" +
+           suggestion(metric.name, {"time", "cpu_time", "instructions", "allocations"});
   }
   return "";
 }

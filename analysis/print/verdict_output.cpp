@@ -64,8 +64,10 @@ std::string function_tables(const Comparison& comparison, bool colour) {
   std::string text;
   for (const CaseVerdict& each : comparison.cases) {
     if (each.functions.empty()) continue;
-    Table table(
-        {{"base", Align::right}, {"new", Align::right}, {"growth", Align::right}, {"function"}});
+    Table table({{"base", Align::right},
+                 {"new", Align::right},
+                 {"of the case", Align::right},
+                 {"function"}});
     for (const Growth& function : each.functions) {
       std::vector<std::string> cells = growth_cells(function, each);
       cells.push_back(function.name);

@@ -123,10 +123,14 @@ std::string measure(const Problem& problem, dpu::Frames& frames, const Variant& 
   }
   CaseResult result;
   prepared.describe(result);
-  text += result.unverified()
-              ? "\nwarning: unverified: " + printable(result.notes.at(unverified_note))
-              : "\nThe first image's output equals the reference, bit for bit";
-  text += fmt::format("\n{}Postprocessing: {}\n", dumped, result.notes.at("postprocessing"));
+  text +=
+      result.unverified()
+          ? "\nwarning: unverified: " + printable(result.notes.at(unverified_note))
+          : "\nThe first image's output equals that of kerngauge's plain int8 code, bit for bit";
+  text += '\n' + dumped;
+  // An ONNX file's own nodes have all run.
+  if (!frames.model->from_onnx)
+    text += fmt::format("Postprocessing: {}\n", result.notes.at("postprocessing"));
   if (result.notes.contains("host_nodes")) {
     const Counters counters = prepared.counters();
     const double nanoseconds = counters.contains("host_subgraphs_ns")

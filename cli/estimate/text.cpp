@@ -40,12 +40,22 @@ std::string layer_table(const Estimate& estimate, bool colour) {
                {"limit"}});
   for (const models::LayerEstimate& each : estimate.layers) {
     const auto& [height, width, channels] = each.layer->shape;
-    table.add(
-        {ending(each.name()), ending(each.op()), fmt::format("{}x{}x{}", height, width, channels),
-         fmt::format("{:.3f}", estimate.milliseconds(each)), fmt::format("{:.0f}", each.cycles),
-         fmt::format("{:.0f}", each.bytes), percent(each.utilisation), each.limit});
+    table.add({brief_name(each.name()), brief_ops(each.op()),
+               fmt::format("{}x{}x{}", height, width, channels),
+               fmt::format("{:.3f}", estimate.milliseconds(each)),
+               fmt::format("{:.0f}", each.cycles), fmt::format("{:.0f}", each.bytes),
+               percent(each.utilisation), each.limit});
   }
-  return '\n' + table.render(colour);
+  double in_rows = 0;
+  for (const models::LayerEstimate& each : estimate.layers) {
+    if (std::string_view(each.limit) == "ARM") in_rows += estimate.milliseconds(each) / 1e3;
+  }
+  const double rest = estimate.arm_seconds - in_rows;
+  return '\n' + table.render(colour) +
+         (rest > 1e-9 ? wrapped(fmt::format("The ARM takes a further {} to convert the input, "
+                                            "start the DPU and read the outputs.",
+                                            format_seconds(rest)))
+                      : "");
 }
 
 std::string resource_table(const Estimate& estimate, bool colour) {
@@ -163,16 +173,24 @@ std::string boards_text(const Answer& answer, bool colour) {
     return table +
            "Each row is the fastest design that fits its board, the smallest board first.\n";
   return table + wrapped(fmt::format("*: reaches {} frames/s, with the board's smallest design "
-                                     "that does. Any other row is the fastest that fits.",
-                                     *answer.target_fps));
+                                     "that does.{}",
+                                     *answer.target_fps,
+                                     std::ranges::count(reach, false) > 0
+                                         ? " A row without * has the fastest design that fits."
+                                         : ""));
+}
+
+std::string doubt(const Estimate& estimate, double target) {
+  return estimate.lowest_fps >= target
+             ? ""
+             : fmt::format(" (but it may reach only {})", rate(estimate.lowest_fps));
 }
 
 std::string board_verdict(const Answer& answer, double target) {
   const Estimate& chosen = answer.estimates.front();
   if (!chosen.reaches(target)) return fmt::format("No board reaches {} frames/s.", target);
   return fmt::format("The smallest board that reaches {} frames/s is the {}{}.", target,
-                     chosen.board->title,
-                     chosen.lowest_fps >= target ? "" : ", though its interval goes lower");
+                     chosen.board->title, doubt(chosen, target));
 }
 
 std::string search_verdict(const Answer& answer, double target) {
@@ -186,9 +204,8 @@ std::string search_verdict(const Answer& answer, double target) {
     return fmt::format("None of {} reaches {} frames/s on the board. The fastest that fits is:\n",
                        tried, target);
   }
-  const bool sure = answer.estimates.front().lowest_fps >= target;
   return fmt::format("The smallest of {} that reaches {} frames/s{} is:\n", tried, target,
-                     sure ? "" : ", though its interval goes lower,");
+                     doubt(answer.estimates.front(), target));
 }
 
 /// What the user asked, before its details.

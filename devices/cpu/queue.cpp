@@ -29,7 +29,7 @@ Buffer<std::uint8_t> Queue::allocate_bytes(std::size_t bytes) {
   // Later versions of Highway refuse a size of 0.
   Buffer<std::uint8_t> buffer = hwy::AllocateAligned<std::uint8_t>(std::max<std::size_t>(bytes, 1));
   if (!buffer) throw std::bad_alloc();
-  std::memset(buffer.get(), poison, bytes);
+  std::memset(buffer.get(), poison_in_use(), bytes);
   return buffer;
 }
 

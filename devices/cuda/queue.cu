@@ -53,7 +53,7 @@ std::shared_ptr<void> Queue::allocate_bytes(std::size_t bytes) {
   void* address = nullptr;
   check(cudaMalloc(&address, bytes), "allocating device memory");
   std::shared_ptr<void> memory(address, cudaFree);
-  check(cudaMemsetAsync(address, poison, bytes, stream_), "poisoning memory");
+  check(cudaMemsetAsync(address, poison_in_use(), bytes, stream_), "poisoning memory");
   return memory;
 }
 
@@ -61,7 +61,7 @@ std::shared_ptr<void> Queue::allocate_pinned_bytes(std::size_t bytes) {
   void* address = nullptr;
   check(cudaHostAlloc(&address, bytes, cudaHostAllocPortable | cudaHostAllocMapped),
         "allocating pinned memory");
-  std::memset(address, poison, bytes);
+  std::memset(address, poison_in_use(), bytes);
   return {address, cudaFreeHost};
 }
 

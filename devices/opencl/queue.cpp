@@ -59,7 +59,7 @@ Queue::Queue(Context& context)
 cl::Buffer Queue::allocate_bytes(std::size_t bytes) {
   const std::size_t padded = round_up(bytes, sizeof(cl_uint));
   cl::Buffer buffer(context_.handle, CL_MEM_READ_WRITE, padded);
-  handle_.enqueueFillBuffer(buffer, cl_uint{poison} * 0x01010101U, 0, padded);
+  handle_.enqueueFillBuffer(buffer, cl_uint{poison_in_use()} * 0x01010101U, 0, padded);
   keep_alive(buffer);
   return buffer;
 }
@@ -68,7 +68,7 @@ std::shared_ptr<void> Queue::allocate_pinned(std::size_t bytes) {
   const cl::Buffer buffer(context_.handle, CL_MEM_ALLOC_HOST_PTR, bytes);
   void* const mapped =
       handle_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
-  std::fill_n(static_cast<unsigned char*>(mapped), bytes, poison);
+  std::fill_n(static_cast<unsigned char*>(mapped), bytes, poison_in_use().load());
   return {mapped, [buffer, queue = handle_](void* address) {
             clEnqueueUnmapMemObject(queue(), buffer(), address, 0, nullptr, nullptr);
             clFinish(queue());

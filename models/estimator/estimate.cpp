@@ -35,7 +35,8 @@ void add_dpu_caveats(const Subject& subject, std::vector<std::string>& sentences
         "Give its .xmodel for the layers. " +
         where_to_get(*subject.row));
     sentences.emplace_back(
-        "With several threads, the interval held 9 in 10 such models, scaled from a ZCU102 to a "
+        "With several threads, the published rate was within such an interval for 9 in 10 models "
+        "that were scaled from a ZCU102 to a "
         "ZCU104. With one it is that of models with a graph, which is wider than the errors seen. "
         "Other designs may lie further off; see 'estimate --validate'.");
     return;
@@ -46,7 +47,8 @@ void add_dpu_caveats(const Subject& subject, std::vector<std::string>& sentences
         fmt::format("The file is compiled for {}. Any other DPU needs it compiled again.", dpu));
   }
   sentences.emplace_back(
-      "The interval held 9 in 10 networks, each left out of the fit, on a ZCU102 with 3 x B4096. "
+      "On a ZCU102 with 3 x B4096, the published rate was within such an interval for 9 in 10 "
+      "networks that were left out of the fit. "
       "Other designs may lie further off; see 'estimate --validate'.");
 }
 

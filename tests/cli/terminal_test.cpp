@@ -88,7 +88,8 @@ TEST_F(Terminal, ARunWithNoPatternShowsItsAnswerAndAnOptionEveryRow) {
   EXPECT_THAT(too_wide(whole), IsEmpty());
   EXPECT_THAT(too_wide(on_terminal("estimate resnet18")), IsEmpty());
   EXPECT_THAT(too_wide(on_terminal("estimate resnet18 --board all")), IsEmpty());
-  EXPECT_THAT(too_wide(on_terminal("devices")), IsEmpty());
+  for (const char* verb : {"devices", "doctor", "help", "help run"})
+    EXPECT_THAT(too_wide(on_terminal(verb)), IsEmpty());
   const std::string same = path("r.json") + ' ' + path("r.json");
   EXPECT_THAT(
       too_wide(tokens(
@@ -176,9 +177,12 @@ TEST(Mistakes, GetTheNearestRightWord) {
                                                  {"run ^nbdy", "nbody"},
                                                  {"list nbody/tilde", "tiled"},
                                                  {"list --set boddies=3", "bodies"},
+                                                 {"list --phase cld", "cold"},
                                                  {"list --device cdua", "cuda"}};
   for (const auto& [typed, word] : meant)
     EXPECT_TRUE(refused(kerngauge(typed), "did you mean '" + word + "'?")) << typed;
+  EXPECT_TRUE(refused(kerngauge("list nbody/tiled/cuda:9/dtype:f32/bodies:8/threads:1/steady"),
+                      "needs the device cuda:9"));
   EXPECT_THAT(kerngauge("run --zebra").err, Not(HasSubstr("did you mean")));
   EXPECT_THAT(kerngauge("list ^mean3d --set radius=3,3,1").err, HasSubstr("write radius=3x3x1"));
   EXPECT_THAT(kerngauge("list ^mean3d --set radius=1,2,3").err, Not(HasSubstr("1x2x3")));

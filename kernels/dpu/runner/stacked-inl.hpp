@@ -104,11 +104,12 @@ HWY_INLINE void filter_stacks(const StackedFilter& filter, const Narrowing& narr
   const std::ptrdiff_t pixel = filter.input.channels,
                        step = std::ptrdiff_t{filter.x.stride} * filter.pitch;
   const int pixels = filter.pixels;
+  const std::size_t tap_count = taps.size();
   for (int next = 0; next < count; next += pixels) {
     const int x = std::min(next, count - pixels);  // The last may overlap the one before it.
     Sums sums[4] = {constants[0], constants[1], constants[2], constants[3]};
 #pragma GCC unroll 6
-    for (std::size_t tap = 0; tap < taps.size(); ++tap) {
+    for (std::size_t tap = 0; tap < tap_count; ++tap) {
       Byte* const stack = stacks + (x * step) + taps[tap];
 #pragma GCC unroll 4
       for (std::size_t plane = 0, word = 4 * (tap + 1); plane < 4; ++plane, ++word) {
