@@ -17,11 +17,12 @@ double rate_of(const CaseResult& result) {
 
 /// The fastest case of the largest problem, of those that have a ceiling if any has.
 const CaseResult& best_of(const std::vector<const CaseResult*>& results) {
-  const CaseId& largest =
-      (*std::ranges::max_element(results, {}, [](const CaseResult* each) {
-        return std::tuple(each->id.phase == Phase::steady, each->ceiling_rate > 0, each->work.items,
-                          each->work.operations);
-      }))->id;
+  const auto rank = [](const CaseResult* each) {
+    // A network's only item is its frame.
+    const double size = each->work.items == 1 ? each->work.operations : each->work.items;
+    return std::tuple(each->id.phase == Phase::steady, each->ceiling_rate > 0, size);
+  };
+  const CaseId& largest = (*std::ranges::max_element(results, {}, rank))->id;
   return **std::ranges::max_element(results, {}, [&](const CaseResult* each) {
     return each->id.axes == largest.axes && each->id.phase == largest.phase ? rate_of(*each) : 0;
   });

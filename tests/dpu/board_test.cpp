@@ -229,8 +229,7 @@ TEST_F(DpuVerb, PrintsVitisAisLines) {
   const Outcome one = verb("", playing(""));
   EXPECT_THAT(one.out, testing::MatchesRegex("FPS=[0-9.]+\nE2E_MEAN=[0-9.]+\nDPU_MEAN=[0-9.]+\n"))
       << one;
-  EXPECT_THAT(one.err,
-              AllOf(HasSubstr("equals the reference"), HasSubstr("72.7"), Not(HasSubstr("host"))));
+  EXPECT_THAT(one.err, AllOf(HasSubstr("bit for bit"), HasSubstr("72.7"), Not(HasSubstr("host"))));
   const Outcome several = verb("-t 8 -l " + path("report"), playing(""));
   EXPECT_EQ(several.out, "");
   EXPECT_THAT(read_file(path("report")), testing::MatchesRegex("FPS=[0-9.]+\n"));
