@@ -50,6 +50,9 @@ struct Steps {
   /// For hardware whose accuracy is not known. A difference from the reference then leaves the case
   /// its time, marked unverified.
   bool advisory = false;
+  /// Whether `download` spoils the device's output for the next launch. Two launches then show that
+  /// all of it is written, and the variant is never prepared again for that.
+  bool spoils_output = false;
   /// For work whose cost is the host's. It makes so many launches, and gives their seconds.
   std::function<double(std::size_t launches)> time_on_host;
   /// For `--layers`. It makes one launch, and gives each layer's time for one operation.

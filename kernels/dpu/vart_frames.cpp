@@ -229,7 +229,8 @@ Steps frame_steps(const Inference::Input& frames, std::span<std::int8_t> output,
               .effort = loop->effort(),
               .notes = {{"batch", std::to_string(loop->batch())}, {"postprocessing", "left out"}},
               .batch = loop->batch(),
-              .laps = loop->laps};
+              .laps = loop->laps,
+              .spoils_output = true};
   steps.time_layers = [loop] {
     std::vector<LayerTime> layers;
     loop->run_batch(&layers);
