@@ -10,10 +10,12 @@ namespace kerngauge::dpu {
 struct LayerClock {
   static constexpr const char* attribute = "kerngauge_layer_clock";
   bool running = false;
-  /// Of the latest frame, by the name of each layer's op. One that is done within another has none.
-  std::map<std::string, double> seconds;
-  /// By the same names, each layer's `Steps::effort`.
-  std::map<std::string, double> efforts;
+  struct Reading {
+    double seconds = 0;  ///< In the latest frame.
+    double effort = 1;   ///< As in `Steps`.
+  };
+  /// By the name of each layer's op. One that is done within another has none.
+  std::map<std::string, Reading> layers;
 };
 
 }  // namespace kerngauge::dpu

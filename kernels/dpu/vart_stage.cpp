@@ -121,7 +121,7 @@ class DpuStage final : public StageRunner {
   }
 
   void add_layers(double seconds, std::vector<LayerTime>& layers) const override {
-    if (clock.efforts.empty()) {
+    if (clock.layers.empty()) {
       layers.push_back({stage_.subgraph->get_name(), "subgraph", false, network_.operations(),
                         seconds / static_cast<double>(batch())});
       return;
@@ -129,10 +129,12 @@ class DpuStage final : public StageRunner {
     for (const Layer& layer : network_.layers) {
       if (layer.inputs.empty() || layer.op == models::Op::reshape) continue;
       // A graph that we wrote keeps a layer's own name for the output that it may be.
-      const std::string name = clock.efforts.contains(layer.name) ? layer.name : layer.name + "_op";
-      layers.push_back({layer.name, op_name(layer.op), false, network_.operations(layer),
-                        clock.seconds.contains(name) ? clock.seconds.at(name) : 0,
-                        clock.efforts.contains(name) ? clock.efforts.at(name) : 1});
+      const auto found =
+          clock.layers.find(clock.layers.contains(layer.name) ? layer.name : layer.name + "_op");
+      const auto [own_seconds, effort] =
+          found == clock.layers.end() ? LayerClock::Reading{} : found->second;
+      layers.push_back(
+          {layer.name, op_name(layer.op), false, network_.operations(layer), own_seconds, effort});
     }
   }
 

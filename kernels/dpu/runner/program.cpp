@@ -136,10 +136,8 @@ Program::Program(const Network& network) {
   map_bytes_ = places.most();
 }
 
-std::map<std::string, double> Program::efforts() const {
-  std::map<std::string, double> by_name;
-  for (const Placed& placed : steps_) by_name[placed.name] = placed.step.effort;
-  return by_name;
+void Program::note_efforts(LayerClock& clock) const {
+  for (const Placed& placed : steps_) clock.layers[placed.name].effort = placed.step.effort;
 }
 
 Execution::Execution(std::shared_ptr<const Program> program) : program_(std::move(program)) {
@@ -164,7 +162,7 @@ void Execution::run(std::span<const std::int8_t* const> inputs,
   for (std::size_t i = 0; i < operands_.size(); ++i) {
     const auto run_step = [&] { program.steps_[i].step.run(operands_[i]); };
     if (clock != nullptr && clock->running) {
-      clock->seconds[program.steps_[i].name] = wall_seconds(run_step);
+      clock->layers[program.steps_[i].name].seconds = wall_seconds(run_step);
     } else {
       run_step();
     }

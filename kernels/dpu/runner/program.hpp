@@ -14,8 +14,7 @@ class Program {
   /// The network must have passed `why_not_runnable`.
   explicit Program(const models::Network& network);
 
-  /// Of each step, by its layer's name.
-  [[nodiscard]] std::map<std::string, double> efforts() const;
+  void note_efforts(LayerClock& clock) const;
 
  private:
   friend class Execution;

@@ -45,7 +45,7 @@ class HostRunner final : public vart::RunnerExt {
       plain_ = runnable_network(subgraph);
     } else {
       const std::shared_ptr<const Program> program = program_of(subgraph);
-      if (clock != nullptr) clock->efforts = program->efforts();
+      if (clock != nullptr) program->note_efforts(*clock);
       tuned_.emplace(program);
     }
   }
