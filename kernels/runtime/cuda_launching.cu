@@ -9,9 +9,14 @@ using Count = std::uint32_t;
 
 __global__ void count_up(Count* count) { ++*count; }
 
+/// Each link has a page of its own. With one place for all, a graph would take up to 14% longer
+/// wherever the driver happened to put that place in a far part of the cache.
+constexpr std::size_t counts_in_page = 4096 / sizeof(Count);
+
 /// A link counts only if the one before it has.
-__global__ void chain_link(Count* count, Count index) {
-  if (index == 0 || *count == index) *count = index + 1;
+__global__ void chain_link(Count* counts, Count index) {
+  if (index == 0 || counts[(index - 1) * counts_in_page] == index)
+    counts[index * counts_in_page] = index + 1;
 }
 
 /// It stores a number other than 0.
@@ -21,22 +26,26 @@ __global__ void dawdle(Count* result) {
   *result = value | 1U;
 }
 
-/// A count on the device, which starts at 0.
+/// Counts on the device, which start at 0.
 class Counter {
  public:
-  explicit Counter(cuda::Queue& queue) : queue_(queue), count_(queue.allocate<Count>(2)) {
+  explicit Counter(cuda::Queue& queue)
+      : queue_(queue), count_(queue.allocate<Count>(chain_length * counts_in_page)) {
     queue.clear(count_);
   }
 
   [[nodiscard]] Count* get() const { return count_.get(); }
   void hold_up() const { dawdle<<<1, 1, 0, queue_.stream()>>>(get() + 1); }
 
-  /// Gives the count, and starts anew.
+  /// Gives the highest count, and starts anew.
   Count operator()() const {
-    Count count = 0;
-    queue_.copy(count_, std::span(&count, 1));
+    std::vector<Count> pages(count_.size());
+    queue_.copy(count_, std::span(pages));
     queue_.clear(count_);
     queue_.finish();
+    Count count = 0;
+    for (std::size_t i = 0; i < pages.size(); i += counts_in_page)
+      count = std::max(count, pages[i]);
     return count;
   }
 
