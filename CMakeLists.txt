@@ -106,6 +106,7 @@ include(cmake/opencv.cmake)
 include(cmake/cuda_toolkit.cmake)  # A language can be enabled only at the top.
 add_subdirectory(devices/cuda)
 include(cmake/peers.cmake)
+include(cmake/gpu_networks.cmake)
 
 include(cmake/kerngauge_gate.cmake)
 include(cmake/kerngauge_plugin.cmake)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernels/peak/peak.hpp"
 #include "models/finding.hpp"
 #include "models/names.hpp"
 #include "models/published.hpp"
@@ -50,6 +51,13 @@ Point inspect(const Path& input) {
   return point;
 }
 
+std::size_t batch_at(const Point& at) {
+  constexpr std::size_t most = 65535;
+  const std::size_t batch = at.has("batch") ? at.size("batch") : 1;
+  if (batch > most) throw UsageError(fmt::format("batch is {}; the limit is {}", batch, most));
+  return batch;
+}
+
 template <class P>
 Workload<P> workload(Model (*by_name)(const std::string&),
                      const std::vector<AxisValue>& published) {
@@ -62,12 +70,13 @@ Workload<P> workload(Model (*by_name)(const std::string&),
               [by_name](const Point& at) {
                 const std::string& name = at.text("model");
                 return P{{std::make_shared<Model>(
-                    at.input.empty()
-                        ? by_name(name)
-                        : models::read_model(name, models::find_models(at.input).at(name)))}};
+                              at.input.empty() ? by_name(name)
+                                               : models::read_model(
+                                                     name, models::find_models(at.input).at(name))),
+                          batch_at(at)}};
               },
           .cost = cost,
-          .input = [](const P& problem) { return seeded_frames(problem.model); },
+          .input = [](const P& problem) { return seeded_frames(problem.model, problem.batch); },
           .reference = reference,
           .dump_shape =
               [](const P& problem) {
@@ -83,7 +92,31 @@ Workload<P> workload(Model (*by_name)(const std::string&),
           .layout = {.transfers = false, .always_copies = true, .has_gpu_sizes = false}};
 }
 
+const ExtraModule gpu_module{.backend = "cuda", .variant = "vart", .module = "gpu_vart"};
+
+Workload<OnGpu> gpu_workload() {
+  Workload<OnGpu> gpu = workload<OnGpu>(from_zoo, axis_values_of(models::zoo()));
+  gpu.axes.push_back({.name = "batch", .quick = {1, 64}});
+  gpu.sample = [](const OnGpu& problem) {
+    constexpr std::size_t most_compared = std::size_t{1} << 25U;
+    return problem.batch > 1 && problem.outputs() > most_compared
+               ? sampled_runs(problem.outputs(), 1e6)
+               : std::vector<std::size_t>{};
+  };
+  gpu.ceiling = [](const OnGpu& /*problem*/, const Device& device) {
+    return peak::obstacle({peak::What::tensor_i8}, device).empty() ? "tensor_i8" : "i8";
+  };
+  gpu.layout = {.modules = {gpu_module}};
+  return gpu;
+}
+
 }  // namespace
+
+Workload<FramesOnGpu> gpu_frames_workload() {
+  Workload<FramesOnGpu> gpu = workload<FramesOnGpu>(from_zoo, {});
+  gpu.layout.modules = {gpu_module};
+  return gpu;
+}
 
 Workload<OnHost> host_workload() {
   Workload<OnHost> host = workload<OnHost>(from_zoo, axis_values_of(models::zoo()));
@@ -99,7 +132,7 @@ Workload<OnBoard> board_workload() {
 }
 
 namespace {
-const bool added = add_workload("dpu", host_workload(), board_workload());
+const bool added = add_workload("dpu", host_workload(), gpu_workload(), board_workload());
 }  // namespace
 
 }  // namespace kerngauge::dpu

@@ -7,6 +7,8 @@
 namespace kerngauge::dpu {
 
 Workload<OnHost> host_workload();
+/// It has no cases: only `kerngauge dpu` runs it.
+Workload<FramesOnGpu> gpu_frames_workload();
 Workload<OnBoard> board_workload();
 
 }  // namespace kerngauge::dpu

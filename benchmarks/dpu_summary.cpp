@@ -1,4 +1,4 @@
-// Where the time of a frame goes.
+// Where the time of a frame goes, and how devices compare on a model.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -109,12 +109,91 @@ std::string layer_table(const CaseResult& result, bool colour) {
                layer.operations > 0 ? format_metric(layer.operations) : "-",
                percent(result.ceiling_share_of(layer))});
   }
-  return fmt::format("The layers of {}, which take {} of a frame:\n{}\n", printable(result.name),
-                     format_seconds(all / 1e3), table.render(colour));
+  return fmt::format("The layers of {}, which take {} of a {}:\n{}\n", printable(result.name),
+                     format_seconds(all / 1e3), result.work.items > 1 ? "batch" : "frame",
+                     table.render(colour));
+}
+
+/// The processor's and the GPU's frames beside the board's. It is for runs that have a GPU case.
+class DeviceTable {
+ public:
+  void add(const CaseResult& result) {
+    const CaseId& id = result.id;
+    const bool is_gpu = id.device != "cpu";
+    const double seconds = median(result.times()), frames = result.work.items;
+    table_.add({id.axes.front().second, id.device,
+                id.phase == Phase::steady ? "measured" : "measured, with transfers",
+                fmt::format("{:.0f}", frames), std::to_string(id.threads),
+                rate_cell(frames / seconds),
+                is_gpu ? format_seconds(seconds * id.threads) : part_cell(result, frame_parts[0]),
+                result.joules() > 0 ? rate_cell(frames / result.joules()) : "-"});
+    footnotes_.insert(
+        is_gpu ? "cuda: the network alone, and the latency of a whole batch; joules are the whole "
+                 "card's"
+               : "cpu: whole frames, with pre- and postprocessing; joules need a readable sensor");
+    if (result.notes.contains("host_nodes"))
+      footnotes_.insert(
+          fmt::format("{}: its time includes nodes that the host runs", id.axes.front().second));
+  }
+
+  void add_board(const CaseResult& result) {
+    const auto& notes = result.notes;
+    if (!notes.contains("board")) return;
+    const std::string &model = result.id.axes.front().second, &board = notes.at("board");
+    const double single = std::stod(notes.at("board_fps_single"));
+    table_.add(
+        {model, board, "published", "1", "1", rate_cell(single), format_seconds(1 / single), "-"});
+    table_.add({model, board, "published", "1", "several",
+                rate_cell(std::stod(notes.at("board_fps_multi"))), "-", "-"});
+    footnotes_.insert(fmt::format("{}: {}, by Xilinx with Vitis AI 1.4; whole frames, and no power",
+                                  board, notes.at("board_dpu")));
+  }
+
+  [[nodiscard]] std::string render(bool colour) const {
+    std::string text = table_.render(colour);
+    for (const std::string& footnote : footnotes_) text += printable(footnote) + '\n';
+    return text + '\n';
+  }
+
+ private:
+  static std::string rate_cell(double rate) {
+    return fmt::format("{:.{}f}", rate, rate < 10 ? 2 : (rate < 1000 ? 1 : 0));
+  }
+
+  Table table_{{{"model"},
+                {"device", Align::left, Table::Role::key},
+                {"figure"},
+                {"batch", Align::right},
+                {"threads", Align::right},
+                {"frames/s", Align::right},
+                {"latency", Align::right},
+                {"frames/J", Align::right}}};
+  std::set<std::string> footnotes_;
+};
+
+std::string device_table(std::span<const CaseResult* const> results, bool colour) {
+  std::map<std::string, std::vector<const CaseResult*>> by_model;
+  bool has_gpu = false;
+  for (const CaseResult* result : results) {
+    const CaseId& id = result->id;
+    const bool is_gpu = id.device.starts_with("cuda");
+    if (result->rounds.empty() || (!is_gpu && id.device != "cpu") ||
+        (id.phase != Phase::steady && id.phase != Phase::roundtrip))
+      continue;
+    has_gpu = has_gpu || is_gpu;
+    by_model[id.axes.front().second].push_back(result);
+  }
+  if (!has_gpu) return "";
+  DeviceTable table;
+  for (const auto& [model, rows] : by_model) {
+    for (const CaseResult* result : rows) table.add(*result);
+    table.add_board(*rows.front());
+  }
+  return table.render(colour);
 }
 
 std::string tables(std::span<const CaseResult* const> results, bool colour) {
-  std::string text = frame_table(results, colour);
+  std::string text = frame_table(results, colour) + device_table(results, colour);
   for (const CaseResult* result : results) {
     if (!result->layers.empty()) text += layer_table(*result, colour);
   }

@@ -326,7 +326,7 @@ class Parser {
     add_path(command, "-l,--report", options.report,
              "Where the lines go. Default: standard output");
     add_path(command, "--device", options.device, "Default: the board, or else the host",
-             "cpu|dpu:N");
+             "cpu|dpu:N|cuda:N");
     add_numbers(command, "--mean", options.means,
                 "An .onnx takes (pixel - mean) * scale. Default: 0");
     add_numbers(command, "--scale", options.scales, "Default: 1/255, or 1 for an input of uint8");

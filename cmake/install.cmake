@@ -2,9 +2,11 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS kerngauge kerngauge_library EXPORT kerngauge-targets RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
-if(TARGET kerngauge_runner)
-  install(TARGETS kerngauge_runner LIBRARY DESTINATION lib)
-endif()
+foreach(runner kerngauge_runner kerngauge_cuda_runner)
+  if(TARGET ${runner})
+    install(TARGETS ${runner} LIBRARY DESTINATION lib)
+  endif()
+endforeach()
 
 # What plugins include. These need no library's headers but their own back end's.
 foreach(header devices/device devices/expected devices/laps devices/random

@@ -9,6 +9,7 @@ set(kerngauge_module_table
   opencl listed     "ocl-icd-opencl-dev and opencl-clhpp-headers" "ocl-icd-libopencl1"
   dpu    on_request "${vart_headers}"                           "libvart2"
   vart   kernels    "${vart_headers}"                           "libvart2"
+  gpu_vart kernels  "the CUDA toolkit and ${vart_headers}"      "libvart2"
   onnx   kernels    "libonnx-dev and libprotobuf-dev"           "libonnx1"
   cublas kernels    "the CUDA toolkit's cuBLAS"                 "cuBLAS, or add its folder to LD_LIBRARY_PATH"
   cudnn  kernels    "cuDNN 8.8 or later"                        "cuDNN, or add its folder to LD_LIBRARY_PATH"

@@ -63,8 +63,11 @@ if(TARGET kerngauge_dpu)
   file(GLOB dpu_sources CONFIGURE_DEPENDS dpu/*.cpp)
   add_executable(kerngauge_dpu_tests ${dpu_sources} helpers/program.cpp)
   target_link_libraries(kerngauge_dpu_tests PRIVATE
-    kerngauge_kernels kerngauge_xir kerngauge_cpu ZLIB::ZLIB GTest::gmock GTest::gtest_main)
+    kerngauge_kernels kerngauge_gpu_plan kerngauge_cpu ZLIB::ZLIB GTest::gmock GTest::gtest_main)
   target_compile_options(kerngauge_dpu_tests PRIVATE -O0)
+  # Kernels mix signed and unsigned indices, and read bytes as words.
+  set_property(SOURCE dpu/emulated_gpu.cpp PROPERTY COMPILE_OPTIONS
+    -O1 -fno-strict-aliasing -Wno-unknown-pragmas -Wno-sign-conversion)
   kerngauge_compile_together(kerngauge_dpu_tests)
   add_dependencies(kerngauge_dpu_tests kerngauge pretend_dpu)
   list(APPEND test_programs kerngauge_dpu_tests)

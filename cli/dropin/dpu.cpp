@@ -25,13 +25,13 @@ namespace {
 
 Device named_device(const std::string& name) {
   const std::string backend = backend_of(name);
-  if (backend != "cpu" && backend != "dpu") {
-    throw UsageError(fmt::format("--device is cpu, dpu or dpu:N, not '{}'", name));
+  if (backend != "cpu" && backend != "dpu" && backend != "cuda") {
+    throw UsageError(fmt::format("--device is cpu, dpu, dpu:N, cuda or cuda:N, not '{}'", name));
   }
   for (const Device& device : load_backend(backend).devices()) {
     if (selects({.devices = {name}}, device)) return device;
   }
-  throw Unavailable("the board has fewer");
+  throw Unavailable(backend == "dpu" ? "the board has fewer" : "this machine has fewer");
 }
 
 Device choose_device(const std::string& name) {
@@ -166,20 +166,25 @@ void run_on(Workload<P> workload, const Device& device, const DpuOptions& option
   std::ranges::for_each(problem.input_facts().files, claim_input);
   problem.load_input();
   problem.input()->wanted = wanted_result(*problem.input()->model, options.output);
-  if (device.name == "cpu") {
-    print_note(
-        fmt::format("{}Running on the host's processor{}: this is not the speed of any DPU\n",
-                    options.device.empty() ? "There is no DPU here. " : "",
-                    problem.input_facts().files.empty() ? ", with seeded weights" : ""));
+  const bool is_dpu = backend_of(device.name) == "dpu";
+  if (!is_dpu) {
+    print_note(fmt::format("{}Running on {}{}: this is not the speed of any DPU\n",
+                           options.device.empty() ? "There is no DPU here. " : "",
+                           device.is_gpu ? printable(device.model) : "the host's processor",
+                           problem.input_facts().files.empty() ? ", with seeded weights" : ""));
   }
   const Variant& variant = find_variant(typeid(P), backend_of(device.name), "vart");
-  const std::string text =
-      run_isolated([&] { return measure(problem, *problem.input(), variant, device, options); });
+  const auto measured = [&] {
+    return measure(problem, *problem.input(), variant, device, options);
+  };
+  // A child cannot use the CUDA driver that its parent has started.
+  const std::string text = device.is_gpu ? measured() : run_isolated(measured);
   const std::size_t blank = text.find("\n\n");
   print_note(text.substr(blank + 2));
-  // A report file is read without the notes on standard error, so it must name the host itself.
-  const bool needs_label = device.name == "cpu" && options.report != "-";
-  write_file(options.report, text.substr(0, blank + 1) + (needs_label ? "DEVICE=host\n" : ""));
+  // A report file is read without the notes on standard error, so it must name the device itself.
+  const std::string label = "DEVICE=" + (device.is_gpu ? device.name : "host") + '\n';
+  write_file(options.report,
+             text.substr(0, blank + 1) + (is_dpu || options.report == "-" ? "" : label));
 }
 
 }  // namespace
@@ -194,6 +199,8 @@ ExitStatus run_dpu(const DpuOptions& options) {
     wait_for_hardware({hardware_name(device.name, device.location)});
     if (device.name == "cpu") {
       run_on(dpu::host_workload(), device, options);
+    } else if (device.is_gpu) {
+      run_on(dpu::gpu_frames_workload(), device, options);
     } else {
       run_on(dpu::board_workload(), device, options);
     }

@@ -14,12 +14,15 @@ set_property(SOURCE backend.cpp PROPERTY COMPILE_DEFINITIONS
   KERNGAUGE_NVCC_VERSION="${CMAKE_CUDA_COMPILER_VERSION}" KERNGAUGE_CUDA_ARCHITECTURES="${architectures}")
 
 # wgmma needs a target of its own, whose code runs on no other GPU.
-add_library(kerngauge_hopper OBJECT "${PROJECT_SOURCE_DIR}/kernels/peak/hopper.cu")
-set_target_properties(kerngauge_hopper PROPERTIES CUDA_ARCHITECTURES OFF)
-target_compile_options(kerngauge_hopper PRIVATE --expt-relaxed-constexpr -lineinfo
-  --generate-code=arch=compute_90a,code=sm_90a --generate-code=arch=compute_90a,code=compute_90a)
-target_include_directories(kerngauge_hopper PRIVATE "${PROJECT_SOURCE_DIR}")
-target_sources(kerngauge_cuda PRIVATE "$<TARGET_OBJECTS:kerngauge_hopper>")
+function(kerngauge_add_hopper_source target source)
+  add_library(${target}_hopper OBJECT "${source}")
+  set_target_properties(${target}_hopper PROPERTIES CUDA_ARCHITECTURES OFF CUDA_VISIBILITY_PRESET hidden)
+  target_compile_options(${target}_hopper PRIVATE --expt-relaxed-constexpr -lineinfo
+    --generate-code=arch=compute_90a,code=sm_90a --generate-code=arch=compute_90a,code=compute_90a)
+  target_include_directories(${target}_hopper PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_sources(${target} PRIVATE "$<TARGET_OBJECTS:${target}_hopper>")
+endfunction()
+kerngauge_add_hopper_source(kerngauge_cuda "${PROJECT_SOURCE_DIR}/kernels/peak/hopper.cu")
 
 # NVRTC is looked for at run time, first where this toolkit has it.
 string(REGEX MATCH "^[0-9]+" major "${CMAKE_CUDA_COMPILER_VERSION}")

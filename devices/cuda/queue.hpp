@@ -87,6 +87,15 @@ class Queue final : public kerngauge::Queue {
     check(cudaLaunchKernelEx(&shape, kernel, arguments...), "launching a kernel");
   }
 
+  /// In any shape, on this queue's stream.
+  template <class... Parameters>
+  void launch_as(cudaLaunchConfig_t shape, void (*kernel)(Parameters...),
+                 std::type_identity_t<Parameters>... arguments) {
+    shape.stream = stream_;
+    remember(reinterpret_cast<const void*>(kernel), inspect);
+    check(cudaLaunchKernelEx(&shape, kernel, arguments...), "launching a kernel");
+  }
+
   /// In clusters of so many blocks, which need compute capability 9.
   template <class... Parameters>
   void launch_clusters(void (*kernel)(Parameters...), dim3 blocks, dim3 threads,

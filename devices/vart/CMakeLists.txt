@@ -30,10 +30,25 @@ add_library(kerngauge_xir STATIC ${xir_sources})
 target_link_libraries(kerngauge_xir PUBLIC kerngauge_models vart::runner vart::util)
 kerngauge_set_untimed(kerngauge_xir)
 
+# What the runners share: planning a network, and their side of VART.
+file(GLOB plan_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/dpu/plan/*.cpp"
+  "${PROJECT_SOURCE_DIR}/kernels/dpu/plugin/*.cpp")
+add_library(kerngauge_plan STATIC ${plan_sources})
+target_link_libraries(kerngauge_plan PUBLIC kerngauge_xir)
+kerngauge_precompile_headers(kerngauge_plan)
+kerngauge_compile_together(kerngauge_plan)
+
+# The GPU's plan needs no CUDA, so it is built and tested without.
+file(GLOB gpu_plan_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/dpu/gpu/*.cpp")
+add_library(kerngauge_gpu_plan STATIC EXCLUDE_FROM_ALL ${gpu_plan_sources})
+target_link_libraries(kerngauge_gpu_plan PUBLIC kerngauge_plan)
+kerngauge_precompile_headers(kerngauge_gpu_plan)
+kerngauge_compile_together(kerngauge_gpu_plan)
+
 file(GLOB runner_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/dpu/runner/*.cpp")
 add_library(kerngauge_runner SHARED ${runner_sources})
 find_package(TBB REQUIRED)
-target_link_libraries(kerngauge_runner PRIVATE kerngauge_xir kerngauge_simd TBB::tbb)
+target_link_libraries(kerngauge_runner PRIVATE kerngauge_plan kerngauge_simd TBB::tbb)
 # VART opens a plugin globally, so it shows nothing but its entry points.
 set_target_properties(kerngauge_runner PROPERTIES
   OUTPUT_NAME vart-kerngauge-runner CXX_VISIBILITY_PRESET hidden INSTALL_RPATH "$ORIGIN")

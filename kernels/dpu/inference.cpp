@@ -32,7 +32,7 @@ std::vector<Values> stage_reference(const Stage& stage, const std::vector<Values
 }
 
 Values reference_outputs(const Inference& problem, const Model& model, const Picture& picture) {
-  Values outputs(problem.outputs());
+  Values outputs(problem.frame_outputs());
   for (std::size_t index = 0; index < model.stages.size(); ++index) {
     const Stage& stage = model.stages[index];
     std::vector<Values> inputs;
@@ -56,7 +56,7 @@ Values reference_outputs(const Inference& problem, const Model& model, const Pic
 
 }  // namespace
 
-std::size_t Inference::outputs() const {
+std::size_t Inference::frame_outputs() const {
   return output_offset(*model, 0, model->stages.front().network.outputs.size());
 }
 
@@ -77,7 +77,8 @@ const Layer& first_output(const Model& model) {
 }
 
 Cost cost(const Inference& problem) {
-  const auto picture = static_cast<double>(picture_size(*problem.model));
+  const auto frames = static_cast<double>(problem.batch);
+  const double pictures = frames * static_cast<double>(picture_size(*problem.model));
   double weights = 0;
   double maps = 0;
   for (const Stage& stage : problem.model->stages) {
@@ -87,24 +88,27 @@ Cost cost(const Inference& problem) {
     }
   }
   constexpr double maps_at_once = 8;  // With a convolution's padded and widened copy of its input.
-  return {.items = 1,
+  return {.items = frames,
           .unit = "frames",
-          .operations = problem.model->operations(),
-          .bytes = picture + weights + static_cast<double>(problem.outputs()),
+          .operations = frames * problem.model->operations(),
+          .bytes = pictures + weights + static_cast<double>(problem.outputs()),
           .ceiling = "i8",
-          .input_bytes = picture,
-          .scratch_bytes = maps_at_once * maps};
+          .input_bytes = pictures,
+          .scratch_bytes = frames * maps_at_once * maps};
 }
 
 std::vector<Expected> reference(const Inference& problem, const Inference::Input& input,
                                 std::span<const std::size_t> indices) {
   if (!input->model->host_obstacle.empty()) throw Unavailable(input->model->host_obstacle);
   std::call_once(input->has_reference, [&] {
-    input->reference = reference_outputs(problem, *input->model, input->pictures.front());
+    for (const Picture& picture : std::span(input->pictures).first(problem.batch > 1 ? 2 : 1))
+      input->references.push_back(reference_outputs(problem, *input->model, picture));
   });
   std::vector<Expected> expected;
   expected.reserve(indices.size());
-  for (const std::size_t index : indices) expected.emplace_back(input->reference[index]);
+  const std::size_t in_frame = problem.frame_outputs();
+  for (const std::size_t index : indices)
+    expected.emplace_back(input->references[picture_in(index / in_frame)][index % in_frame]);
   return expected;
 }
 
@@ -112,8 +116,9 @@ std::string obstacle(const Inference& problem, const Device& device) {
   const Model& model = *problem.model;
   const auto cores = device.facts.find("fingerprints");
   if (cores == device.facts.end()) {
-    return model.host_obstacle.empty() ? ""
-                                       : "the host cannot run this model: " + model.host_obstacle;
+    if (model.host_obstacle.empty()) return "";
+    return fmt::format("the {} cannot run this model: {}", device.is_gpu ? "GPU" : "host",
+                       model.host_obstacle);
   }
   if (model.from_onnx) return "a DPU needs the .xmodel that Vitis AI compiles from an ONNX file";
   const char* const check = std::getenv("XLNX_ENABLE_FINGERPRINT_CHECK");

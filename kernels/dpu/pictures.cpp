@@ -117,9 +117,14 @@ std::shared_ptr<Frames> frames_of(const std::shared_ptr<const Model>& model,
   return std::make_shared<Frames>(compiled, std::move(pictures));
 }
 
-std::shared_ptr<Frames> seeded_frames(const std::shared_ptr<const Model>& model) {
+std::shared_ptr<Frames> seeded_frames(const std::shared_ptr<const Model>& model,
+                                      std::size_t batch) {
   // From -2 to 2, like an image from which its mean and its deviation were taken.
-  return frames_of(model, {seeded_picture(*model)}, {{128}, {1.0 / 64}});
+  std::shared_ptr<Frames> one = frames_of(model, {seeded_picture(*model)}, {{128}, {1.0 / 64}});
+  if (batch == 1) return one;
+  const Picture& picture = one->pictures.front();
+  return std::make_shared<Frames>(one->model,
+                                  std::vector{picture, Picture(picture.rbegin(), picture.rend())});
 }
 
 }  // namespace kerngauge::dpu

@@ -35,7 +35,7 @@ struct Frames {
   models::Result wanted;
   std::vector<std::vector<float>> results;
   std::once_flag rehearsed, has_reference;
-  models::Values reference;
+  std::vector<models::Values> references;  ///< Of the first pictures.
 };
 
 /// The layers that a picture fills, in its order.
@@ -49,7 +49,8 @@ Picture seeded_picture(const models::Model& model);
 std::shared_ptr<Frames> frames_of(const std::shared_ptr<const models::Model>& model,
                                   std::vector<Picture> pictures,
                                   const Normalisation& normalisation);
-/// With one seeded picture.
-std::shared_ptr<Frames> seeded_frames(const std::shared_ptr<const models::Model>& model);
+/// With one seeded picture. A batch also gets it backwards, and the same calibration.
+std::shared_ptr<Frames> seeded_frames(const std::shared_ptr<const models::Model>& model,
+                                      std::size_t batch = 1);
 
 }  // namespace kerngauge::dpu

@@ -50,7 +50,10 @@ class FrameLoop {
     for (const Stage& stage : model_.stages) stages_.push_back(open_stage(stage, placement));
     slots_.resize(stages_.front()->batch(),
                   {.inputs = Values(picture_size(model_)), .outputs = verified_});
-    for (std::size_t i = 0; i < stages_.size(); ++i) connect(i);
+    std::vector<FrameValues> places;
+    places.reserve(slots_.size());
+    for (Slot& slot : slots_) places.push_back(slot.places());
+    for (std::size_t i = 0; i < stages_.size(); ++i) connect_stage(*stages_[i], model_, i, places);
     if (model_.classifier) choose_softmax(placement);
   }
 
@@ -74,7 +77,7 @@ class FrameLoop {
       laps->end_part(own);
     }
     stages_.back()->fetch();
-    for (const Slot& slot : slots_) finish(slot);
+    for (Slot& slot : slots_) finish(slot);
     laps->end_part(postprocessing);
     laps->stop();
   }
@@ -112,43 +115,22 @@ class FrameLoop {
   struct Slot {
     std::size_t picture = 0;
     Values inputs, outputs;
+
+    FrameValues places() { return {inputs.data(), outputs.data()}; }
   };
 
-  [[nodiscard]] std::vector<const std::int8_t*> inputs_of(const Stage& stage,
-                                                          const Slot& slot) const {
-    std::vector<const std::int8_t*> inputs;
-    for (const std::optional<models::Feed>& feed : stage.feeds) {
-      const Layer& input = stage.network.layers[stage.network.inputs[inputs.size()]];
-      inputs.push_back(feed ? &slot.outputs[output_offset(model_, feed->stage, feed->output)]
-                            : &slot.inputs[picture_offset(model_, input)]);
-    }
-    return inputs;
-  }
-
   /// What the host computes is not rounded, as on a board.
-  [[nodiscard]] std::vector<float> reals_of(const models::Result& result, const Slot& slot) const {
+  [[nodiscard]] std::vector<float> reals_of(const models::Result& result, Slot& slot) const {
     const Stage& stage = model_.stages[result.stage];
     if (stage.host)
-      return result.as_in_file(stage.host->run_in_floats(inputs_of(stage, slot))[result.output]);
+      return result.as_in_file(stage.host->run_in_floats(
+          stage_inputs(model_, result.stage, slot.places()))[result.output]);
     const Layer& layer = stage.network.layers[stage.network.outputs[result.output]];
     const std::int8_t* const values =
         &slot.outputs[output_offset(model_, result.stage, result.output)];
     std::vector<float> reals(values, values + layer.shape.size());
     for (float& real : reals) real = std::ldexp(real, -layer.fix_point);
     return result.as_in_file(std::move(reals));
-  }
-
-  void connect(std::size_t index) {
-    const models::Network& network = model_.stages[index].network;
-    Places<const std::int8_t> inputs(slots_.size());
-    Places<std::int8_t> outputs(slots_.size());
-    for (std::size_t frame = 0; frame < slots_.size(); ++frame) {
-      Slot& slot = slots_[frame];
-      inputs[frame] = inputs_of(model_.stages[index], slot);
-      for (std::size_t i = 0; i < network.outputs.size(); ++i)
-        outputs[frame].push_back(&slot.outputs[output_offset(model_, index, i)]);
-    }
-    stages_[index]->connect(std::move(inputs), std::move(outputs));
   }
 
   void take_next_picture(Slot& slot) {
@@ -187,7 +169,7 @@ class FrameLoop {
     throw WrongAnswer(fault);
   }
 
-  void finish(const Slot& slot) {
+  void finish(Slot& slot) {
     if (softmax_) softmax_(logits_of(slot), logits_fix_point_, probabilities_.data());
     std::size_t digest = 0;
     for (const auto& [offset, size] : results_) {

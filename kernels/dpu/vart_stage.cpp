@@ -24,16 +24,20 @@ class HostStage final : public StageRunner {
   explicit HostStage(const Stage& stage) : stage_(stage), host_(*stage.host) {}
 
   void connect(Places<const std::int8_t> inputs, Places<std::int8_t> outputs) override {
-    inputs_ = inputs.front();
-    outputs_ = outputs.front();
+    inputs_ = std::move(inputs);
+    outputs_ = std::move(outputs);
   }
 
   void execute() override {
-    if (host_.table.empty()) {
-      const std::vector<Values> results = host_.run(inputs_);
-      for (std::size_t i = 0; i < results.size(); ++i) std::ranges::copy(results[i], outputs_[i]);
-    } else {
-      look_up(host_.table, {inputs_[0], stage_.network.layers[0].shape.size()}, outputs_[0]);
+    for (std::size_t frame = 0; frame < inputs_.size(); ++frame) {
+      if (host_.table.empty()) {
+        const std::vector<Values> results = host_.run(inputs_[frame]);
+        for (std::size_t i = 0; i < results.size(); ++i)
+          std::ranges::copy(results[i], outputs_[frame][i]);
+      } else {
+        look_up(host_.table, {inputs_[frame][0], stage_.network.layers[0].shape.size()},
+                outputs_[frame][0]);
+      }
     }
   }
 
@@ -44,8 +48,8 @@ class HostStage final : public StageRunner {
  private:
   const Stage& stage_;
   const models::HostSubgraph& host_;
-  std::vector<const std::int8_t*> inputs_;
-  std::vector<std::int8_t*> outputs_;
+  Places<const std::int8_t> inputs_;
+  Places<std::int8_t> outputs_;
 };
 
 class DpuStage final : public StageRunner {
@@ -58,6 +62,10 @@ class DpuStage final : public StageRunner {
                           std::map<std::string, std::string>{{"DPU", placement.runner_library}});
     attributes_->set_attr(LayerClock::attribute, &clock);
     if (placement.core) attributes_->set_attr<std::size_t>("__device_core_id__", *placement.core);
+    if (placement.queue != nullptr) {
+      attributes_->set_attr(queue_attribute, placement.queue);
+      attributes_->set_attr(batch_attribute, placement.batch);
+    }
     runner_ = vart::RunnerExt::create_runner(stage.subgraph.get(), attributes_.get());
     input_buffers_ = runner_->get_inputs();
     output_buffers_ = runner_->get_outputs();
@@ -97,9 +105,14 @@ class DpuStage final : public StageRunner {
 
   void execute() override {
     constexpr int no_timeout = -1;
-    auto [job, status] = runner_->execute_async(input_buffers_, output_buffers_);
-    if (status == 0) status = runner_->wait(static_cast<int>(job), no_timeout);
-    if (status != 0) throw std::runtime_error(fmt::format("the runner gave the status {}", status));
+    enqueue();
+    check_status(runner_->wait(static_cast<int>(job_), no_timeout));
+  }
+
+  void enqueue() override {
+    const auto [job, status] = runner_->execute_async(input_buffers_, output_buffers_);
+    check_status(status);
+    job_ = job;
   }
 
   void fetch() override {
@@ -145,6 +158,10 @@ class DpuStage final : public StageRunner {
     std::size_t size;
   };
 
+  static void check_status(int status) {
+    if (status != 0) throw std::runtime_error(fmt::format("the runner gave the status {}", status));
+  }
+
   [[nodiscard]] Port port_for(std::size_t index, const Buffers& buffers) const {
     const Layer& layer = network_.layers[index];
     const auto found = std::ranges::find(buffers, layer.name, [](const vart::TensorBuffer* buffer) {
@@ -164,6 +181,7 @@ class DpuStage final : public StageRunner {
   Places<const std::int8_t> inputs_;
   Places<std::int8_t> outputs_;
   Values shifted_;
+  std::uint32_t job_ = 0;
 };
 
 }  // namespace
@@ -171,6 +189,31 @@ class DpuStage final : public StageRunner {
 std::unique_ptr<StageRunner> open_stage(const Stage& stage, const Placement& placement) {
   if (stage.host) return std::make_unique<HostStage>(stage);
   return std::make_unique<DpuStage>(stage, placement);
+}
+
+std::vector<const std::int8_t*> stage_inputs(const models::Model& model, std::size_t stage,
+                                             const FrameValues& frame) {
+  const models::Network& network = model.stages[stage].network;
+  std::vector<const std::int8_t*> inputs;
+  for (const std::optional<models::Feed>& feed : model.stages[stage].feeds) {
+    const Layer& input = network.layers[network.inputs[inputs.size()]];
+    inputs.push_back(feed ? frame.outputs + output_offset(model, feed->stage, feed->output)
+                          : frame.picture + picture_offset(model, input));
+  }
+  return inputs;
+}
+
+void connect_stage(StageRunner& runner, const models::Model& model, std::size_t stage,
+                   std::span<const FrameValues> frames) {
+  Places<const std::int8_t> inputs;
+  Places<std::int8_t> outputs;
+  for (const FrameValues& frame : frames) {
+    inputs.push_back(stage_inputs(model, stage, frame));
+    outputs.emplace_back();
+    for (std::size_t i = 0; i < model.stages[stage].network.outputs.size(); ++i)
+      outputs.back().push_back(frame.outputs + output_offset(model, stage, i));
+  }
+  runner.connect(std::move(inputs), std::move(outputs));
 }
 
 }  // namespace kerngauge::dpu

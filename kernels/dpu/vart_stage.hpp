@@ -2,7 +2,7 @@
 #pragma once
 
 #include "devices/laps.hpp"
-#include "kernels/dpu/layer_clock.hpp"
+#include "kernels/dpu/runner_attributes.hpp"
 #include "kernels/dpu/vart_frames.hpp"
 
 namespace kerngauge::dpu {
@@ -25,6 +25,8 @@ class StageRunner {
   /// Brings the model's inputs, or else the other inputs, to the device.
   virtual void write(bool /*of_the_model*/) {}
   virtual void execute() = 0;
+  /// The same, but it need not have ended before `fetch`.
+  virtual void enqueue() { execute(); }
   virtual void fetch() {}
   /// Fills what it keeps of its outputs with poison, so that none can be reused.
   virtual void spoil() {}
@@ -36,5 +38,15 @@ class StageRunner {
 
 /// It refers to the stage.
 std::unique_ptr<StageRunner> open_stage(const models::Stage& stage, const Placement& placement);
+
+/// Where a frame has its preprocessed picture, and the outputs of all stages.
+struct FrameValues {
+  const std::int8_t* picture;
+  std::int8_t* outputs;
+};
+std::vector<const std::int8_t*> stage_inputs(const models::Model& model, std::size_t stage,
+                                             const FrameValues& frame);
+void connect_stage(StageRunner& runner, const models::Model& model, std::size_t stage,
+                   std::span<const FrameValues> frames);
 
 }  // namespace kerngauge::dpu

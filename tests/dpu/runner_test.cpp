@@ -4,9 +4,9 @@
 #include <numeric>
 #include <vart/experimental/runner_helper.hpp>
 
-#include "devices/random.hpp"
 #include "models/arithmetic.hpp"
 #include "models/reference.hpp"
+#include "tests/dpu/random_networks.hpp"
 #include "tests/dpu/support.hpp"
 
 namespace kerngauge::test {
@@ -18,67 +18,6 @@ using models::Map;
 using models::Network;
 using models::Op;
 using models::Padding;
-
-class Dice {
- public:
-  explicit Dice(std::uint64_t seed) : seed_(seed) {}
-  int between(int least, int most) {
-    return least + static_cast<int>(random_bits(seed_, throws_++) %
-                                    static_cast<std::uint64_t>(most - least + 1));
-  }
-  int one_of(std::initializer_list<int> values) {
-    return values.begin()[between(0, static_cast<int>(values.size()) - 1)];
-  }
-
- private:
-  std::uint64_t seed_, throws_ = 0;
-};
-
-/// Every kind of layer on one input, each an output, with sizes around those of vectors and tiles.
-Network random_network(Dice& dice) {
-  const auto channels = [&] {
-    return dice.one_of({1, 2, 3, 4, 7, 15, 16, 17, 24, 32, 33, 48, 64, 65, 100, 130});
-  };
-  const auto activation = [&] { return static_cast<Activation>(dice.between(0, 3)); };
-  const auto window = [&](int most_dilation) {
-    return models::Window{{dice.between(1, 4), dice.between(1, 4)},
-                          dice.between(1, 3),
-                          static_cast<Padding>(dice.between(0, 2)),
-                          dice.between(1, most_dilation)};
-  };
-  const models::Shape shape{dice.between(7, 12), dice.between(7, 12), channels()};
-  Map input = Map::image(shape.height, shape.width, activation(), shape.channels);
-  // What follows a ReLU takes other instructions.
-  if (dice.between(0, 2) > 0) input = input.conv(shape.channels);
-  if (dice.between(0, 2) == 0) input = input.max_pool({3, 1});
-  const Map same = input.conv(shape.channels, 3);
-  const int stride = dice.between(1, 3);
-  const int multiplier = dice.one_of({1, 1, 3});
-  Network network =
-      finish({input.conv(channels(), window(2)), input.conv(channels()), input.dense(channels()),
-              input.depthwise(window(2), {}, multiplier), input.max_pool(window(1)),
-              input.average_pool(window(1)), input.global_average(),
-              input.transposed_conv(channels(), stride + (2 * multiplier / 3), stride),
-              input.add(same, activation()), concat({same, input, same}),
-              input.upsample(2).space_to_depth(2), input.depthwise({3, dice.between(1, 2)}),
-              input.depthwise({dice.one_of({1, 5, 7}), dice.between(1, 2)}),
-              input.upsample(1 << dice.between(0, 3))});
-  network.layers.back().interpolation = static_cast<models::Interpolation>(dice.between(0, 2));
-  models::seed_weights(network);
-  for (Layer& layer : network.layers) {
-    // Also the scales that no quantiser would choose, which take other paths.
-    if (dice.between(0, 2) > 0) continue;
-    if (layer.op != Op::space_to_depth) layer.fix_point += dice.between(-9, 9);
-    layer.bias.fix_point += dice.between(-14, 12);
-    if (dice.between(0, 1) > 0) layer.slope = 0.3F;
-    if (layer.op == Op::add && dice.between(0, 1) > 0) layer.op = Op::multiply;
-    if (layer.op == Op::conv && shape.channels % 2 == 0 && layer.shape.channels % 2 == 0) {
-      layer.groups = 2;
-      layer.weights.values.resize(network.weight_count(layer));
-    }
-  }
-  return network;
-}
 
 TEST(HostRunner, RowsOfAnyLengthAreStackedInStrips) {
   for (const int channels : {16, 32, 72}) {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "kernels/dpu/runner/rounding.hpp"
+#include "kernels/dpu/plan/schedule.hpp"
 #include "kernels/dpu/runner/step.hpp"
 #include "models/arithmetic.hpp"
 
@@ -42,9 +42,9 @@ Step combination(const Network& network, const Layer& layer, const Simd& simd) {
   }
   const int fine = std::ranges::min(fix_points) + layer.fraction_bits;
   const auto count = static_cast<double>(shapes.size());
-  const Finish finish =
-      plan_rounding(layer, (multiply ? of_product : fine) - layer.fix_point, {0},
-                    multiply ? std::pow(128, count) : std::ldexp(256 * count, layer.fraction_bits));
+  const Finish finish = for_stored_bytes(plan_rounding(
+      layer, (multiply ? of_product : fine) - layer.fix_point, {0},
+      multiply ? std::pow(128, count) : std::ldexp(256 * count, layer.fraction_bits)));
   const Shape to = layer.shape;
   const std::size_t smaller =
       shapes.size() - static_cast<std::size_t>(std::ranges::count(shapes, to));
@@ -118,12 +118,11 @@ Step upsampling(const Layer& source, const Layer& layer) {
 }
 
 /// It blends two rows, and then neighbours in the result.
-Step bilinear(const Layer& source, const Layer& layer, const Simd& simd) {
-  const Shape from = source.shape, to = layer.shape;
+Step bilinear(const Network& network, const Layer& layer, const Simd& simd) {
+  const Shape from = network.input_of(layer).shape, to = layer.shape;
   const int down = to.height / from.height, across = to.width / from.width;
   const int whole = 4 * down * across;
-  const Finish finish = plan_rounding(layer, source.fix_point + std::ilogb(whole) - layer.fix_point,
-                                      {0}, 128.0 * whole);
+  const Finish finish = for_stored_bytes(plan_blends(network, layer));
   const auto rows = [=, &simd, way = layer.interpolation](const Operands& operands, int first,
                                                           int end) {
     std::vector<std::int32_t> blended(static_cast<std::size_t>(place(from, 1, 0)));
@@ -151,28 +150,12 @@ Step bilinear(const Layer& source, const Layer& layer, const Simd& simd) {
   return {[=](const Operands& operands) { rows(operands, 0, to.height); }};
 }
 
-Step looked_up(const Shape& shape, const std::function<std::int8_t(std::int8_t)>& function) {
-  return {[table = Rescaling(function), size = shape.size()](const Operands& operands) {
-    table.copy(operands.inputs[0], size, operands.output);
-  }};
-}
-
-Step hard_swish(const Network& network, const Layer& layer) {
-  const Layer& gate = network.input_of(layer, 1);
-  const int shift = layer.fix_point - gate.fix_point - network.input_of(layer).fix_point;
-  return looked_up(layer.shape, [&](std::int8_t value) {
-    return models::activate(layer, std::ldexp(value * models::hard_sigmoid(gate, value), shift));
-  });
+Step looked_up(const Network& network, const Layer& layer) {
+  return {[table = Rescaling(value_function(network, layer)), size = layer.shape.size()](
+              const Operands& operands) { table.copy(operands.inputs[0], size, operands.output); }};
 }
 
 }  // namespace
-
-bool is_hard_swish(const Network& network, const Layer& layer) {
-  return layer.op == Op::multiply && layer.inputs.size() == 2 &&
-         network.input_of(layer, 1).op == Op::hard_sigmoid &&
-         network.input_of(layer, 1).inputs[0] == layer.inputs[0] &&
-         network.input_of(layer).shape == layer.shape;
-}
 
 Step pointwise_step(const Network& network, const Layer& layer, const Simd& simd) {
   if (layer.op == Op::constant) {
@@ -184,7 +167,7 @@ Step pointwise_step(const Network& network, const Layer& layer, const Simd& simd
   switch (layer.op) {
     case Op::add:
     case Op::multiply:
-      return is_hard_swish(network, layer) ? hard_swish(network, layer)
+      return is_hard_swish(network, layer) ? looked_up(network, layer)
                                            : combination(network, layer, simd);
     case Op::concat:
       return concatenation(network, layer);
@@ -194,10 +177,9 @@ Step pointwise_step(const Network& network, const Layer& layer, const Simd& simd
       return fold(layer.shape, source.shape, false);
     case Op::upsample:
       return layer.interpolation == models::Interpolation::nearest ? upsampling(source, layer)
-                                                                   : bilinear(source, layer, simd);
+                                                                   : bilinear(network, layer, simd);
     default:
-      return looked_up(layer.shape,
-                       [&](std::int8_t value) { return models::hard_sigmoid(layer, value); });
+      return looked_up(network, layer);
   }
 }
 

@@ -1,7 +1,6 @@
 #include "kernels/dpu/runner/program.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "devices/device.hpp"
 
@@ -11,37 +10,6 @@ namespace {
 using models::Layer;
 using models::Network;
 using models::Op;
-
-/// Gives a map the lowest free place, so that a frame keeps returning to memory that is cached.
-class Places {
- public:
-  std::size_t take(std::size_t bytes) {
-    bytes = round_up(bytes, overreach) + overreach;
-    std::size_t offset = 0;
-    for (const auto& [start, end] : taken_) {
-      if (offset + bytes <= start) break;
-      offset = end;
-    }
-    most_ = std::max(most_, taken_[offset] = offset + bytes);
-    return offset;
-  }
-  void release(std::size_t offset) { taken_.erase(offset); }
-  [[nodiscard]] std::size_t most() const { return most_; }
-
- private:
-  std::map<std::size_t, std::size_t> taken_;
-  std::size_t most_ = 0;
-};
-
-/// For each layer, the one whose memory it is in: a reshape has none of its own.
-std::vector<std::size_t> owners_of(const Network& network) {
-  std::vector<std::size_t> owners;
-  owners.reserve(network.layers.size());
-  for (const Layer& layer : network.layers) {
-    owners.push_back(layer.op == Op::reshape ? owners[layer.inputs[0]] : owners.size());
-  }
-  return owners;
-}
 
 /// Whether each window meets the map, and so has more than padding.
 bool always_meets(const models::Slide& slide, int inputs, int outputs) {
@@ -88,52 +56,42 @@ std::vector<bool> non_negative_layers(const Network& network) {
   return known;
 }
 
-std::span<const std::size_t> operands_of(const Network& network, const Layer& layer) {
-  return std::span(layer.inputs).first(is_hard_swish(network, layer) ? 1 : layer.inputs.size());
-}
-
 }  // namespace
 
 Program::Program(const Network& network) {
-  const std::size_t count = network.layers.size();
-  const std::vector<std::size_t> owners = owners_of(network);
+  const std::vector<std::size_t> uses = count_uses(network);
   const std::vector<bool> non_negative = non_negative_layers(network);
-  std::vector<std::size_t> last_reader(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    for (const std::size_t input : operands_of(network, network.layers[i]))
-      last_reader[owners[input]] = i;
+  MapPlacer placer;
+  std::vector<std::size_t> maps;  // Of each layer. A reshape has none of its own.
+  for (const Layer& layer : network.layers) {
+    const std::size_t index = maps.size();
+    maps.push_back(layer.op == Op::reshape
+                       ? maps[layer.inputs[0]]
+                       : placer.add_map(round_up(layer.shape.size(), overreach) + overreach));
+    if (layer.op == Op::input || layer.op == Op::reshape || uses[index] == 0) continue;
+    Placed placed{models::has_window(layer.op)
+                      ? window_step(network, layer, simd_, non_negative[layer.inputs[0]])
+                      : pointwise_step(network, layer, simd_),
+                  {},
+                  maps[index],
+                  layer.name};
+    for (const std::size_t input : operands_of(network, layer))
+      placed.inputs.push_back(maps[input]);
+    std::vector<std::size_t> used = placed.inputs;
+    used.push_back(placed.output);
+    placer.add_step(used);
+    scratch_bytes_ = std::max(scratch_bytes_, placed.step.scratch_bytes);
+    steps_.push_back(std::move(placed));
   }
-  for (const std::size_t output : network.outputs) last_reader[owners[output]] = count;
-
-  Places places;
-  std::vector<std::size_t> offsets(count);
   for (const std::size_t input : network.inputs) {
-    const std::size_t size = network.layers[input].shape.size();
-    inputs_.push_back({offsets[input] = places.take(size), size});
-  }
-  for (std::size_t i = 0; i < count; ++i) {
-    const Layer& layer = network.layers[i];
-    const std::span<const std::size_t> operands = operands_of(network, layer);
-    const bool is_read = last_reader[i] > 0;
-    if (layer.op != Op::input && layer.op != Op::reshape && is_read) {
-      Placed placed{models::has_window(layer.op)
-                        ? window_step(network, layer, simd_, non_negative[layer.inputs[0]])
-                        : pointwise_step(network, layer, simd_),
-                    {},
-                    offsets[i] = places.take(layer.shape.size()),
-                    layer.name};
-      for (const std::size_t input : operands) placed.inputs.push_back(offsets[owners[input]]);
-      scratch_bytes_ = std::max(scratch_bytes_, placed.step.scratch_bytes);
-      steps_.push_back(std::move(placed));
-    }
-    for (const std::size_t input : operands) {
-      if (last_reader[owners[input]] == i) places.release(offsets[owners[input]]);
-    }
+    placer.keep_from_start(maps[input]);
+    inputs_.push_back({maps[input], network.layers[input].shape.size()});
   }
   for (const std::size_t output : network.outputs) {
-    outputs_.push_back({offsets[owners[output]], network.layers[output].shape.size()});
+    placer.keep_to_end(maps[output]);
+    outputs_.push_back({maps[output], network.layers[output].shape.size()});
   }
-  map_bytes_ = places.most();
+  places_ = placer.place();
 }
 
 void Program::note_efforts(LayerClock& clock) const {
@@ -141,13 +99,14 @@ void Program::note_efforts(LayerClock& clock) const {
 }
 
 Execution::Execution(std::shared_ptr<const Program> program) : program_(std::move(program)) {
-  const std::size_t bytes = program_->map_bytes_ + program_->scratch_bytes_ + overreach;
+  const std::size_t bytes = program_->places_.bytes + program_->scratch_bytes_ + overreach;
   memory_ = hwy::AllocateAligned<Byte>(bytes);
   if (!memory_) throw std::bad_alloc();
   std::fill_n(memory_.get(), bytes, 0);
   for (const Program::Placed& placed : program_->steps_) {
-    Operands operands{.output = &memory_[placed.output], .scratch = &memory_[program_->map_bytes_]};
-    for (const std::size_t offset : placed.inputs) operands.inputs.push_back(&memory_[offset]);
+    Operands operands{.output = start_of(placed.output),
+                      .scratch = &memory_[program_->places_.bytes]};
+    for (const std::size_t map : placed.inputs) operands.inputs.push_back(start_of(map));
     operands_.push_back(std::move(operands));
   }
 }
@@ -156,8 +115,8 @@ void Execution::run(std::span<const std::int8_t* const> inputs,
                     std::span<std::int8_t* const> outputs, LayerClock* clock) {
   const Program& program = *program_;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const auto [offset, size] = program.inputs_[i];
-    program.simd_.flip(reinterpret_cast<const Byte*>(inputs[i]), size, &memory_[offset]);
+    const auto [map, size] = program.inputs_[i];
+    program.simd_.flip(reinterpret_cast<const Byte*>(inputs[i]), size, start_of(map));
   }
   for (std::size_t i = 0; i < operands_.size(); ++i) {
     const auto run_step = [&] { program.steps_[i].step.run(operands_[i]); };
@@ -168,8 +127,8 @@ void Execution::run(std::span<const std::int8_t* const> inputs,
     }
   }
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const auto [offset, size] = program.outputs_[i];
-    program.simd_.flip(&memory_[offset], size, reinterpret_cast<Byte*>(outputs[i]));
+    const auto [map, size] = program.outputs_[i];
+    program.simd_.flip(start_of(map), size, reinterpret_cast<Byte*>(outputs[i]));
   }
 }
 

@@ -3,8 +3,9 @@
 
 #include <memory>
 
-#include "kernels/dpu/layer_clock.hpp"
+#include "kernels/dpu/plan/schedule.hpp"
 #include "kernels/dpu/runner/step.hpp"
+#include "kernels/dpu/runner_attributes.hpp"
 
 namespace kerngauge::dpu {
 
@@ -18,20 +19,21 @@ class Program {
 
  private:
   friend class Execution;
-  struct Place {
-    std::size_t offset = 0, size = 0;
+  struct Port {
+    std::size_t map = 0, size = 0;
   };
   struct Placed {
     Step step;
-    std::vector<std::size_t> inputs;
+    std::vector<std::size_t> inputs;  ///< Maps, as is the output.
     std::size_t output;
     std::string name;
   };
 
   const Simd& simd_ = simd();
   std::vector<Placed> steps_;
-  std::vector<Place> inputs_, outputs_;
-  std::size_t map_bytes_ = 0, scratch_bytes_ = 0;
+  std::vector<Port> inputs_, outputs_;
+  MapPlacer::Places places_;
+  std::size_t scratch_bytes_ = 0;
 };
 
 /// The feature maps of one frame at a time.
@@ -44,6 +46,8 @@ class Execution {
            LayerClock* clock = nullptr);
 
  private:
+  Byte* start_of(std::size_t map) { return &memory_[program_->places_.offsets[map]]; }
+
   std::shared_ptr<const Program> program_;
   hwy::AlignedFreeUniquePtr<Byte[]> memory_;
   std::vector<Operands> operands_;

@@ -5,35 +5,12 @@
 #include <vart/runner_ext.hpp>
 #include <xir/attrs/attrs.hpp>
 
+#include "kernels/dpu/plugin/subgraph.hpp"
+#include "kernels/dpu/plugin/tensors.hpp"
 #include "kernels/dpu/runner/program.hpp"
-#include "kernels/dpu/runner/tensors.hpp"
-#include "models/reference.hpp"
-#include "models/xir/subgraph.hpp"
-#include "support/errors.hpp"
 
 namespace kerngauge::dpu {
 namespace {
-
-models::Network runnable_network(const xir::Subgraph& subgraph) {
-  models::Network network = models::read_subgraph(subgraph);
-  for (const std::string& obstacle :
-       {models::why_foreign(subgraph), models::why_not_runnable(network)}) {
-    if (!obstacle.empty()) throw UsageError("the host cannot run this subgraph: " + obstacle);
-  }
-  return network;
-}
-
-/// The runners of a subgraph share its weights for as long as one of them lives.
-std::shared_ptr<const Program> program_of(const xir::Subgraph& subgraph) {
-  static std::mutex mutex;
-  static std::map<const xir::Subgraph*, std::weak_ptr<const Program>> programs;
-  const std::scoped_lock lock(mutex);
-  std::erase_if(programs, [](const auto& entry) { return entry.second.expired(); });
-  std::shared_ptr<const Program> program = programs[&subgraph].lock();
-  if (!program)
-    programs[&subgraph] = program = std::make_shared<Program>(runnable_network(subgraph));
-  return program;
-}
 
 class HostRunner final : public vart::RunnerExt {
  public:
@@ -42,9 +19,11 @@ class HostRunner final : public vart::RunnerExt {
         outputs_(subgraph.get_sorted_output_tensors()),
         clock_(clock) {
     if (plain) {
-      plain_ = runnable_network(subgraph);
+      plain_ = runnable_network(subgraph, "the host");
     } else {
-      const std::shared_ptr<const Program> program = program_of(subgraph);
+      const auto program = shared_among_runners<Program>(&subgraph, [&] {
+        return std::make_shared<Program>(runnable_network(subgraph, "the host"));
+      });
       if (clock != nullptr) program->note_efforts(*clock);
       tuned_.emplace(program);
     }
@@ -55,8 +34,8 @@ class HostRunner final : public vart::RunnerExt {
       const std::vector<vart::TensorBuffer*>& inputs,
       const std::vector<vart::TensorBuffer*>& outputs) override {
     const std::scoped_lock lock(mutex_);
-    const int frames = std::min(inputs_.frames(inputs), outputs_.frames(outputs));
-    for (int frame = 0; frame < frames; ++frame) {
+    const std::size_t frames = std::min(inputs_.frames(inputs), outputs_.frames(outputs));
+    for (std::size_t frame = 0; frame < frames; ++frame) {
       inputs_.take(inputs, frame);
       if (tuned_) {
         tuned_->run(inputs_.values(), outputs_.values(), clock_);

@@ -7,7 +7,7 @@
 #include <functional>
 #include <span>
 
-#include "models/network.hpp"
+#include "kernels/dpu/plan/rounding.hpp"
 
 namespace kerngauge::dpu {
 
@@ -15,20 +15,6 @@ using Byte = std::uint8_t;
 inline constexpr Byte stored_zero = 128;
 /// Loads may pass the end of a map by this many bytes.
 inline constexpr std::size_t overreach = 64;
-
-/// How sums become stored bytes. The first two kinds give what `exactly` would, for the layers that
-/// they can be set up for.
-struct Rounding {
-  enum class Kind : std::uint8_t { shift, leaky, exactly };
-  Kind kind = Kind::exactly;
-  /// `shift`: the sum, which starts from the bias and half a step, is shifted and clamped.
-  int shift = 0;
-  std::int32_t low = 0, high = 255;
-  /// `leaky`: a sum below zero is held above `lowest`, times `slope`, and shifted by `slope_shift`.
-  std::int32_t slope = 0, lowest = 0;
-  int slope_shift = 0;
-  std::function<std::int8_t(std::int32_t sum, std::size_t channel)> exactly;
-};
 
 /// A few vectors of output channels, whose weights lie together.
 struct Block {

@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "devices/device.hpp"
-#include "kernels/dpu/runner/rounding.hpp"
 #include "kernels/dpu/runner/step.hpp"
 
 namespace kerngauge::dpu {
@@ -77,7 +76,7 @@ std::optional<Step> stacked_step(const models::Network& network, const models::L
       simd.stacked == nullptr)
     return {};
   std::optional<StackedFilter> planned = stacked_filter(layer, input, simd);
-  const Finish finish = plan_sums(network, layer, layer.weights.fix_point);
+  const Finish finish = for_stored_bytes(plan_sums(network, layer, layer.weights.fix_point));
   if (!planned || finish.rounding.kind != Rounding::Kind::shift) return {};
   pack_stacked(*planned, layer.weights.values, finish.starts, simd);
   const auto filter = std::make_shared<StackedFilter>(std::move(*planned));

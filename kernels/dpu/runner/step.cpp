@@ -10,6 +10,15 @@
 
 namespace kerngauge::dpu {
 
+Finish for_stored_bytes(Finish finish) {
+  Rounding& rounding = finish.rounding;
+  rounding.low += stored_zero;
+  rounding.high += stored_zero;
+  if (rounding.kind != Rounding::Kind::shift) return finish;
+  for (std::int32_t& start : finish.starts) start += stored_zero << rounding.shift;
+  return finish;
+}
+
 void in_parallel(std::size_t count, std::size_t grain,
                  const std::function<void(std::size_t, std::size_t)>& body) {
   const std::size_t stretches = count / std::max<std::size_t>(grain, 1);

@@ -29,10 +29,11 @@ std::optional<Step> stacked_step(const models::Network& network, const models::L
 /// A faster way for most 3x3 convolutions, where there is no VNNI.
 std::optional<Step> winograd_step(const models::Network& network, const models::Layer& layer,
                                   const Simd& simd);
-/// Whether it is x times the hard sigmoid of x, which a step looks up from x alone.
-bool is_hard_swish(const models::Network& network, const models::Layer& layer);
 /// Every other layer that computes or moves values.
 Step pointwise_step(const models::Network& network, const models::Layer& layer, const Simd& simd);
+
+/// The same rounding, to bytes that hold each value plus `stored_zero`.
+Finish for_stored_bytes(Finish finish);
 
 /// Less than this is not worth another thread's waking.
 inline constexpr std::size_t bytes_for_a_thread = std::size_t{1} << 15U;

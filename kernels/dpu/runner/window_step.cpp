@@ -7,7 +7,6 @@
 
 #include "devices/device.hpp"
 #include "kernels/dpu/runner/packing.hpp"
-#include "kernels/dpu/runner/rounding.hpp"
 #include "kernels/dpu/runner/step.hpp"
 #include "models/arithmetic.hpp"
 
@@ -195,7 +194,7 @@ void run_convolution(const Filter& filter, const Rounding& rounding, const Byte*
 
 Step convolution(const models::Network& network, const Layer& layer,
                  const std::shared_ptr<Plan>& plan, const Simd& simd) {
-  Finish finish = plan_sums(network, layer, layer.weights.fix_point);
+  Finish finish = for_stored_bytes(plan_sums(network, layer, layer.weights.fix_point));
   const std::size_t inputs = size_of(network.input_of(layer).shape.channels / layer.groups);
   const std::size_t outputs = size_of(layer.shape.channels / layer.groups);
   const std::size_t terms = network.terms(layer);
@@ -243,7 +242,8 @@ Step each_channel(const models::Network& network, const Layer& layer,
       return &layer.weights.values[((((channel % multiplier) * taps.size()) + tap) * inputs) +
                                    (channel / multiplier)];
     };
-    Finish finish = plan_sums(network, layer, average ? factor.shift : layer.weights.fix_point);
+    Finish finish = for_stored_bytes(
+        plan_sums(network, layer, average ? factor.shift : layer.weights.fix_point));
     pack(filter, {0, channels, 1, at}, finish.starts, 1, simd);
     plan->rounding = std::move(finish.rounding);
   }
@@ -271,7 +271,7 @@ bool averages_the_whole_map(const Layer& layer, const Shape& input) {
 
 Step global_average(const models::Network& network, const Layer& layer, const Simd& simd) {
   const models::Reciprocal factor = models::average_factor(layer);
-  return {[=, finish = plan_sums(network, layer, factor.shift),
+  return {[=, finish = for_stored_bytes(plan_sums(network, layer, factor.shift)),
            input = network.input_of(layer).shape, &simd](const Operands& operands) {
     const std::size_t channels = size_of(input.channels);
     std::vector<std::int32_t> sums(channels + overreach,

@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "devices/device.hpp"
-#include "kernels/dpu/runner/rounding.hpp"
 #include "kernels/dpu/runner/step.hpp"
 
 namespace kerngauge::dpu {
@@ -92,7 +91,7 @@ std::optional<Step> winograd_step(const models::Network& network, const models::
       0.95 * simd.effort)
     return {};
 
-  Finish finish = plan_sums(network, layer, layer.weights.fix_point);
+  Finish finish = for_stored_bytes(plan_sums(network, layer, layer.weights.fix_point));
   filter->starts = std::move(finish.starts);
   filter->zeros.resize(inputs + overreach, stored_zero);
   pack_winograd(*filter, layer.weights.values, width);

@@ -1,4 +1,4 @@
-// How the frame loop asks our own runners for the time of each layer, which VART has no call for.
+// What our own runners can be told through VART's attributes, which VART has no calls for.
 #pragma once
 
 #include <map>
@@ -6,12 +6,17 @@
 
 namespace kerngauge::dpu {
 
+/// For the CUDA runner, as `std::size_t`: the frames in a batch, and the device's index.
+inline constexpr const char *batch_attribute = "__batch__", *device_attribute = "__device_id__";
+/// A `Queue*` that it enqueues on, in place of a stream of its own on that device.
+inline constexpr const char* queue_attribute = "kerngauge_queue";
+
 /// A runner finds a pointer to one among its attributes. AMD's takes no notice of it.
 struct LayerClock {
   static constexpr const char* attribute = "kerngauge_layer_clock";
   bool running = false;
   struct Reading {
-    double seconds = 0;  ///< In the latest frame.
+    double seconds = 0;  ///< In the latest batch.
     double effort = 1;   ///< As in `Steps`.
   };
   /// By the name of each layer's op. One that is done within another has none.

@@ -1,4 +1,4 @@
-#include "kernels/dpu/runner/rounding.hpp"
+#include "kernels/dpu/plan/rounding.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -32,7 +32,7 @@ Finish plan_rounding(const models::Layer& layer, int shift, const std::vector<do
                      double largest_sum) {
   const models::Layer rule{
       .fix_point = layer.fix_point, .activation = layer.activation, .slope = layer.slope};
-  Finish finish{{.shift = shift}, std::vector<std::int32_t>(biases.size())};
+  Finish finish{{.shift = shift}, std::vector<std::int32_t>(biases.size()), biases};
   Rounding& rounding = finish.rounding;
   const auto [least_bias, most_bias] = std::ranges::minmax(biases);
   const bool fits =
@@ -42,11 +42,10 @@ Finish plan_rounding(const models::Layer& layer, int shift, const std::vector<do
     // Such an activation only clamps, which may as well follow the rounding. Beside a whole sum,
     // the fraction of a bias cannot change the floor.
     rounding.kind = Rounding::Kind::shift;
-    rounding.low = models::activate(rule, -128) + stored_zero;
-    rounding.high = models::activate(rule, 127) + stored_zero;
+    rounding.low = models::activate(rule, -128);
+    rounding.high = models::activate(rule, 127);
     std::ranges::transform(biases, finish.starts.begin(), [&](double bias) {
-      return static_cast<std::int32_t>(std::floor(bias + std::ldexp(0.5, shift)) +
-                                       std::ldexp(stored_zero, shift));
+      return static_cast<std::int32_t>(std::floor(bias + std::ldexp(0.5, shift)));
     });
   } else if (fits && std::ranges::all_of(biases, is_whole) && set_slope(rounding, layer.slope)) {
     rounding.kind = Rounding::Kind::leaky;
@@ -68,6 +67,24 @@ Finish plan_sums(const models::Network& network, const models::Layer& layer,
     biases[c] = models::scaled_bias(layer, input_fix_point, c);
   return plan_rounding(layer, input_fix_point + weights_fix_point - layer.fix_point, biases,
                        128.0 * 128 * static_cast<double>(network.terms(layer)));
+}
+
+Finish plan_blends(const models::Network& network, const models::Layer& layer) {
+  const models::Layer& source = network.input_of(layer);
+  const auto whole = static_cast<int>(4 * layer.shape.pixels() / source.shape.pixels());
+  return plan_rounding(layer, source.fix_point + std::ilogb(whole) - layer.fix_point, {0},
+                       128.0 * whole);
+}
+
+std::function<std::int8_t(std::int8_t)> value_function(const models::Network& network,
+                                                       const models::Layer& layer) {
+  if (layer.op == models::Op::hard_sigmoid)
+    return [&layer](std::int8_t value) { return models::hard_sigmoid(layer, value); };
+  const models::Layer& gate = network.input_of(layer, 1);
+  const int shift = layer.fix_point - gate.fix_point - network.input_of(layer).fix_point;
+  return [&layer, &gate, shift](std::int8_t value) {
+    return models::activate(layer, std::ldexp(value * models::hard_sigmoid(gate, value), shift));
+  };
 }
 
 }  // namespace kerngauge::dpu

@@ -1,0 +1,14 @@
+// The convolutions that use tensor cores. Each gives null for a tile of another way.
+#pragma once
+
+// clang-format off
+#include "kernels/dpu/cuda/intrinsics.cuh"
+#include "kernels/dpu/cuda/convolution.cuh"
+// clang-format on
+
+namespace kerngauge::dpu::gpu {
+
+Kernel<Convolution> mma_kernel(std::size_t tile);
+Kernel<Convolution> wgmma_kernel(std::size_t tile);
+
+}  // namespace kerngauge::dpu::gpu
