@@ -5,28 +5,9 @@
 // line, piece p lies at p xor (line mod 8). That keeps the banks apart, and is what wgmma reads.
 #pragma once
 
-#include "kernels/dpu/cuda/pieces.cuh"
-#include "kernels/dpu/gpu/tiles.hpp"
+#include "kernels/dpu/cuda/tile_sums.cuh"
 
 namespace kerngauge::dpu::gpu {
-
-inline constexpr int line_bytes = Convolution::step_bytes, warp_threads = 32;
-
-__device__ inline int place_in_stage(int line, int piece_in_line) {
-  return (line * line_bytes) + ((piece_in_line ^ (line % 8)) * piece);
-}
-
-/// As tensor cores have it, a thread sums two rows that are eight apart, and two of each eight
-/// lines. Its sums go by those eights, then by its rows, and then by its two lines.
-__device__ inline int first_row_of_thread() {
-  return (thread_in_block() / warp_threads * 16) + (thread_in_block() % warp_threads / 4);
-}
-__device__ inline int quarter_of_thread() { return thread_in_block() % 4; }
-
-/// Gives the tile's place among the rows, and its panel.
-__device__ inline Split locate(int tile, const Convolution& work, const Operands& operands) {
-  return split(operands.backwards ? work.tiles - 1 - tile : tile, work.panels);
-}
 
 /// Copies step after step of a block's tiles. A thread has the same piece of every few lines.
 template <int rows, int columns>
@@ -62,13 +43,9 @@ class Loader {
 
   __device__ void start_tile() {
     const auto [row_tile, panel] = locate(tile_, work_, operands_);
-    weights_ = reinterpret_cast<const uint4*>(operands_.constants + work_.weights +
-                                              times(panel * work_.steps, columns * line_bytes)) +
-               threadIdx.x;
-    const unsigned first_piece =
-        work_.is_grouped ? gpu::load<unsigned>(operands_.constants,
-                                               work_.first_pieces + times(panel, sizeof(int)))
-                         : 0;
+    weights_ = reinterpret_cast<const uint4*>(weights_of(panel, columns, work_, operands_) +
+                                              place_in_stage(own_line(), own_piece()));
+    const int first_piece = first_piece_of(panel, work_, operands_);
 #pragma unroll
     for (int i = 0; i < rows_in_thread; ++i) {
       const int row = (row_tile * rows) + (i * lines_at_once) + own_line();
@@ -93,11 +70,7 @@ class Loader {
     for (int i = 0; i < rows_in_thread; ++i) {
       const bool is_there = is_within(top_[i] + down, work_.input.height) &&
                             is_within(left_[i] + across, work_.input.width);
-#ifdef USE_CA
-      start_copy_ca(
-#else
       start_copy(
-#endif
           to + (i * lines_at_once * line_bytes),
           reinterpret_cast<const uint4*>(operands_.input) + (is_there ? corner_[i] + further : 0),
           is_there);
@@ -116,84 +89,6 @@ class Loader {
   const uint4* weights_ = nullptr;
   int top_[rows_in_thread]{}, left_[rows_in_thread]{};
   unsigned corner_[rows_in_thread]{};
-};
-
-/// A thread's part of a tile, from its biases to its stores.
-template <int columns, Narrowing::Kind last_kind>
-class Sums {
- public:
-  /// The row is this thread's first, and the column the panel's.
-  __device__ Sums(const Convolution& work, const Operands& operands, int row, int column)
-      : work_(work), operands_(operands), row_(row), column_(column + (quarter_of_thread() * run)) {
-#pragma unroll
-    for (int group = 0; group < groups; ++group) {
-      int starts[run];
-      load_starts(starts, work.narrowing, operands, column_of(group));
-#pragma unroll
-      for (int i = 0; i < run; ++i) at(group, 0, i) = at(group, 1, i) = starts[i];
-    }
-    if (!work.adds) return;
-    // These arrive while the products are made.
-    for_each_run([&](int group, int half) {
-      others_[group][half] = load<Bytes<run>>(
-          operands.other, times(row_of(half), work.other_pitch) + column_of(group));
-    });
-  }
-
-  __device__ void finish() {
-    for_each_run([&](int group, int half) {
-      int sums[run];
-#pragma unroll
-      for (int i = 0; i < run; ++i) sums[i] = at(group, half, i);
-      Bytes<run> bytes = narrowed<last_kind>(sums, work_.narrowing, operands_, column_of(group));
-      if (work_.adds) bytes = added(bytes, others_[group][half], work_.addition);
-      if (work_.spreads) {
-        spread(bytes, row_of(half), column_of(group));
-      } else {
-        store(bytes, operands_.output, times(row_of(half), work_.output.pitch) + column_of(group));
-      }
-    });
-  }
-
-  int values[columns / 2];
-
- private:
-  /// The neighbouring channels that it has of each group of columns.
-  static constexpr int run = columns < 64 ? columns / 4 : piece, groups = columns / (4 * run);
-
-  __device__ int& at(int group, int half, int i) {
-    return values[(group * 2 * run) + (i / 2 * 4) + (2 * half) + (i % 2)];
-  }
-  [[nodiscard]] __device__ int row_of(int half) const { return row_ + (8 * half); }
-  [[nodiscard]] __device__ int column_of(int group) const { return column_ + (group * 4 * run); }
-
-  __device__ void for_each_run(auto visit) const {
-#pragma unroll
-    for (int half = 0; half < 2; ++half) {
-#pragma unroll
-      for (int group = 0; group < groups; ++group) {
-        if (row_of(half) < work_.rows && column_of(group) < work_.columns) visit(group, half);
-      }
-    }
-  }
-
-  __device__ void spread(const Bytes<run>& bytes, int row, int column) const {
-    const auto [of_batch, grid_x] = split(row, work_.grid_width);
-    const auto [frame, grid_y] = split(of_batch, work_.grid_height);
-    const auto [phase, channel] = split(column, work_.columns_in_phase);
-    const auto [phase_y, phase_x] = split(phase, work_.phases_across);
-    const int y = (grid_y * work_.spread_y.stride) + phase_y - work_.spread_y.pad_before;
-    const int x = (grid_x * work_.spread_x.stride) + phase_x - work_.spread_x.pad_before;
-    const Extent& map = work_.output;
-    if (is_within(y, map.height) && is_within(x, map.width))
-      store(bytes, operands_.output,
-            times((((frame * map.height) + y) * map.width) + x, map.pitch) + channel);
-  }
-
-  const Convolution& work_;
-  const Operands& operands_;
-  int row_, column_;
-  Bytes<run> others_[groups][2];
 };
 
 /// Multiplies without tensor cores.
@@ -233,8 +128,7 @@ __global__ void __launch_bounds__(2 * rows, resident)
   for (auto tile = static_cast<int>(blockIdx.x); tile < work.tiles;
        tile += static_cast<int>(gridDim.x)) {
     const auto [row_tile, panel] = locate(tile, work, operands);
-    Sums<columns, last_kind> sums(work, operands, (row_tile * rows) + first_row_of_thread(),
-                                  panel * columns);
+    Sums<columns, last_kind> sums(work, operands, row_tile * rows, panel * columns);
 #pragma unroll 1
     for (int left = work.pieces; left > 0; left -= Convolution::pieces_in_step) {
       wait_for_copies<stages - 2>();
@@ -247,7 +141,7 @@ __global__ void __launch_bounds__(2 * rows, resident)
       spent = current;
       current = current == (stages - 1) * stage_bytes ? 0 : current + stage_bytes;
     }
-    sums.finish();
+    sums.finish([&](int down, int further) { return sums.other_in_map(down, further); });
   }
 }
 
@@ -260,7 +154,7 @@ Kernel<Convolution> convolution_kernel(std::size_t wanted) {
   if constexpr (index == tiles.size()) {
     return nullptr;
   } else {
-    if constexpr (constexpr Tile tile = tiles[index]; tile.way == way) {
+    if constexpr (constexpr Tile tile = tiles[index]; tile.way == way && tile.stages > 0) {
       if (index == wanted)
         return convolve<Products, tile.rows, tile.columns, tile.stages, tile.resident>;
     }

@@ -69,14 +69,6 @@ __device__ inline void start_copy(std::int8_t* to, const uint4* from, bool is_th
 #endif
 }
 
-__device__ inline void start_copy_ca(std::int8_t* to, const uint4* from, bool is_there = true) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)), "l"(from),
-               "r"(is_there ? 16 : 0)
-               : "memory");
-#endif
-}
-
 __device__ inline void end_group_of_copies() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.commit_group;" ::: "memory");

@@ -94,8 +94,8 @@ __device__ inline int activate(const Narrowing& rule, double value) {
   return static_cast<int>(below) + (held - below < 0.5 ? 0 : 1);
 }
 
-/// The last kind of `Narrowing` that a kernel has code for.
-template <Narrowing::Kind last, int count>
+/// The last kind of `Narrowing` that a kernel has code for. The channels may repeat after a run.
+template <Narrowing::Kind last, int run = piece, int count>
 __device__ Bytes<count> narrowed(int (&sums)[count], const Narrowing& rule,
                                  const Operands& operands, int channel) {
   using Kind = Narrowing::Kind;
@@ -115,8 +115,8 @@ __device__ Bytes<count> narrowed(int (&sums)[count], const Narrowing& rule,
   } else {
 #pragma unroll
     for (int i = 0; i < count; ++i) {
-      const auto bias =
-          load<double>(operands.constants, rule.biases + times(channel + i, sizeof(double)));
+      const auto bias = load<double>(operands.constants,
+                                     rule.biases + times(channel + (i % run), sizeof(double)));
       sums[i] = activate(rule, (sums[i] + bias) * rule.scale);
     }
   }

@@ -1,6 +1,8 @@
 // The convolutions that use tensor cores. Each gives null for a tile of another way.
 #pragma once
 
+#include <cuda.h>
+
 // clang-format off
 #include "kernels/dpu/cuda/intrinsics.cuh"
 #include "kernels/dpu/cuda/convolution.cuh"
@@ -8,6 +10,11 @@
 
 namespace kerngauge::dpu::gpu {
 
+struct TensorMaps {
+  CUtensorMap input, other;
+};
+using StreamingKernel = void (*)(TensorMaps, Convolution, Operands);
+StreamingKernel streaming_kernel(std::size_t tile);
 Kernel<Convolution> mma_kernel(std::size_t tile);
 Kernel<Convolution> wgmma_kernel(std::size_t tile);
 

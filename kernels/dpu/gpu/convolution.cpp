@@ -67,7 +67,13 @@ std::pair<Lowered, Lowered> best_blocks(const Layer& layer, int channels) {
     for (int across = 1; across <= layer.x.kernel; ++across) {
       if (!can_tile(layer.y, down) || !can_tile(layer.x, across)) continue;
       const int taps = steps_in(layer.y.kernel, down) * steps_in(layer.x.kernel, across);
-      best = std::min(best, {padded(down * across * channels) * (taps + 2), {down, across}});
+      best = std::min(best,
+                      {getenv("OLD_UNFOLD")
+                           ? padded(down * across * channels) * (taps + 2)
+                           : taps * (32 + (int)std::bit_ceil(std::max(
+                                              32U, (unsigned)padded(down * across * channels)))) +
+                                 4 * padded(down * across * channels),
+                       {down, across}});
     }
   }
   return {in_blocks(layer.y, layer.shape.height, best.second.first),
@@ -185,12 +191,55 @@ std::size_t pack(Builder& builder, const Filters& filters, const Filters::Reach&
       if (filters.channel_of(column) < 0) continue;
       std::ranges::fill(line, 0);
       filters.write(column, reach.firsts[panel], reach.pieces, line.data());
-      for (std::size_t step = 0; step < size_of(steps); ++step)
-        std::memcpy(packed + (((step * lines) + size_of(index)) * step_bytes),
-                    &line[step * step_bytes], step_bytes);
+      for (std::size_t at = 0; at < line.size(); at += piece) {
+        const std::size_t swizzled = (at % step_bytes) ^ (size_of(index) % 8 * piece);
+        std::memcpy(
+            packed + ((((at / step_bytes) * lines) + size_of(index)) * step_bytes) + swizzled,
+            &line[at], piece);
+      }
     }
   }
   return position;
+}
+
+/// The widest box that pads a tap by no more than a third.
+int box_for(int pieces_in_tap, int taps) {
+  if (taps == 1) return std::clamp(static_cast<int>(std::bit_ceil(size_of(pieces_in_tap))), 2, 8);
+  for (const int box : {8, 4}) {
+    if (3 * steps_in(pieces_in_tap, box) * box <= 4 * pieces_in_tap) return box;
+  }
+  return 2;
+}
+
+/// The limits of a tensor map for windows.
+bool can_stream(const Lowered& axis, int inputs) {
+  const int lower = -axis.slide.pad_before,
+            upper = lower + ((axis.grid - 1) * axis.slide.stride) - (inputs - 1);
+  return std::min(lower, upper) >= -128 && std::max(lower, upper) <= 127 &&
+         axis.slide.stride <= 8 && (axis.taps - 1) * axis.slide.dilation <= 255;
+}
+
+void plan_streaming(Launch& launch, const Gpu& gpu) {
+  auto& work = std::get<Convolution>(launch.work);
+  const Tile& tile = tiles.at(launch.tile);
+  constexpr int most_stages = 8, barrier_bytes = 256;
+  const int together = std::clamp(steps_in(work.tiles, gpu.multiprocessors),
+                                  std::min(2, tile.resident), tile.resident);
+  const int room = (gpu.shared_bytes / together) - 1024 - barrier_bytes;
+  const int left = tile.rows * Convolution::step_bytes,
+            right = tile.columns * Convolution::step_bytes;
+  const int panels = static_cast<int>(work.panels.value), at_once = together * gpu.multiprocessors;
+  const int in_whole_rows = work.tiles <= at_once ? work.tiles : at_once / panels * panels;
+  Convolution::Streaming& streaming = work.streaming;
+  streaming.keeps_weights = room - (work.steps * right) >= 3 * left &&
+                            10 * in_whole_rows >= 9 * std::min(work.tiles, at_once) &&
+                            !getenv("NO_KEEP");
+  const int kept = streaming.keeps_weights ? work.steps * right : 0,
+            in_stage = left + (streaming.keeps_weights ? 0 : right);
+  streaming.stages = std::min((room - kept) / in_stage, most_stages);
+  launch.blocks = static_cast<unsigned>(streaming.keeps_weights ? in_whole_rows
+                                                                : std::min(work.tiles, at_once));
+  launch.shared_bytes = kept + (streaming.stages * in_stage) + barrier_bytes;
 }
 
 Filters filters_of(const Network& network, const Layer& layer) {
@@ -229,10 +278,13 @@ void add_convolution(Builder& builder, const Layer& layer, Place input, const Pl
   const int rows = builder.batch * y.grid * x.grid, taps = y.taps * x.taps;
   const std::size_t index = choose_tile(
       {rows, filters.columns, [&](int columns) { return taps * filters.reach(columns).pieces; },
-       finish.rounding.kind == Rounding::Kind::exactly},
+       finish.rounding.kind == Rounding::Kind::exactly,
+       can_stream(y, input.shape.height) && can_stream(x, input.shape.width)},
       builder.gpu);
   const Tile& tile = tiles.at(index);
-  const Filters::Reach reach = filters.reach(tile.columns);
+  Filters::Reach reach = filters.reach(tile.columns);
+  const int box = box_for(reach.pieces, taps);
+  if (tile.stages == 0 && taps > 1) reach.pieces = steps_in(reach.pieces, box) * box;
   const int panels = static_cast<int>(reach.firsts.size());
   const int pieces =
       steps_in(taps * reach.pieces, Convolution::pieces_in_slice) * Convolution::pieces_in_slice;
@@ -268,15 +320,24 @@ void add_convolution(Builder& builder, const Layer& layer, Place input, const Pl
     work.other_pitch = residual->place.pitch;
     work.addition = residual->addition;
   }
-  builder.add(
-      {.work = work,
-       .input = input,
-       .output = output,
-       .other = residual ? std::optional(residual->place) : std::nullopt,
-       .blocks = static_cast<unsigned>(std::min(work.tiles, builder.gpu.blocks_at_once(tile))),
-       .threads = static_cast<unsigned>(tile.threads()),
-       .shared_bytes = tile.shared_bytes(),
-       .tile = index});
+  const auto is_flat = [](const Lowered& axis, int inputs) {
+    return axis.taps == 1 && axis.grid == inputs && axis.slide.stride == 1 &&
+           axis.slide.pad_before == 0;
+  };
+  work.streaming = {.box_pieces = box,
+                    .is_flat = is_flat(y, input.shape.height) && is_flat(x, input.shape.width) &&
+                               !getenv("NO_FLAT")};
+  Launch launch{
+      .work = work,
+      .input = input,
+      .output = output,
+      .other = residual ? std::optional(residual->place) : std::nullopt,
+      .blocks = static_cast<unsigned>(std::min(work.tiles, builder.gpu.blocks_at_once(tile))),
+      .threads = static_cast<unsigned>(tile.threads()),
+      .shared_bytes = tile.shared_bytes(),
+      .tile = index};
+  if (tile.stages == 0) plan_streaming(launch, builder.gpu);
+  builder.add(std::move(launch));
 }
 
 }  // namespace kerngauge::dpu::gpu

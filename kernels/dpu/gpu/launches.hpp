@@ -84,6 +84,16 @@ struct Convolution {
     return line - within + (within % 8 / 2 * (group / 4)) + (within / 8 * 2) + (within % 2);
   }
 
+  /// How the copy engine of compute capability 9.0 brings the tiles. It loads a box at a time,
+  /// which is some pieces of one tap of each row.
+  struct Streaming {
+    int box_pieces = 0, stages = 0;
+    /// Whether the rows are the input's pixels.
+    bool is_flat = false;
+    /// Whether a block has only one panel, which it loads only once.
+    bool keeps_weights = false;
+  };
+
   Extent input, output;
   Slide y, x;
   Divisor pieces_in_tap, taps_across;
@@ -92,7 +102,7 @@ struct Convolution {
   int rows = 0, columns = 0;
   Divisor panels;
   int tiles = 0;
-  std::size_t weights = 0;  ///< By panel, step and line.
+  std::size_t weights = 0;  ///< By panel and step, each as shared memory has it.
   /// With groups, a panel reads only some channels. An int for each panel gives its first piece.
   bool is_grouped = false;
   std::size_t first_pieces = 0;
@@ -105,6 +115,7 @@ struct Convolution {
   bool adds = false;  ///< Whether `other` is added to the rounded output.
   int other_pitch = 0;
   Addition addition;
+  Streaming streaming;
 };
 
 /// Makes a block of pixels into one, so that a convolution of few channels wastes little of a

@@ -26,11 +26,11 @@ int Gpu::blocks_at_once(const Tile& tile) const {
 }
 
 std::size_t choose_tile(const Matrices& matrices, const Gpu& gpu) {
-  if (gpu.forced >= 0 && !matrices.needs_exact_rounding)
+  if (gpu.forced >= 0 && !matrices.needs_exact_rounding && matrices.can_stream)
     return static_cast<std::size_t>(gpu.forced);
   const auto clocks = [&](const Tile& tile) {
-    const bool suits =
-        tile.way == gpu.way && (tile.rounds_exactly() || !matrices.needs_exact_rounding);
+    const bool suits = tile.way == gpu.way && tile.stages > 0 &&
+                       (tile.rounds_exactly() || !matrices.needs_exact_rounding);
     return suits ? clocks_with(tile, matrices, gpu) : HUGE_VAL;
   };
   return static_cast<std::size_t>(std::ranges::min_element(tiles, {}, clocks) - tiles.begin());

@@ -19,13 +19,15 @@ struct Tile {
   int resident;  ///< The most blocks on a multiprocessor.
 
   /// A warp has 16 rows.
-  [[nodiscard]] constexpr int threads() const { return 2 * rows; }
+  [[nodiscard]] constexpr int threads() const { return (2 * rows) + (stages == 0 ? 32 : 0); }
   [[nodiscard]] constexpr int stage_bytes() const {
     return (rows + columns) * Convolution::step_bytes;
   }
   [[nodiscard]] constexpr int shared_bytes() const { return stages * stage_bytes(); }
   /// Only the smallest has the code for a `Narrowing` in doubles, which takes many registers.
-  [[nodiscard]] constexpr bool rounds_exactly() const { return rows == 64 && columns == 32; }
+  [[nodiscard]] constexpr bool rounds_exactly() const {
+    return rows == 64 && columns == 32 && stages > 0;
+  }
 };
 
 /// Each has a kernel. Those of a way fit the shared memory of any GPU that has it.
@@ -36,7 +38,12 @@ inline constexpr std::array tiles{
     Tile{Way::wgmma, 64, 64, 6, 2},   Tile{Way::wgmma, 64, 128, 3, 3},
     Tile{Way::wgmma, 128, 32, 2, 4},  Tile{Way::wgmma, 128, 64, 3, 3},
     Tile{Way::wgmma, 128, 128, 3, 2}, Tile{Way::wgmma, 128, 256, 4, 1},
-    Tile{Way::wgmma, 256, 128, 4, 1}};
+    Tile{Way::wgmma, 256, 128, 4, 1}, Tile{Way::wgmma, 64, 32, 0, 4},
+    Tile{Way::wgmma, 64, 64, 0, 4},   Tile{Way::wgmma, 64, 128, 0, 3},
+    Tile{Way::wgmma, 128, 32, 0, 3},  Tile{Way::wgmma, 128, 64, 0, 2},
+    Tile{Way::wgmma, 128, 128, 0, 2}, Tile{Way::wgmma, 192, 128, 0, 1},
+    Tile{Way::wgmma, 256, 128, 0, 1}, Tile{Way::wgmma, 256, 64, 0, 1},
+    Tile{Way::wgmma, 256, 32, 0, 2}};
 
 /// What planning knows of a device.
 struct Gpu {
@@ -51,7 +58,7 @@ struct Matrices {
   int rows, columns;
   /// Of a row, for panels of so many columns. Only groups make it depend on that.
   std::function<int(int)> pieces;
-  bool needs_exact_rounding = false;
+  bool needs_exact_rounding = false, can_stream = true;
 };
 
 /// The index of the tile that should be fastest. It comes from a model and not from trials, so that
