@@ -6,7 +6,8 @@ if(NOT TARGET kerngauge_cuda OR NOT TARGET kerngauge_vart)
 endif()
 
 set(folder "${PROJECT_SOURCE_DIR}/kernels/dpu/cuda")
-add_library(kerngauge_cuda_runner SHARED "${folder}/runner.cpp" "${folder}/execution.cu" "${folder}/mma.cu")
+add_library(kerngauge_cuda_runner SHARED
+  "${folder}/runner.cpp" "${folder}/tensor_maps.cpp" "${folder}/execution.cu" "${folder}/mma.cu")
 kerngauge_add_hopper_source(kerngauge_cuda_runner "${folder}/hopper.cu")
 target_link_libraries(kerngauge_cuda_runner PRIVATE kerngauge_gpu_plan kerngauge_cuda)
 target_compile_options(kerngauge_cuda_runner PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")

@@ -11,6 +11,8 @@
 // names.
 #define __device__
 #define __global__
+#define __forceinline__ inline
+#define __builtin_assume(fact)
 #define __launch_bounds__(...)
 
 namespace kerngauge::dpu::gpu {
@@ -58,12 +60,24 @@ unsigned __byte_perm(unsigned low, unsigned high, unsigned choice) {
   return word;
 }
 
-unsigned __vmaxs2(unsigned one, unsigned other) {
-  const auto half = [&](unsigned shift) -> unsigned {
-    return static_cast<std::uint16_t>(
-        max(static_cast<std::int16_t>(one >> shift), static_cast<std::int16_t>(other >> shift)));
+unsigned of_halves(int lower, int upper) { return __byte_perm(lower, upper, 0x5410); }
+
+unsigned on_halves(unsigned one, unsigned other, auto function) {
+  const auto half = [&](unsigned shift) {
+    return function(static_cast<std::int16_t>(one >> shift),
+                    static_cast<std::int16_t>(other >> shift));
   };
-  return half(0) | (half(16) << 16U);
+  return of_halves(half(0), half(16));
+}
+
+int __vimin_s32_relu(int one, int other) { return max(min(one, other), 0); }
+unsigned __vimin_s16x2_relu(unsigned one, unsigned other) {
+  return on_halves(one, other, __vimin_s32_relu);
+}
+unsigned __vmaxs2(unsigned one, unsigned other) { return on_halves(one, other, std::ranges::max); }
+
+unsigned __funnelshift_lc(unsigned lower, unsigned upper, unsigned shift) {
+  return static_cast<unsigned>((((std::uint64_t{upper} << 32U) | lower) << min(shift, 32U)) >> 32U);
 }
 // NOLINTEND(*-reserved-identifier,cert-dcl*,readability-identifier-naming)
 
@@ -84,7 +98,18 @@ unsigned packed(const int* values) {
   return word;
 }
 
-int between_zero_and(int high, int value) { return std::clamp(value, 0, high); }
+unsigned packed_halves(int lower, int upper) {
+  return of_halves(std::clamp(lower, INT16_MIN, INT16_MAX),
+                   std::clamp(upper, INT16_MIN, INT16_MAX));
+}
+
+int dot_halves(unsigned halves, unsigned bytes, bool takes_upper, int sum) {
+  for (unsigned i = 0; i < 2; ++i)
+    sum += static_cast<std::uint16_t>(halves >> (16 * i)) *
+           static_cast<std::int8_t>(bytes >> ((takes_upper ? 16 : 0) + (8 * i)));
+  return sum;
+}
+
 std::int8_t* shared_memory() { return shared_bytes.data(); }
 
 /// It spoils the place at once and fills it as late as it may, so that a missing wait shows.
@@ -145,7 +170,12 @@ Kernel<Convolution> kernel_of_tile(std::size_t tile) {
                                         : convolution_kernel<Way::wgmma, ByDp4a>(tile);
 }
 
-void run_launch(const Launch& launch, const Operands& operands) {
+void run_launch(Launch launch, const Operands& operands) {
+  if (const Tile& tile = tiles.at(launch.tile);
+      tile.streams()) {  // Threads stand in for the copy engine.
+    launch.threads = 2 * tile.rows;
+    launch.shared_bytes = 2 * tile.stage_bytes();
+  }
   const std::function<void()> kernel = std::visit(
       [&]<class Work>(const Work& work) -> std::function<void()> {
         Kernel<Work> chosen = nullptr;
@@ -160,7 +190,7 @@ void run_launch(const Launch& launch, const Operands& operands) {
   gridDim = {launch.blocks, launch.frames};
   for (blockIdx.y = 0; blockIdx.y < gridDim.y; ++blockIdx.y) {
     for (blockIdx.x = 0; blockIdx.x < gridDim.x; ++blockIdx.x) {
-      shared_bytes.assign(static_cast<std::size_t>(launch.shared_bytes), 0x3C);
+      shared_bytes.assign(size_of(launch.shared_bytes), 0x3C);
       if (launch.shared_bytes > 0) {
         run_with_barriers(kernel, launch.threads);
       } else {
@@ -177,7 +207,7 @@ namespace kerngauge::test {
 
 std::vector<models::Values> run_emulated(const dpu::gpu::Program& program,
                                          const std::vector<models::Values>& inputs, int batch) {
-  models::Values maps(program.places.bytes, 0x3C);
+  models::Values maps(program.map_bytes(), 0x3C);
   std::vector<std::uint64_t> stamps(program.launches.size());
   for (std::size_t i = 0; i < inputs.size(); ++i)
     std::ranges::copy(inputs[i], &maps[program.offset_of(program.inputs[i])]);

@@ -52,9 +52,11 @@ TEST(EmulatedGpu, RandomNetworksEqualTheReference) {
     Dice dice(seed);
     const models::Network network = seed % 2 == 0 ? random_network(dice) : random_chain(dice);
     // With few multiprocessors, a block has several tiles.
+    const std::size_t tile = seed % gpu::tiles.size();
     expect_emulation_to_match(network, dice.between(1, 3),
-                              {static_cast<gpu::Way>(seed % 3), dice.one_of({1, 2, 100}), 96 * 1024,
-                               (int)(seed % 14) - 1});
+                              {.way = gpu::tiles.at(tile).way,
+                               .multiprocessors = dice.one_of({1, 2, 100}),
+                               .forced_tile = tile});
   }
 }
 

@@ -1,4 +1,4 @@
-// A convolution as a product of matrices, whose left one is gathered from the map on its way into
+// A convolution as a product of matrices, whose left one the threads gather from the map into
 // shared memory. A block goes through many tiles, and loads the next while it finishes one.
 //
 // A stage of shared memory has a line of one step for each row, and then for each column. Within a
@@ -93,8 +93,6 @@ class Loader {
 
 /// Multiplies without tensor cores.
 struct ByDp4a {
-  __device__ static void after_copies() {}
-
   template <int rows, int count>
   __device__ static void multiply(int (&sums)[count], const std::int8_t* stage, int slices) {
     for (int index = 0; index < slices * Convolution::pieces_in_slice; ++index) {
@@ -115,7 +113,7 @@ struct ByDp4a {
 template <class Products, int rows, int columns, int stages, int resident>
 __global__ void __launch_bounds__(2 * rows, resident)
     convolve(const Convolution work, const Operands operands) {
-  constexpr Tile shape{Way::dp4a, rows, columns, stages, resident};
+  constexpr Tile shape{Way::dp4a, rows, columns, resident, stages};
   constexpr auto last_kind =
       shape.rounds_exactly() ? Narrowing::Kind::exactly : Narrowing::Kind::leaky;
   constexpr int stage_bytes = shape.stage_bytes();
@@ -129,10 +127,15 @@ __global__ void __launch_bounds__(2 * rows, resident)
        tile += static_cast<int>(gridDim.x)) {
     const auto [row_tile, panel] = locate(tile, work, operands);
     Sums<columns, last_kind> sums(work, operands, row_tile * rows, panel * columns);
+#pragma unroll
+    for (int group = 0; group < sums.groups; ++group) {
+      int starts[sums.run];
+      load_starts(starts, work.narrowing, operands, sums.column_of(panel * columns, group));
+      sums.start(group, starts);
+    }
 #pragma unroll 1
     for (int left = work.pieces; left > 0; left -= Convolution::pieces_in_step) {
       wait_for_copies<stages - 2>();
-      Products::after_copies();
       __syncthreads();
       loader.load(shared_memory() + spent);
       Products::template multiply<rows>(
@@ -145,21 +148,12 @@ __global__ void __launch_bounds__(2 * rows, resident)
   }
 }
 
-template <class Work>
-using Kernel = void (*)(Work, Operands);
-
-/// That of a tile, or null if the tile is of another way.
-template <Way way, class Products, std::size_t index = 0>
+template <Way way, class Products>
 Kernel<Convolution> convolution_kernel(std::size_t wanted) {
-  if constexpr (index == tiles.size()) {
-    return nullptr;
-  } else {
-    if constexpr (constexpr Tile tile = tiles[index]; tile.way == way && tile.stages > 0) {
-      if (index == wanted)
-        return convolve<Products, tile.rows, tile.columns, tile.stages, tile.resident>;
-    }
-    return convolution_kernel<way, Products, index + 1>(wanted);
-  }
+  return for_tile<Kernel<Convolution>, way>(wanted, [](auto index) -> Kernel<Convolution> {
+    constexpr Tile tile = tiles[index];
+    return convolve<Products, tile.rows, tile.columns, std::max(tile.stages, 2), tile.resident>;
+  });
 }
 
 }  // namespace kerngauge::dpu::gpu

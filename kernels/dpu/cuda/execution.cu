@@ -1,4 +1,3 @@
-#include "devices/cuda/driver.hpp"
 #include "kernels/dpu/cuda/execution.hpp"
 #include "kernels/dpu/cuda/tensor_cores.cuh"
 // The intrinsics come with the header above.
@@ -19,69 +18,26 @@ int built_for() {
 /// Graphs keep the overlap of kernels from CUDA 12.3 on.
 bool can_overlap() { return CUDART_VERSION >= 12030 && built_for() >= 90 && !getenv("NO_PDL"); }
 
-Kernel<Convolution> kernel_of_tile(std::size_t tile) {
-  const Way way = tiles.at(tile).way;
-  if (way == Way::dp4a) return convolution_kernel<Way::dp4a, ByDp4a>(tile);
-  return way == Way::mma ? mma_kernel(tile) : wgmma_kernel(tile);
+void enqueue_work(cuda::Queue& queue, const cudaLaunchConfig_t& shape, const Launch& /*launch*/,
+                  const auto& work, const Operands& operands) {
+  queue.launch_as(shape, kernel_for(work), work, operands);
 }
 
-CUtensorMapSwizzle swizzle_for(int box_pieces) {
-  if (box_pieces == 2) return CU_TENSOR_MAP_SWIZZLE_32B;
-  return box_pieces == 4 ? CU_TENSOR_MAP_SWIZZLE_64B : CU_TENSOR_MAP_SWIZZLE_128B;
-}
-
-cuuint64_t wide(int number) { return static_cast<cuuint64_t>(number); }
-cuuint32_t narrow(int number) { return static_cast<cuuint32_t>(number); }
-
-/// A map as one row for each pixel, of which a box has so many rows and bytes.
-CUtensorMap map_of_rows(const std::int8_t* start, const Place& place, int rows, int box_rows,
-                        int box_bytes, CUtensorMapSwizzle swizzle) {
-  CUtensorMap map{};
-  const std::array sizes{wide(place.shape.channels), wide(rows)};
-  const std::array strides{wide(place.pitch)};
-  const std::array box{narrow(box_bytes), narrow(box_rows)}, steps{1U, 1U};
-  cuda::call_driver("cuTensorMapEncodeTiled", &map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 2U, start,
-                    sizes.data(), strides.data(), box.data(), steps.data(),
-                    CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
-                    CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-  return map;
-}
-
-/// The corners bound where a window may start. The upper one counts from the map's last pixel.
-CUtensorMap map_of_windows(const std::int8_t* start, const Place& place, const Convolution& work,
-                           int box_rows) {
-  const auto [height, width, channels] = place.shape;
-  const auto grid_width = static_cast<int>(work.grid_width.value),
-             grid_height = static_cast<int>(work.grid_height.value);
-  const std::array sizes{wide(channels), wide(width), wide(height),
-                         wide(work.rows / grid_width / grid_height)};
-  const std::array strides{wide(place.pitch), wide(width) * wide(place.pitch),
-                           cuuint64_t{place.frame_bytes()}};
-  const std::array lower{-work.x.pad_before, -work.y.pad_before};
-  const std::array upper{lower[0] + ((grid_width - 1) * work.x.stride) - (width - 1),
-                         lower[1] + ((grid_height - 1) * work.y.stride) - (height - 1)};
-  const std::array steps{1U, narrow(work.x.stride), narrow(work.y.stride), 1U};
-  CUtensorMap map{};
-  cuda::call_driver("cuTensorMapEncodeIm2col", &map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 4U, start,
-                    sizes.data(), strides.data(), lower.data(), upper.data(),
-                    narrow(work.streaming.box_pieces * piece), narrow(box_rows), steps.data(),
-                    CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle_for(work.streaming.box_pieces),
-                    CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-  return map;
-}
-
-TensorMaps tensor_maps(const Launch& launch, const Operands& operands) {
-  const auto& work = std::get<Convolution>(launch.work);
-  const Tile& tile = tiles.at(launch.tile);
-  const int box = work.streaming.box_pieces;
-  TensorMaps maps{work.streaming.is_flat
-                      ? map_of_rows(operands.input, launch.input, work.rows, tile.rows, box * piece,
-                                    swizzle_for(box))
-                      : map_of_windows(operands.input, launch.input, work, tile.rows)};
-  if (launch.other)
-    maps.other = map_of_rows(operands.other, *launch.other, work.rows, tile.rows, tile.columns,
-                             CU_TENSOR_MAP_SWIZZLE_NONE);
-  return maps;
+void enqueue_work(cuda::Queue& queue, const cudaLaunchConfig_t& shape, const Launch& launch,
+                  const Convolution& work, const Operands& operands) {
+  const auto enqueue = [&](auto kernel, const auto&... first) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               queue.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
+          "asking for shared memory");
+    queue.launch_as(shape, kernel, first..., work, operands);
+  };
+  const Way way = tiles.at(launch.tile).way;
+  if (way == Way::wgmma) {
+    enqueue(streaming_kernel(launch.tile), tensor_maps(launch, operands));
+  } else {
+    enqueue(way == Way::mma ? mma_kernel(launch.tile)
+                            : convolution_kernel<Way::dp4a, ByDp4a>(launch.tile));
+  }
 }
 
 void enqueue_kernel(cuda::Queue& queue, const Launch& launch, const Operands& operands,
@@ -93,27 +49,8 @@ void enqueue_kernel(cuda::Queue& queue, const Launch& launch, const Operands& op
                                  .dynamicSmemBytes = static_cast<std::size_t>(launch.shared_bytes),
                                  .attrs = &early,
                                  .numAttrs = overlaps ? 1U : 0U};
-  std::visit(
-      [&]<class Work>(const Work& work) {
-        if constexpr (std::is_same_v<Work, Convolution>) {
-          if (tiles.at(launch.tile).stages == 0) {
-            const StreamingKernel kernel = streaming_kernel(launch.tile);
-            check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                       queue.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
-                  "asking for shared memory");
-            queue.launch_as(shape, kernel, tensor_maps(launch, operands), work, operands);
-            return;
-          }
-          const Kernel<Work> kernel = kernel_of_tile(launch.tile);
-          check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                     launch.shared_bytes),
-                "asking for shared memory");
-          queue.launch_as(shape, kernel, work, operands);
-        } else {
-          queue.launch_as(shape, kernel_for(work), work, operands);
-        }
-      },
-      launch.work);
+  std::visit([&](const auto& work) { enqueue_work(queue, shape, launch, work, operands); },
+             launch.work);
 }
 
 }  // namespace
@@ -139,7 +76,7 @@ Loaded::Loaded(Program planned, cuda::Queue& queue)
 Execution::Execution(std::shared_ptr<const Loaded> loaded, cuda::Queue& queue)
     : loaded_(std::move(loaded)),
       queue_(queue),
-      maps_(queue.allocate<std::int8_t>(program().places.bytes)),
+      maps_(queue.allocate<std::int8_t>(program().map_bytes())),
       stamps_(queue.allocate<std::uint64_t>(program().launches.size() + 1)) {
   for (const auto& [place, values] : program().constant_layers)
     queue.copy_bytes(values.data(), address_of(place), values.size());

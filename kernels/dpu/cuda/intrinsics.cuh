@@ -41,12 +41,32 @@ __device__ inline unsigned packed(const int* values) {
   return word;
 }
 
-__device__ inline int between_zero_and(int high, int value) {
-#if __CUDA_ARCH__ >= 900
-  return __vimin_s32_relu(value, high);
+/// Two numbers as saturated halves.
+__device__ inline unsigned packed_halves(int lower, int upper) {
+#if __CUDA_ARCH__ >= 750
+  unsigned word = 0;
+  asm("cvt.pack.sat.s16.s32 %0, %1, %2;" : "=r"(word) : "r"(upper), "r"(lower));
+  return word;
 #else
-  return max(min(value, high), 0);
+  return __byte_perm(max(min(lower, INT16_MAX), INT16_MIN), max(min(upper, INT16_MAX), INT16_MIN),
+                     0x5410);
 #endif
+}
+
+/// The sum plus the products of two unsigned halves with the lower or the upper two signed bytes.
+__device__ inline int dot_halves(unsigned halves, unsigned bytes, bool takes_upper, int sum) {
+#if __CUDA_ARCH__ >= 610
+  if (takes_upper) {
+    asm("dp2a.hi.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(halves), "r"(bytes));
+  } else {
+    asm("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(halves), "r"(bytes));
+  }
+#else
+  for (unsigned i = 0; i < 2; ++i)
+    sum += static_cast<std::uint16_t>(halves >> (16 * i)) *
+           static_cast<std::int8_t>(bytes >> ((takes_upper ? 16 : 0) + (8 * i)));
+#endif
+  return sum;
 }
 
 __device__ inline std::int8_t* shared_memory() {

@@ -4,8 +4,6 @@
 namespace kerngauge::dpu::gpu {
 
 struct ByMma {
-  __device__ static void after_copies() {}
-
   /// Four blocks of eight lines by a piece. Each thread names one of those 32 lines.
   __device__ static Piece load_blocks([[maybe_unused]] const std::int8_t* line) {
     Piece blocks{};
@@ -50,8 +48,8 @@ struct ByMma {
   }
 };
 
-Kernel<Convolution> mma_kernel(std::size_t tile) {
-  return convolution_kernel<Way::mma, ByMma>(tile);
+Kernel<Convolution> mma_kernel(std::size_t wanted) {
+  return convolution_kernel<Way::mma, ByMma>(wanted);
 }
 
 }  // namespace kerngauge::dpu::gpu

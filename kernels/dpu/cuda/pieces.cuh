@@ -42,7 +42,10 @@ __device__ inline std::size_t times(int count, int bytes) {
   return std::size_t{static_cast<unsigned>(count)} * static_cast<unsigned>(bytes);
 }
 
-__device__ inline int thread_in_block() { return static_cast<int>(threadIdx.x); }
+__device__ inline int thread_in_block() {
+  __builtin_assume(threadIdx.x < 1024);
+  return static_cast<int>(threadIdx.x);
+}
 __device__ inline int thread_in_frame() {
   return static_cast<int>((blockIdx.x * block_threads) + threadIdx.x);
 }
@@ -101,7 +104,7 @@ __device__ Bytes<count> narrowed(int (&sums)[count], const Narrowing& rule,
   using Kind = Narrowing::Kind;
   if (rule.kind == Kind::clamp) {
 #pragma unroll
-    for (int& sum : sums) sum = between_zero_and(rule.high, sum >> rule.shift);
+    for (int& sum : sums) sum = __vimin_s32_relu(sum >> rule.shift, rule.high);
   } else if (last < Kind::leaky || rule.kind == Kind::shift) {
 #pragma unroll
     for (int& sum : sums) sum >>= rule.shift;
@@ -109,7 +112,7 @@ __device__ Bytes<count> narrowed(int (&sums)[count], const Narrowing& rule,
     const int half = (1 << rule.shift) / 2;
 #pragma unroll
     for (int& sum : sums) {
-      const int above = between_zero_and(rule.highest, sum), below = max(min(sum, 0), rule.lowest);
+      const int above = __vimin_s32_relu(sum, rule.highest), below = max(min(sum, 0), rule.lowest);
       sum = ((above * rule.above_zero) + (below * rule.below_zero) + half) >> rule.shift;
     }
   } else {
@@ -126,15 +129,29 @@ __device__ Bytes<count> narrowed(int (&sums)[count], const Narrowing& rule,
   return bytes;
 }
 
+/// A sum that saturates at 16 bits has its output in its upper byte.
 template <int count>
 __device__ Bytes<count> added(const Bytes<count>& one, const Bytes<count>& other,
                               const Addition& addition) {
-  int sums[count];
+  constexpr int half = 1 << (Addition::shift - 1);
+  unsigned halves[count / 2];
 #pragma unroll
-  for (int& sum : sums) sum = addition.start;
-  add_scaled(sums, one, addition.factor);
-  add_scaled(sums, other, addition.other_factor);
-  return narrowed<Narrowing::Kind::clamp>(sums, addition.narrowing, {}, 0);
+  for (int i = 0; i < count / 2; ++i) {
+    const unsigned pairs =
+        __byte_perm(one.words[i / 2], other.words[i / 2], i % 2 == 0 ? 0x5140 : 0x7362);
+    halves[i] = packed_halves(dot_halves(addition.factors, pairs, false, half),
+                              dot_halves(addition.factors, pairs, true, half));
+  }
+  if (addition.clamps) {
+#pragma unroll
+    for (unsigned& two : halves)
+      two = __vimin_s16x2_relu(two, (addition.high << Addition::shift) * 0x10001U);
+  }
+  Bytes<count> bytes;
+#pragma unroll
+  for (int i = 0; i < count / 4; ++i)
+    bytes.words[i] = __byte_perm(halves[2 * i], halves[(2 * i) + 1], 0x7531);
+  return bytes;
 }
 
 }  // namespace kerngauge::dpu::gpu

@@ -52,6 +52,22 @@ __global__ void __launch_bounds__(block_threads) move(const Move work, const Ope
   }
 }
 
+/// It reads up to three bytes more on each side.
+__device__ inline Piece load_unaligned(const std::int8_t* from) {
+  const auto past = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(from) % 4);
+  const auto* const words = reinterpret_cast<const unsigned*>(from - past);
+  Piece bytes;
+#pragma unroll
+  for (int i = 0; i < Piece::size; ++i)
+    bytes.words[i] = __byte_perm(words[i], words[i + 1], 0x3210 + (0x1111 * past));
+  return bytes;
+}
+
+/// A mask of a word's first bytes, of which there may be fewer than none or more than four.
+__device__ inline unsigned bytes_before(int count) {
+  return __funnelshift_lc(~0U, 0, max(8 * count, 0));
+}
+
 static __global__ void __launch_bounds__(block_threads)
     unfold(const Unfolding work, const Operands operands) {
   take_turn(operands);
@@ -62,20 +78,19 @@ static __global__ void __launch_bounds__(block_threads)
   const int top = (y * work.y.stride) - work.y.pad_before;
   const int left = ((x * work.x.stride) - work.x.pad_before) * work.input.pitch;
   const std::int8_t* const input = operands.input + frame_start(operands, work.input);
-  auto [row, within] = split(index * piece, work.block_row_bytes);
+  const auto [first_row, within] = split(index * piece, work.block_row_pitch);
   Piece bytes{};
+  // Each row of the block that reaches into this piece starts so many bytes after the piece does.
+#pragma unroll 1
+  for (int row = first_row, start = -within; row < work.block_height && start < piece;
+       ++row, start += static_cast<int>(work.block_row_pitch.value)) {
+    const int first = start + max(-left, 0),
+              end = start + min(work.block_row_bytes, row_bytes - left);
+    if (!is_within(top + row, work.input.height) || max(first, 0) >= min(end, piece)) continue;
+    const Piece met = load_unaligned(input + (((top + row) * row_bytes) + left - start));
 #pragma unroll
-  for (int i = 0; i < piece; ++i) {
-    if (row < work.block_height && is_within(top + row, work.input.height) &&
-        is_within(left + within, row_bytes)) {
-      const unsigned byte = load<std::uint8_t>(
-          input, static_cast<unsigned>(((top + row) * row_bytes) + left + within));
-      bytes.words[i / 4] |= byte << (8 * (i % 4));
-    }
-    if (++within == static_cast<int>(work.block_row_bytes.value)) {
-      within = 0;
-      ++row;
-    }
+    for (int i = 0; i < Piece::size; ++i)
+      bytes.words[i] |= met.words[i] & bytes_before(end - (4 * i)) & ~bytes_before(first - (4 * i));
   }
   store(bytes, operands.output,
         (times(frame_of_block(operands), work.items) + thread_in_frame()) * piece);
@@ -86,23 +101,23 @@ static __global__ void __launch_bounds__(block_threads)
   take_turn(operands);
   if (thread_in_frame() >= work.items) return;
   const Split at = split(thread_in_frame(), work.pieces);
-  const auto position = [&](int pixels, int pitch) {
-    return times((frame_of_block(operands) * pixels) + min(at.whole, pixels - 1), pitch) +
+  const auto position = [&](const Extent& map) {
+    return frame_start(operands, map) + times(min(at.whole, map.width - 1), map.pitch) +
            times(at.rest, piece);
   };
-  const auto one = load<Piece>(operands.input, position(work.input_pixels, work.input_pitch));
-  const auto other = load<Piece>(operands.other, position(work.other_pixels, work.other_pitch));
+  const auto one = load<Piece>(operands.input, position(work.input));
+  const auto other = load<Piece>(operands.other, position(work.other));
   Piece bytes;
   if (work.multiplies) {
     int sums[piece];
 #pragma unroll
-    for (int& sum : sums) sum = work.addition.start;
+    for (int& sum : sums) sum = work.start;
     add_products(sums, one, other);
-    bytes = narrowed<Narrowing::Kind::clamp>(sums, work.addition.narrowing, operands, 0);
+    bytes = narrowed<Narrowing::Kind::clamp>(sums, work.narrowing, operands, 0);
   } else {
     bytes = added(one, other, work.addition);
   }
-  store(bytes, operands.output, position(work.pixels, work.output_pitch));
+  store(bytes, operands.output, position(work.output));
 }
 
 static __global__ void __launch_bounds__(block_threads)

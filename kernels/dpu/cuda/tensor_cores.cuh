@@ -1,7 +1,7 @@
 // The convolutions that use tensor cores. Each gives null for a tile of another way.
 #pragma once
 
-#include <cuda.h>
+#include "kernels/dpu/cuda/tensor_maps.hpp"
 
 // clang-format off
 #include "kernels/dpu/cuda/intrinsics.cuh"
@@ -10,12 +10,9 @@
 
 namespace kerngauge::dpu::gpu {
 
-struct TensorMaps {
-  CUtensorMap input, other;
-};
+Kernel<Convolution> mma_kernel(std::size_t wanted);
+
 using StreamingKernel = void (*)(TensorMaps, Convolution, Operands);
-StreamingKernel streaming_kernel(std::size_t tile);
-Kernel<Convolution> mma_kernel(std::size_t tile);
-Kernel<Convolution> wgmma_kernel(std::size_t tile);
+StreamingKernel streaming_kernel(std::size_t wanted);
 
 }  // namespace kerngauge::dpu::gpu

@@ -41,55 +41,45 @@ class Sums {
  public:
   /// The neighbouring channels that it has of each group of columns.
   static constexpr int run = columns < 64 ? columns / 4 : piece, groups = columns / (4 * run);
+  static_assert(groups <= 2);
 
   /// From the tile's first row and column.
   __device__ Sums(const Convolution& work, const Operands& operands, int row, int column)
       : work_(work),
         operands_(operands),
         row_(row + first_row_of_thread()),
-        column_(column + (quarter_of_thread() * run)) {
+        column_(column_of(column, 0)) {}
+
+  /// Where this thread's run of a group starts, in a panel that starts at that column.
+  __device__ static int column_of(int column, int group) {
+    return column + (((4 * group) + quarter_of_thread()) * run);
+  }
+
+  __device__ void start(int group, const int (&starts)[run]) {
 #pragma unroll
-    for (int group = 0; group < groups; ++group) {
-      int starts[run];
-      load_starts(starts, work.narrowing, operands, column_ + (group * 4 * run));
-#pragma unroll
-      for (int i = 0; i < 2 * run; ++i) at(group, i) = starts[i % run];
-    }
+    for (int i = 0; i < 2 * run; ++i) at(group, i) = starts[i % run];
   }
 
   /// The function gives what is to be added, so many rows and columns after the thread's first.
-  __device__ void finish(auto other_at) {
-    std::int8_t* const output = operands_.output + times(row_, work_.output.pitch) + column_;
-#pragma unroll
-    for (int group = 0; group < groups; ++group) {
-      const int further = group * 4 * run;
-      if (column_ + further >= work_.columns) break;
-      int sums[2 * run];
-#pragma unroll
-      for (int i = 0; i < 2 * run; ++i) sums[i] = at(group, i);
-      Rows rows{.both =
-                    narrowed<last_kind, run>(sums, work_.narrowing, operands_, column_ + further)};
-      if (work_.adds) {
-        const Rows others{.each = {other_at(0, further), other_at(8, further)}};
-        rows.both = added(rows.both, others.both, work_.addition);
-      }
-#pragma unroll
-      for (int half = 0; half < 2; ++half) {
-        if (row_ + (8 * half) >= work_.rows) break;
-        if (work_.spreads) {
-          spread(rows.each[half], row_ + (8 * half), column_ + further);
-        } else {
-          store(rows.each[half], output + further, times(8 * half, work_.output.pitch));
-        }
-      }
+  __device__ __forceinline__ void finish(auto other_at) {
+    Rows rows[groups];
+    rows[0] = rounded<0>(other_at);
+    if constexpr (groups > 1) {
+      if (column_ + (4 * run) < work_.columns) rows[1] = rounded<1>(other_at);
+    }
+    // These come last, since any load would have to queue behind them.
+    if (work_.spreads) {
+      write<true>(rows);
+    } else {
+      write<false>(rows);
     }
   }
 
   /// For `finish`, straight from the map.
   [[nodiscard]] __device__ Bytes<run> other_in_map(int down, int further) const {
-    return load<Bytes<run>>(
-        operands_.other,
-        times(min(row_ + down, work_.rows - 1), work_.other_pitch) + column_ + further);
+    return load<Bytes<run>>(operands_.other,
+                            times(min(row_ + down, work_.rows - 1), work_.other_pitch) +
+                                min(column_ + further, work_.columns - run));
   }
 
   int values[columns / 2];
@@ -105,7 +95,37 @@ class Sums {
     return values[(group * 2 * run) + (index % run / 2 * 4) + (index / run * 2) + (index % 2)];
   }
 
-  __device__ void spread(const Bytes<run>& bytes, int row, int column) const {
+  template <int group>
+  __device__ __forceinline__ Rows rounded(auto other_at) {
+    constexpr int further = group * 4 * run;
+    int sums[2 * run];
+#pragma unroll
+    for (int i = 0; i < 2 * run; ++i) sums[i] = at(group, i);
+    Rows rows{.both =
+                  narrowed<last_kind, run>(sums, work_.narrowing, operands_, column_ + further)};
+    if (work_.adds) {
+      const Rows others{.each = {other_at(0, further), other_at(8, further)}};
+      rows.both = added(rows.both, others.both, work_.addition);
+    }
+    return rows;
+  }
+
+  template <bool spreads>
+  __device__ __forceinline__ void write(const Rows (&rows)[groups]) const {
+    std::int8_t* const output = operands_.output + times(row_, work_.output.pitch) + column_;
+#pragma unroll
+    for (int i = 0; i < 2 * groups; ++i) {
+      const int down = i / groups * 8, further = i % groups * 4 * run;
+      if (row_ + down >= work_.rows || column_ + further >= work_.columns) continue;
+      if constexpr (spreads) {
+        spread(rows[i % groups].each[i / groups], row_ + down, column_ + further);
+      } else {
+        store(rows[i % groups].each[i / groups], output + further, times(down, work_.output.pitch));
+      }
+    }
+  }
+
+  __device__ __forceinline__ void spread(const Bytes<run>& bytes, int row, int column) const {
     const auto [of_batch, grid_x] = split(row, work_.grid_width);
     const auto [frame, grid_y] = split(of_batch, work_.grid_height);
     const auto [phase, channel] = split(column, work_.columns_in_phase);
@@ -122,5 +142,21 @@ class Sums {
   const Operands& operands_;
   int row_, column_;
 };
+
+template <class Work>
+using Kernel = void (*)(Work, Operands);
+
+/// Calls the function with the index of a tile of that way as a constant. Null for any other tile.
+template <class Result, Way way, std::size_t index = 0>
+Result for_tile(std::size_t wanted, auto kernel_of) {
+  if constexpr (index == tiles.size()) {
+    return nullptr;
+  } else {
+    if constexpr (tiles[index].way == way) {
+      if (index == wanted) return kernel_of(std::integral_constant<std::size_t, index>{});
+    }
+    return for_tile<Result, way, index + 1>(wanted, kernel_of);
+  }
+}
 
 }  // namespace kerngauge::dpu::gpu

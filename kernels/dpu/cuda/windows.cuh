@@ -45,21 +45,33 @@ __global__ void __launch_bounds__(block_threads)
   const Extent &from = work.input, &to = work.output;
   const int top = (y * stride) - work.y.pad_before, left = (x * stride) - work.x.pad_before;
   const std::int8_t* const input = operands.input + frame_start(operands, from) + channel;
-  Piece lines[rows];
+  // Loading the nearest pixel and masking it takes fewer instructions than not loading.
+  constexpr int columns = side + across - 1;
+  const std::int8_t* in_column[columns];
+  unsigned columns_within = 0;
+#pragma unroll
+  for (int column = 0; column < columns; ++column) {
+    const int at_x = left + (column * work.x.dilation);
+    in_column[column] = input + times(__vimin_s32_relu(at_x, from.width - 1), from.pitch);
+    if (is_within(at_x, from.width)) columns_within |= 0xFFU << (8 * column);
+  }
+  Piece lines[rows]{};
 #pragma unroll
   for (int row = 0; row < rows; ++row) {
-    const int at_y = top + (row * work.y.dilation);
+    const int at_y = __vimin_s32_relu(top + (row * work.y.dilation), from.height - 1);
 #pragma unroll
-    for (int column = 0; column < Piece::size; ++column) {
-      const int at_x = left + (column * work.x.dilation);
-      const bool is_there =
-          column < side + across - 1 && is_within(at_y, from.height) && is_within(at_x, from.width);
+    for (int column = 0; column < columns; ++column)
       lines[row].words[column] =
-          is_there ? load<unsigned>(input, times((at_y * from.width) + at_x, from.pitch)) : 0;
-    }
+          load<unsigned>(in_column[column], times(at_y, from.width * from.pitch));
   }
 #pragma unroll
-  for (Piece& line : lines) line = transposed(line);
+  for (int row = 0; row < rows; ++row) {
+    const unsigned within =
+        is_within(top + (row * work.y.dilation), from.height) ? columns_within : 0;
+    lines[row] = transposed(lines[row]);
+#pragma unroll
+    for (unsigned& pixels : lines[row].words) pixels &= within;
+  }
 
   std::int8_t* const output = operands.output + frame_start(operands, to) + channel;
   int sums[strip * across * channels];
@@ -74,10 +86,16 @@ __global__ void __launch_bounds__(block_threads)
   }
   const auto bytes = narrowed<Narrowing::Kind::leaky>(sums, work.narrowing, operands, 0);
 #pragma unroll
-  for (int i = 0; i < strip * across; ++i) {
-    const int at_y = y + (i / across * work.y.dilation), at_x = x + (i % across * work.x.dilation);
-    if (at_y < to.height && at_x < to.width)
-      store(bytes.words[i], output, times((at_y * to.width) + at_x, to.pitch));
+  for (int column = 0; column < across; ++column) {
+    const int at_x = x + (column * work.x.dilation);
+    std::int8_t* const in_output = output + times(at_x, to.pitch);
+    const int height = at_x < to.width ? to.height : 0;
+#pragma unroll
+    for (int row = 0; row < strip; ++row) {
+      const int at_y = y + (row * work.y.dilation);
+      if (at_y < height)
+        store(bytes.words[(row * across) + column], in_output, times(at_y, to.width * to.pitch));
+    }
   }
 }
 

@@ -18,7 +18,7 @@ constexpr std::size_t alignment = 128;
 }  // namespace
 
 Place Builder::new_map(const models::Shape& shape, int pitch) {
-  Place place{.shape = shape, .pitch = pitch};
+  Place place{.shape = shape, .pitch = pitch, .room = pitch};
   // Kernels count a frame's bytes, and a batch's pixels and pieces, in 31 bits. A grid has a row of
   // blocks for each frame.
   constexpr std::size_t most = (std::size_t{1} << 31U) - (std::size_t{1} << 20U),
@@ -72,16 +72,9 @@ Narrowing Builder::narrowing(const models::Layer& layer, const Finish& finish,
     for (int c = 0; c < padded(layer.shape.channels); ++c)
       channels.push_back(c % static_cast<int>(finish.starts.size()));
   }
-  const auto by_column = [&]<class T>(const std::vector<T>& by_channel) {
-    std::vector<T> values;
-    values.reserve(channels.size());
-    for (const int channel : channels)
-      values.push_back(channel < 0 ? 0 : by_channel[size_of(channel)]);
-    return add_constants(values);
-  };
   Narrowing made = narrowing_of(layer, finish.rounding);
-  made.starts = by_column(finish.starts);
-  if (made.kind == Narrowing::Kind::exactly) made.biases = by_column(finish.biases);
+  made.starts = add_by_column(finish.starts, channels);
+  if (made.kind == Narrowing::Kind::exactly) made.biases = add_by_column(finish.biases, channels);
   return made;
 }
 

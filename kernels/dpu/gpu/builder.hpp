@@ -6,11 +6,6 @@
 
 namespace kerngauge::dpu::gpu {
 
-constexpr int steps_in(int value, int step) { return (value + step - 1) / step; }
-constexpr int pieces_in(int channels) { return steps_in(channels, piece); }
-constexpr int padded(int channels) { return pieces_in(channels) * piece; }
-constexpr std::size_t size_of(int number) { return static_cast<std::size_t>(number); }
-
 inline Slide slide_of(const models::Slide& slide) {
   return {slide.stride, slide.dilation, slide.pad_before};
 }
@@ -30,8 +25,17 @@ class Builder {
     return add_bytes(std::as_bytes(std::span(values)));
   }
 
-  /// For each column, `channels` says whose start it gets, or -1 for none. If it is empty, the
-  /// columns are the layer's channels, which share a start if there is only one.
+  /// For each column, `channels` says whose value it gets, or -1 for none.
+  template <class T>
+  std::size_t add_by_column(const std::vector<T>& by_channel, const std::vector<int>& channels) {
+    std::vector<T> values;
+    values.reserve(channels.size());
+    for (const int channel : channels)
+      values.push_back(channel < 0 ? T{} : by_channel[size_of(channel)]);
+    return add_constants(values);
+  }
+
+  /// With no `channels`, the columns are the layer's, which share a start if there is only one.
   Narrowing narrowing(const models::Layer& layer, const Finish& finish,
                       std::vector<int> channels = {});
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kernels/dpu/gpu/builder.hpp"
+#include "models/arithmetic.hpp"
 
 namespace kerngauge::dpu::gpu {
 namespace {
@@ -11,23 +12,23 @@ using models::Layer;
 using models::Network;
 using models::Op;
 
-std::optional<Addition> in_integers(const Layer& layer, int shift, double largest) {
-  const Finish finish = plan_rounding(layer, shift, {0}, largest);
-  if (finish.rounding.kind != Rounding::Kind::shift) return std::nullopt;
-  return Addition{.start = finish.starts[0], .narrowing = narrowing_of(layer, finish.rounding)};
-}
-
-std::optional<Addition> pair_of(const Network& network, const Layer& layer,
-                                std::span<const Place> inputs) {
+/// Without its sizes. None if integers cannot do it.
+std::optional<Pair> pair_of(const Network& network, const Layer& layer,
+                            std::span<const Place> inputs) {
   const auto suits = [&](const Place& input) {
     return input.shape == layer.shape || input.shape == models::Shape{1, 1, layer.shape.channels};
   };
   if (inputs.size() != 2 || !std::ranges::all_of(inputs, suits)) return std::nullopt;
-  if (layer.op == Op::add) return addition_of(network, layer, 0);
-  return in_integers(
-      layer,
-      network.input_of(layer).fix_point + network.input_of(layer, 1).fix_point - layer.fix_point,
-      128 * 128);
+  if (layer.op == Op::add) {
+    const std::optional<Addition> addition = addition_of(network, layer, 0);
+    return addition ? std::optional(Pair{.addition = *addition}) : std::nullopt;
+  }
+  const int of_product = network.input_of(layer).fix_point + network.input_of(layer, 1).fix_point;
+  const Finish finish = plan_rounding(layer, of_product - layer.fix_point, {0}, 128 * 128);
+  if (finish.rounding.kind != Rounding::Kind::shift) return std::nullopt;
+  return Pair{.multiplies = true,
+              .narrowing = narrowing_of(layer, finish.rounding),
+              .start = finish.starts[0]};
 }
 
 void add_in_doubles(Builder& builder, const Layer& layer, std::span<const Place> inputs,
@@ -60,42 +61,34 @@ void add_in_doubles(Builder& builder, const Layer& layer, std::span<const Place>
 }  // namespace
 
 std::optional<Addition> addition_of(const Network& network, const Layer& layer, std::size_t first) {
-  constexpr int largest_shift = 7;  // A factor is an unsigned byte.
   const int one = network.input_of(layer, first).fix_point,
             other = network.input_of(layer, 1 - first).fix_point;
-  const int fine = std::max({one, other, layer.fix_point});
-  // Beyond its fraction bits, the DPU cuts an input short before it adds.
-  if (std::abs(one - other) > layer.fraction_bits || fine - std::min(one, other) > largest_shift)
+  const int fine = layer.fix_point + Addition::shift;
+  // Beyond its fraction bits, the DPU cuts an input short before it adds. A factor has 16 bits.
+  if (std::abs(one - other) > layer.fraction_bits || std::max(one, other) > fine ||
+      fine - std::min(one, other) >= 16 || layer.activation == models::Activation::leaky)
     return std::nullopt;
-  std::optional<Addition> addition =
-      in_integers(layer, fine - layer.fix_point, 256 << largest_shift);
-  if (addition) {
-    addition->factor = 1U << (fine - one);
-    addition->other_factor = 1U << (fine - other);
-  }
-  return addition;
+  return Addition{.factors = (1U << (fine - one)) | (0x10000U << (fine - other)),
+                  .clamps = layer.activation != models::Activation::none,
+                  .high = models::activate(layer, 127)};
 }
 
 void add_combination(Builder& builder, const Layer& layer, std::span<const Place> inputs,
                      const Place& output) {
-  const std::optional<Addition> addition = pair_of(builder.network, layer, inputs);
-  if (!addition) {
+  std::optional<Pair> work = pair_of(builder.network, layer, inputs);
+  if (!work) {
     add_in_doubles(builder, layer, inputs, output);
     return;
   }
-  const auto pixels_of = [](const Place& place) { return static_cast<int>(place.shape.pixels()); };
-  const int pieces = pieces_in(layer.shape.channels);
-  const Pair work{.multiplies = layer.op == Op::multiply,
-                  .input_pitch = inputs[0].pitch,
-                  .other_pitch = inputs[1].pitch,
-                  .output_pitch = output.pitch,
-                  .input_pixels = pixels_of(inputs[0]),
-                  .other_pixels = pixels_of(inputs[1]),
-                  .pixels = pixels_of(output),
-                  .items = pixels_of(output) * pieces,
-                  .pieces = pieces,
-                  .addition = *addition};
-  builder.add({work, inputs[0], output, inputs[1]}, work.items);
+  const auto extent_of = [](const Place& place) {
+    return Extent{1, static_cast<int>(place.shape.pixels()), place.pitch};
+  };
+  work->input = extent_of(inputs[0]);
+  work->other = extent_of(inputs[1]);
+  work->output = extent_of(output);
+  work->pieces = pieces_in(layer.shape.channels);
+  work->items = work->output.width * pieces_in(layer.shape.channels);
+  builder.add({*work, inputs[0], output, inputs[1]}, work->items);
 }
 
 }  // namespace kerngauge::dpu::gpu

@@ -63,11 +63,12 @@ struct Narrowing {
   double scale = 1, slope = 1;
 };
 
-/// Two maps' values times a power of two each, summed and narrowed. Its kind is `shift` or `clamp`.
+/// Two bytes times a power of two each, summed in 256ths of the output.
 struct Addition {
-  std::uint32_t factor = 0, other_factor = 0;
-  int start = 0;
-  Narrowing narrowing;
+  static constexpr int shift = 8;
+  std::uint32_t factors = 0;  ///< The first byte's is the lower half.
+  bool clamps = false;        ///< Between 0 and `high`.
+  int high = 127;
 };
 
 /// A product of matrices. A row is the window of a pixel of the grid, and a column is a channel.
@@ -88,10 +89,15 @@ struct Convolution {
   /// which is some pieces of one tap of each row.
   struct Streaming {
     int box_pieces = 0, stages = 0;
+    int slices[pieces_in_step / pieces_in_slice]{};  ///< The piece of a stage at which each starts.
     /// Whether the rows are the input's pixels.
     bool is_flat = false;
     /// Whether a block has only one panel, which it loads only once.
     bool keeps_weights = false;
+    /// A column's sum starts from the base plus the factor times its byte.
+    int start_base = 0;
+    std::uint32_t start_factor = 0;
+    std::size_t start_bytes = 0;
   };
 
   Extent input, output;
@@ -123,8 +129,8 @@ struct Convolution {
 struct Unfolding {
   Extent input;
   Slide y, x;
-  int block_height = 0;
-  Divisor block_row_bytes, pieces, width;
+  int block_height = 0, block_row_bytes = 0;
+  Divisor block_row_pitch, pieces, width;
   int items = 0;
 };
 
@@ -173,10 +179,13 @@ struct Move {
 /// The sum or the product of two maps. Either may have one pixel, which is then repeated.
 struct Pair {
   bool multiplies = false;
-  int input_pitch = 0, other_pitch = 0, output_pitch = 0;
-  int input_pixels = 0, other_pixels = 0, pixels = 0, items = 0;
+  Extent input, other, output;  ///< Each as one row.
+  int items = 0;
   Divisor pieces;
-  Addition addition;  ///< A product takes only its start and its narrowing.
+  Addition addition;
+  /// Of a product. Its kind is `shift` or `clamp`.
+  Narrowing narrowing;
+  int start = 0;
 };
 
 /// Any other sum or product, in doubles. Its input has all operands, one above the other.

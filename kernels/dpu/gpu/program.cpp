@@ -20,7 +20,8 @@ class Planner {
         network_(network),
         layers_(network.layers),
         uses_(count_uses(network)),
-        places_(layers_.size()) {}
+        places_(layers_.size()),
+        is_tapped_(layers_.size()) {}
 
   Program plan() && {
     for (std::size_t i = layers_.size(); i-- > 0;) {
@@ -45,6 +46,9 @@ class Planner {
   void look_ahead(std::size_t index) {
     const Layer& layer = layers_[index];
     builder_.layer_name = layer.name;
+    if (builder_.gpu.way == Way::wgmma && is_convolution(network_, layer) &&
+        layer.y.kernel * layer.x.kernel > 1)
+      is_tapped_[layer.inputs[0]] = true;
     if (layer.op == Op::concat && layer.axis == 2) place_parts(index);
     if (layer.op != Op::add || layer.inputs.size() != 2) return;
     // Of two, the later is fused, since the earlier is more often a shortcut that could wait.
@@ -76,13 +80,17 @@ class Planner {
       if (!places_[input] && !part.inputs.empty() && part.op != Op::reshape &&
           part.fix_point == layer.fix_point && start % piece == 0 &&
           (end % piece == 0 || end == layer.shape.channels))
-        places_[input] = {whole.map, whole.offset + size_of(start), part.shape, whole.pitch};
+        places_[input] = {whole.map, whole.offset + size_of(start), part.shape, whole.pitch,
+                          padded(part.shape.channels)};
       start = end;
     }
   }
 
   Place place_of(std::size_t index) {
-    if (!places_[index]) places_[index] = builder_.new_map(layers_[index].shape);
+    const models::Shape& shape = layers_[index].shape;
+    if (!places_[index])
+      places_[index] = builder_.new_map(
+          shape, is_tapped_[index] ? pitch_for_taps(shape.channels) : padded(shape.channels));
     return *places_[index];
   }
 
@@ -143,7 +151,8 @@ class Planner {
         frames.insert(frames.end(), layer.weights.values.begin(), layer.weights.values.end());
     } else if (layer.op == Op::reshape) {
       const Place source = dense(*places_[layer.inputs[0]]);
-      places_[index] = {source.map, source.offset, layer.shape, layer.shape.channels};
+      places_[index] = {source.map, source.offset, layer.shape, layer.shape.channels,
+                        layer.shape.channels};
     } else if (const auto fused = fused_input_.find(index); fused != fused_input_.end()) {
       const std::size_t which = fused->second;
       add_product(
@@ -184,6 +193,7 @@ class Planner {
   const std::vector<Layer>& layers_;
   std::vector<std::size_t> uses_;
   std::vector<std::optional<Place>> places_;
+  std::vector<bool> is_tapped_;  // Whether a convolution of several taps streams from it.
   std::map<std::size_t, Place> copies_;
   /// For each add that a convolution does, which of its inputs that is; and those convolutions.
   std::map<std::size_t, std::size_t> fused_input_;

@@ -14,6 +14,7 @@ struct Place {
   std::size_t map = 0, offset = 0;
   models::Shape shape;
   int pitch = 0;
+  int room = 0;  ///< The bytes of a pixel that are its own, with any padding.
 
   [[nodiscard]] Extent extent() const { return {shape.height, shape.width, pitch}; }
   [[nodiscard]] std::size_t frame_bytes() const {
@@ -44,8 +45,12 @@ struct Program {
   std::vector<std::pair<Place, models::Values>> constant_layers;
   MapPlacer::Places places;
 
+  /// Before the first map and after the last, for loads that pass a map's end.
+  static constexpr std::size_t margin = 128;
+
+  [[nodiscard]] std::size_t map_bytes() const { return places.bytes + (2 * margin); }
   [[nodiscard]] std::size_t offset_of(const Place& place) const {
-    return places.offsets[place.map] + place.offset;
+    return margin + places.offsets[place.map] + place.offset;
   }
   /// For a runner whose memory is there. There is a stamp for each launch.
   [[nodiscard]] Operands operands(std::size_t launch, std::int8_t* maps,

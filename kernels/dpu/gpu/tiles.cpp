@@ -1,39 +1,100 @@
 #include "kernels/dpu/gpu/tiles.hpp"
 
-#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace kerngauge::dpu::gpu {
 namespace {
 
-double clocks_with(const Tile& tile, const Matrices& matrices, const Gpu& gpu) {
-  const double count =
-      std::ceil(1.0 * matrices.rows / tile.rows) * std::ceil(1.0 * matrices.columns / tile.columns);
-  const double each = std::ceil(count / gpu.multiprocessors);
-  const double bytes = matrices.pieces(tile.columns) * piece,
-               steps = std::ceil(bytes / Convolution::step_bytes);
-  const double work =
-      ((tile.rows + tile.columns) * bytes / 40) + (tile.rows * tile.columns / 20.0) + tile.rows;
-  return (each * work) + (std::ceil(each / tile.resident) * ((steps * 150) + 500));
+constexpr int shared_for_the_driver = 1024;
+
+/// For several taps, the widest box that a tap fills, or else that pads it by no more than a third.
+int box_for(int pieces, const Matrices& matrices) {
+  constexpr int widest = Convolution::pieces_in_step, narrowest = Convolution::pieces_in_slice;
+  const int whole = std::clamp(static_cast<int>(std::bit_ceil(size_of(pieces))), narrowest, widest);
+  if (matrices.taps == 1) return whole;
+  if (const int aligned = std::gcd(matrices.room, whole); aligned > narrowest) return aligned;
+  for (int box = whole; box > narrowest; box /= 2) {
+    if (3 * steps_in(pieces, box) * box <= 4 * pieces) return box;
+  }
+  return narrowest;
+}
+
+/// Shares out the shared memory. Even a lone block leaves half, for the next kernel's early start.
+void plan_streaming(Tiling& tiling, const Gpu& gpu) {
+  constexpr int most_stages = 8, fewest_stages = 3, barrier_bytes = 256;
+  const Tile& tile = tiles.at(tiling.tile);
+  const int together = std::clamp(steps_in(tiling.count, gpu.multiprocessors),
+                                  std::min(2, tile.resident), tile.resident);
+  const int room = (gpu.shared_bytes / together) - shared_for_the_driver - barrier_bytes;
+  const int left = tile.rows * Convolution::step_bytes,
+            right = tile.columns * Convolution::step_bytes;
+  tiling.blocks = std::min(tiling.count, together * gpu.multiprocessors);
+  // A block stays with one panel only if the blocks are a multiple of the panels.
+  const int in_whole_rows = tiling.blocks / tiling.panels * tiling.panels;
+  Convolution::Streaming& streaming = tiling.streaming;
+  streaming.keeps_weights =
+      room - (tiling.steps * right) >= fewest_stages * left && in_whole_rows > 0 &&
+      steps_in(tiling.count, in_whole_rows) <= 1.05 * steps_in(tiling.count, tiling.blocks);
+  if (streaming.keeps_weights) tiling.blocks = in_whole_rows;
+  const int kept = streaming.keeps_weights ? tiling.steps * right : 0;
+  const int in_stage = streaming.keeps_weights ? left : left + right;
+  streaming.stages = std::min((room - kept) / in_stage, most_stages);
+  tiling.shared_bytes = kept + (streaming.stages * in_stage) + barrier_bytes;
+  for (int first = 0; int& slice : streaming.slices) {
+    const int in_box = first % streaming.box_pieces;
+    slice = ((first - in_box) * tile.rows) + in_box;
+    first += Convolution::pieces_in_slice;
+  }
+}
+
+Tiling tiling_with(std::size_t index, const Matrices& matrices, const Gpu& gpu) {
+  const Tile& tile = tiles.at(index);
+  Tiling tiling{.tile = index,
+                .pieces_in_tap = matrices.pieces_in_tap(tile.columns),
+                .panels = steps_in(matrices.columns, tile.columns)};
+  if (tile.streams()) {
+    const int box = tiling.streaming.box_pieces = box_for(tiling.pieces_in_tap, matrices);
+    if (matrices.taps > 1) tiling.pieces_in_tap = steps_in(tiling.pieces_in_tap, box) * box;
+  }
+  constexpr int slice = Convolution::pieces_in_slice;
+  tiling.pieces = steps_in(matrices.taps * tiling.pieces_in_tap, slice) * slice;
+  tiling.steps = steps_in(tiling.pieces, Convolution::pieces_in_step);
+  tiling.count = steps_in(matrices.rows, tile.rows) * tiling.panels;
+  if (tile.streams()) {
+    plan_streaming(tiling, gpu);
+  } else {
+    tiling.shared_bytes = tile.stages * tile.stage_bytes();
+    const int together = std::clamp(
+        gpu.shared_bytes / (tiling.shared_bytes + shared_for_the_driver), 1, tile.resident);
+    tiling.blocks = std::min(tiling.count, together * gpu.multiprocessors);
+  }
+  return tiling;
+}
+
+double clocks_of(const Tiling& tiling, const Matrices& matrices, const Gpu& gpu) {
+  const Tile& tile = tiles.at(tiling.tile);
+  const double each = steps_in(tiling.count, gpu.multiprocessors);
+  const double work = ((tile.rows + tile.columns) * tiling.pieces * piece / 50.0) +
+                      (tile.rows * tile.columns / (matrices.adds ? 8.0 : 12.0)) + tile.rows;
+  return (each * work) + (steps_in(tiling.count, tiling.blocks) * ((tiling.steps * 150) + 500));
 }
 
 }  // namespace
 
-int Gpu::blocks_at_once(const Tile& tile) const {
-  constexpr int kept_by_the_driver = 1024;
-  return multiprocessors *
-         std::clamp(shared_bytes / (tile.shared_bytes() + kept_by_the_driver), 1, tile.resident);
-}
-
-std::size_t choose_tile(const Matrices& matrices, const Gpu& gpu) {
-  if (gpu.forced >= 0 && !matrices.needs_exact_rounding && matrices.can_stream)
-    return static_cast<std::size_t>(gpu.forced);
-  const auto clocks = [&](const Tile& tile) {
-    const bool suits = tile.way == gpu.way && tile.stages > 0 &&
-                       (tile.rounds_exactly() || !matrices.needs_exact_rounding);
-    return suits ? clocks_with(tile, matrices, gpu) : HUGE_VAL;
-  };
-  return static_cast<std::size_t>(std::ranges::min_element(tiles, {}, clocks) - tiles.begin());
+Tiling choose_tiling(const Matrices& matrices, const Gpu& gpu) {
+  const Way way = gpu.way == Way::wgmma && (!matrices.can_stream || matrices.rounds_exactly)
+                      ? Way::mma
+                      : gpu.way;
+  std::vector<Tiling> candidates;
+  for (std::size_t index = 0; index < tiles.size(); ++index) {
+    const Tile& tile = tiles.at(index);
+    if (tile.way != way || (matrices.rounds_exactly && !tile.rounds_exactly())) continue;
+    candidates.push_back(tiling_with(index, matrices, gpu));
+    if (gpu.forced_tile == index) return candidates.back();
+  }
+  return std::ranges::min(candidates, {},
+                          [&](const Tiling& tiling) { return clocks_of(tiling, matrices, gpu); });
 }
 
 }  // namespace kerngauge::dpu::gpu

@@ -91,7 +91,9 @@ std::size_t add_neighbours(Builder& builder, const Layer& layer, int inputs, int
 }  // namespace
 
 void add_window(Builder& builder, const Layer& layer, const Place& input, const Place& output) {
-  const int pieces = pieces_in(layer.shape.channels);
+  // It is quicker to write the padding than to leave part of a cache's sector as it was.
+  const int pieces = pieces_in(layer.op == Op::max_pool ? std::min(input.room, output.room)
+                                                        : layer.shape.channels);
   Window work{.input = input.extent(),
               .output = output.extent(),
               .y = slide_of(layer.y),

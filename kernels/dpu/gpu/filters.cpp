@@ -1,0 +1,166 @@
+#include "kernels/dpu/gpu/filters.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace kerngauge::dpu::gpu {
+namespace {
+
+using models::Layer;
+using models::Op;
+
+Lowered plainly(const models::Slide& slide, int outputs) {
+  Lowered axis{.taps = slide.kernel, .grid = outputs, .slide = slide_of(slide)};
+  for (int k = 0; k < slide.kernel; ++k) axis.places.push_back({0, k, 0});
+  return axis;
+}
+
+/// Over an unfolded input, which has the block of pixels at each stride, with the padding.
+Lowered in_blocks(const models::Slide& slide, int outputs, int block) {
+  Lowered axis{.taps = steps_in(slide.kernel, block),
+               .grid = outputs,
+               .block = block,
+               .slide = {.dilation = std::max(block / slide.stride, 1)}};
+  for (int k = 0; k < slide.kernel; ++k) axis.places.push_back({0, k / block, k % block});
+  return axis;
+}
+
+/// Each phase of the stride meets only some of the taps, so no product is with an inserted zero.
+Lowered in_phases(models::Slide slide, int outputs) {
+  const int stride = slide.stride, last = slide.span() - 1;
+  if (stride == 1) {
+    slide.pad_before = last - slide.pad_before;
+    return plainly(slide, outputs);
+  }
+  const int cut = ((slide.pad_before % stride) + stride) % stride, taps = (last / stride) + 1;
+  Lowered axis{.taps = taps,
+               .grid = steps_in(outputs + cut, stride),
+               .slide = {.pad_before = taps - 1 - ((slide.pad_before - cut) / stride)},
+               .spread = {.stride = stride, .pad_before = cut}};
+  for (int k = 0; k < slide.kernel; ++k) {
+    const int back = last - (k * slide.dilation);
+    axis.places.push_back({back % stride, taps - 1 - (back / stride), 0});
+  }
+  return axis;
+}
+
+}  // namespace
+
+Filters::Filters(const models::Network& network, const Layer& layer, int room)
+    : in_phase(room),
+      layer_(layer),
+      inputs_(network.input_of(layer).shape.channels),
+      groups_(layer.op == Op::depthwise ? inputs_ : layer.groups) {
+  if (unfolds(network, layer)) {
+    choose_blocks();
+  } else if (layer.op == Op::transposed_conv) {
+    y = in_phases(layer.y, layer.shape.height);
+    x = in_phases(layer.x, layer.shape.width);
+  } else {
+    y = plainly(layer.y, layer.shape.height);
+    x = plainly(layer.x, layer.shape.width);
+  }
+  columns = y.spread.stride * x.spread.stride * in_phase;
+}
+
+void Filters::choose_blocks() {
+  // A tap costs about what 96 more bytes in it would, and writing a byte what reading five does.
+  constexpr int bytes_for_a_tap = 96, reads_for_a_write = 5;
+  const auto can_tile = [](const models::Slide& slide, int block) {
+    return block == slide.kernel || block % slide.stride == 0;
+  };
+  int least = INT32_MAX;
+  for (int down = 1; down <= layer_.y.kernel; ++down) {
+    for (int across = 1; across <= layer_.x.kernel; ++across) {
+      const int taps = steps_in(layer_.y.kernel, down) * steps_in(layer_.x.kernel, across);
+      const int run = across * inputs_,
+                pitch = taps > 1 ? pitch_for_taps(down * run) : padded(down * run);
+      const int cost = (taps * (pitch + bytes_for_a_tap)) + (reads_for_a_write * pitch);
+      if (!can_tile(layer_.y, down) || !can_tile(layer_.x, across) || cost >= least) continue;
+      least = cost;
+      y = in_blocks(layer_.y, layer_.shape.height, down);
+      x = in_blocks(layer_.x, layer_.shape.width, across);
+      block_pitch = pitch;
+      // A piece that comes from one row is quicker to make.
+      block_row_pitch = down * padded(run) <= pitch ? padded(run) : run;
+    }
+  }
+}
+
+int Filters::channel_of(int column) const {
+  return column < columns && column % in_phase < layer_.shape.channels ? column % in_phase : -1;
+}
+
+int Filters::first_input(int channel) const {
+  return channel / (layer_.shape.channels / groups_) * (inputs_ / groups_);
+}
+
+Filters::Reach Filters::reach(int panel_columns) const {
+  const int all = pieces_in(block_pitch > 0 ? block_pitch : inputs_);
+  Reach reach{std::vector<int>(size_of(steps_in(columns, panel_columns))), all};
+  if (groups_ == 1 || block_pitch > 0) return reach;
+  reach.pieces = 1;
+  int column = 0;
+  for (int& first : reach.firsts) {
+    int low = inputs_, high = 0;
+    for (const int end = column + panel_columns; column < end; ++column) {
+      if (channel_of(column) < 0) continue;
+      low = std::min(low, first_input(channel_of(column)));
+      high = std::max(high, first_input(channel_of(column)) + (inputs_ / groups_));
+    }
+    first = low / piece;
+    reach.pieces = std::max(reach.pieces, pieces_in(high) - first);
+  }
+  for (int& first : reach.firsts) first = std::min(first, all - reach.pieces);
+  return reach;
+}
+
+void Filters::write(int column, int first, int pieces, std::int8_t* line) const {
+  const int channel = channel_of(column), phase = column / in_phase;
+  const std::size_t run = size_of(inputs_ / groups_);
+  const std::size_t taps = y.places.size() * x.places.size();
+  const int multiplier = layer_.shape.channels / groups_;
+  const bool by_channel = layer_.op == Op::depthwise;
+  const std::size_t from_tap = by_channel ? size_of(inputs_) : run;
+  std::size_t from =
+      by_channel ? (size_of(channel % multiplier) * taps * from_tap) + size_of(channel / multiplier)
+                 : size_of(channel) * taps * run;
+  for (const Lowered::Tap& down : y.places) {
+    for (const Lowered::Tap& across : x.places) {
+      const int start = ((((down.tap * x.taps) + across.tap) * pieces) - first) * piece;
+      const int within =
+          (down.within * block_row_pitch) + (across.within * inputs_) + first_input(channel);
+      if ((down.phase * x.spread.stride) + across.phase == phase)
+        std::memcpy(line + (start + within), &layer_.weights.values[from], run);
+      from += from_tap;
+    }
+  }
+}
+
+std::size_t Filters::pack(Builder& builder, const Reach& reach, int panel_columns,
+                          int steps) const {
+  constexpr std::size_t step_bytes = Convolution::step_bytes;
+  const std::size_t lines = size_of(panel_columns);
+  models::Values line(size_of(steps) * step_bytes);
+  const std::size_t position = builder.add_room(reach.firsts.size() * lines * line.size());
+  for (std::size_t panel = 0; panel < reach.firsts.size(); ++panel) {
+    std::int8_t* const packed =
+        &builder.program.constants[position + (panel * lines * line.size())];
+    for (int index = 0; index < panel_columns; ++index) {
+      const int column =
+          static_cast<int>(panel * lines) + Convolution::column_in_line(index, panel_columns);
+      if (channel_of(column) < 0) continue;
+      std::ranges::fill(line, 0);
+      write(column, reach.firsts[panel], reach.pieces, line.data());
+      for (std::size_t at = 0; at < line.size(); at += piece) {
+        const std::size_t swizzled = (at % step_bytes) ^ (size_of(index) % 8 * piece);
+        std::memcpy(
+            packed + ((((at / step_bytes) * lines) + size_of(index)) * step_bytes) + swizzled,
+            &line[at], piece);
+      }
+    }
+  }
+  return position;
+}
+
+}  // namespace kerngauge::dpu::gpu
