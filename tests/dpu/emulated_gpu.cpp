@@ -26,7 +26,7 @@ struct uint4 {
 };
 struct {
   unsigned x, y;
-} threadIdx, blockIdx, gridDim;
+} threadIdx, blockIdx, blockDim, gridDim;
 
 /// A thread of a block, which runs until its next barrier.
 struct Fibre {
@@ -70,6 +70,7 @@ unsigned on_halves(unsigned one, unsigned other, auto function) {
   return of_halves(half(0), half(16));
 }
 
+int __ffs(int bits) { return std::countr_zero(static_cast<unsigned>(bits)) + 1; }
 int __vimin_s32_relu(int one, int other) { return max(min(one, other), 0); }
 unsigned __vimin_s16x2_relu(unsigned one, unsigned other) {
   return on_halves(one, other, __vimin_s32_relu);
@@ -187,6 +188,7 @@ void run_launch(Launch launch, const Operands& operands) {
         return [&, chosen] { chosen(work, operands); };
       },
       launch.work);
+  blockDim = {launch.threads, 1};
   gridDim = {launch.blocks, launch.frames};
   for (blockIdx.y = 0; blockIdx.y < gridDim.y; ++blockIdx.y) {
     for (blockIdx.x = 0; blockIdx.x < gridDim.x; ++blockIdx.x) {

@@ -10,20 +10,22 @@ namespace kerngauge::dpu::gpu {
 template <int rows, int columns>
 class Ring {
  public:
-  static constexpr int left_bytes = rows * line_bytes, right_bytes = columns * line_bytes;
+  static constexpr int right_bytes = columns * line_bytes;
 
   __device__ explicit Ring(const Convolution& work)
       : stages_(work.streaming.stages),
+        left_bytes_(work.streaming.left_bytes),
         keeps_weights_(work.streaming.keeps_weights),
         start_(shared_address(shared_memory())),
-        weights_(start_ + (stages_ * left_bytes)),
+        weights_(start_ + (stages_ * left_bytes_)),
         barriers_(weights_ + ((keeps_weights_ ? work.steps : stages_) * right_bytes)) {}
 
-  [[nodiscard]] __device__ int left_offset() const { return stage_ * left_bytes; }
+  [[nodiscard]] __device__ int left_offset() const { return stage_ * left_bytes_; }
   [[nodiscard]] __device__ unsigned left() const { return start_ + left_offset(); }
   [[nodiscard]] __device__ unsigned right(int step) const {
     return weights_ + ((keeps_weights_ ? step : stage_) * right_bytes);
   }
+  [[nodiscard]] __device__ unsigned kept_right() const { return weights_; }
   [[nodiscard]] __device__ Barrier kept_weights() const { return {barriers_}; }
   [[nodiscard]] __device__ Barrier filled() const { return {barriers_ + 8 + (16 * stage_)}; }
   [[nodiscard]] __device__ Barrier emptied() const { return {barriers_ + 16 + (16 * stage_)}; }
@@ -47,69 +49,103 @@ class Ring {
   }
 
  private:
-  int stages_;
+  int stages_, left_bytes_;
   bool keeps_weights_;
   unsigned start_, weights_, barriers_;
   int stage_ = 0;
   unsigned phase_ = 0;
 };
 
+/// Where a tile's rows and weights come from.
+struct Source {
+  int row, first_piece;
+  Corner corner;
+  const std::int8_t* weights;
+};
+
+template <int rows, int columns>
+__device__ void load_steps(Ring<rows, columns>& ring, Source source, const Convolution& work,
+                           const CUtensorMap& map) {
+  const Convolution::Streaming& streaming = work.streaming;
+  const int box = streaming.box_pieces, in_tap = static_cast<int>(work.pieces_in_tap.value);
+  const int window_width = static_cast<int>(work.taps_across.value) * work.x.dilation;
+  int index = 0, across = 0, down = 0;
+#pragma unroll 1
+  for (int left = work.pieces; left > 0; left -= Convolution::pieces_in_step) {
+    const int pieces = min((left + box - 1) & -box, Convolution::pieces_in_step);
+    ring.wait_until_emptied();
+    ring.filled().arrive_and_expect((pieces * piece * rows) +
+                                    (streaming.keeps_weights ? 0 : ring.right_bytes));
+#pragma unroll 1
+    for (int done = 0; done < pieces; done += box) {
+      const unsigned to = ring.left() + (done * piece * rows);
+      const int channel = (source.first_piece + index) * piece;
+      if (streaming.is_flat) {
+        copy_rows(to, map, channel, source.row, ring.filled());
+      } else {
+        copy_taps(to, map, channel, source.corner, across, down, ring.filled());
+      }
+      index += box;
+      if (index < in_tap) continue;
+      index = 0;
+      across += work.x.dilation;
+      if (across < window_width) continue;
+      across = 0;
+      down += work.y.dilation;
+    }
+    if (!streaming.keeps_weights)
+      copy_bytes(ring.right(0), source.weights, ring.right_bytes, ring.filled());
+    source.weights += ring.right_bytes;
+    ring.advance();
+  }
+}
+
+template <int rows, int columns>
+__device__ void load_window_rows(Ring<rows, columns>& ring, const Source& source,
+                                 const Convolution& work, const CUtensorMap& map) {
+  const Convolution::Streaming& streaming = work.streaming;
+#pragma unroll 1
+  for (int row = 0; row < streaming.window_rows; ++row) {
+    ring.wait_until_emptied();
+    ring.filled().arrive_and_expect((rows + streaming.overhang) * streaming.box_pieces * piece);
+    copy_taps(ring.left(), map, source.first_piece * piece, source.corner, 0, row * work.y.dilation,
+              ring.filled());
+    ring.advance();
+  }
+}
+
 template <int rows, int columns>
 __device__ void load_tiles(Ring<rows, columns> ring, const Convolution& work,
                            const Operands& operands, const TensorMaps& maps) {
-  constexpr int right_bytes = ring.right_bytes;
-  const Convolution::Streaming& streaming = work.streaming;
   prefetch(maps.input);
   if (work.adds) prefetch(maps.other);
-  if (streaming.keeps_weights) {
+  if (work.streaming.keeps_weights) {
     const int panel = locate(static_cast<int>(blockIdx.x), work, operands).rest;
-    ring.kept_weights().arrive_and_expect(work.steps * right_bytes);
-    copy_bytes(ring.right(0), weights_of(panel, columns, work, operands), work.steps * right_bytes,
-               ring.kept_weights());
+    ring.kept_weights().arrive_and_expect(work.steps * ring.right_bytes);
+    copy_bytes(ring.right(0), weights_of(panel, columns, work, operands),
+               work.steps * ring.right_bytes, ring.kept_weights());
   }
   wait_for_the_kernel_before();
   if (blockIdx.x == 0) *operands.stamp = nanoseconds();
-  const int box = streaming.box_pieces, in_tap = static_cast<int>(work.pieces_in_tap.value);
-  const int window_width = static_cast<int>(work.taps_across.value) * work.x.dilation;
   for (auto tile = static_cast<int>(blockIdx.x); tile < work.tiles;
        tile += static_cast<int>(gridDim.x)) {
     const auto [row_tile, panel] = locate(tile, work, operands);
-    const int row = row_tile * rows, first_piece = first_piece_of(panel, work, operands);
-    const auto [of_batch, x] = split(row, work.grid_width);
+    const auto [of_batch, x] = split(row_tile * rows, work.grid_width);
     const auto [frame, y] = split(of_batch, work.grid_height);
-    const Corner corner{(x * work.x.stride) - work.x.pad_before,
-                        (y * work.y.stride) - work.y.pad_before, frame};
-    const std::int8_t* weights = weights_of(panel, columns, work, operands);
-    int index = 0, across = 0, down = 0;
-#pragma unroll 1
-    for (int left = work.pieces; left > 0; left -= Convolution::pieces_in_step) {
-      const int pieces = min((left + box - 1) & -box, Convolution::pieces_in_step);
-      ring.wait_until_emptied();
-      ring.filled().arrive_and_expect((pieces * piece * rows) +
-                                      (streaming.keeps_weights ? 0 : right_bytes));
-#pragma unroll 1
-      for (int done = 0; done < pieces; done += box) {
-        const unsigned to = ring.left() + (done * piece * rows);
-        if (streaming.is_flat) {
-          copy_rows(to, maps.input, (first_piece + index) * piece, row, ring.filled());
-        } else {
-          copy_taps(to, maps.input, (first_piece + index) * piece, corner, across, down,
-                    ring.filled());
-        }
-        if ((index += box) < in_tap) continue;
-        index = 0;
-        if ((across += work.x.dilation) < window_width) continue;
-        across = 0;
-        down += work.y.dilation;
-      }
-      if (!streaming.keeps_weights) copy_bytes(ring.right(0), weights, right_bytes, ring.filled());
-      weights += right_bytes;
-      ring.advance();
+    const Source source{
+        row_tile * rows,
+        first_piece_of(panel, work, operands),
+        {(x * work.x.stride) - work.x.pad_before, (y * work.y.stride) - work.y.pad_before, frame},
+        weights_of(panel, columns, work, operands)};
+    if (work.streaming.overhang > 0) {
+      load_window_rows(ring, source, work, maps.input);
+    } else {
+      load_steps(ring, source, work, maps.input);
     }
     if (work.adds) {
       ring.wait_until_emptied();
       ring.filled().arrive_and_expect(rows * columns);
-      copy_rows(ring.left(), maps.other, panel * columns, row, ring.filled());
+      copy_rows(ring.left(), maps.other, panel * columns, source.row, ring.filled());
       ring.advance();
     }
   }
@@ -165,8 +201,8 @@ __device__ inline void release(Barrier emptied) {
 
 /// Goes through all steps of a tile.
 template <int rows, int columns>
-__device__ void multiply(int (&sums)[columns / 2], Ring<rows, columns>& ring,
-                         const Convolution& work, int first_row) {
+__device__ void multiply_steps(int (&sums)[columns / 2], Ring<rows, columns>& ring,
+                               const Convolution& work, int first_row) {
   constexpr int in_slice = Convolution::pieces_in_slice, in_step = Convolution::pieces_in_step;
   const int box = work.streaming.box_pieces;
   const Descriptor left(box), right(in_step);
@@ -219,6 +255,44 @@ __device__ void multiply(int (&sums)[columns / 2], Ring<rows, columns>& ring,
   ring.advance();
 }
 
+/// The same where a stage has a row of the window. A tap is the same lines, from further down: the
+/// swizzle goes by the address, so a matrix may start at any line.
+template <int rows, int columns>
+__device__ void multiply_window_rows(int (&sums)[columns / 2], Ring<rows, columns>& ring,
+                                     const Convolution& work, int first_row) {
+  constexpr int in_slice = Convolution::pieces_in_slice, in_step = Convolution::pieces_in_step;
+  const int box = work.streaming.box_pieces,
+            in_row = static_cast<int>(work.taps_across.value) * box;
+  const Descriptor left(box), right(in_step);
+  Barrier spent{};
+  int row = 0, index = 0;
+  pin(sums);
+#pragma unroll 1
+  do {
+    ring.wait_until_filled();
+    int done = 0;
+#pragma unroll 1
+    do {
+      begin_products();
+      start_multiply_add<columns / 2>(
+          sums,
+          left.at(ring.left() + (first_row * box * piece),
+                  done + ((done & -box) * (work.x.dilation - 1))),
+          right.at(ring.kept_right(), ((index & -in_step) * columns) + (index & (in_step - 1))));
+      end_group_of_products();
+      index += in_slice;
+      done += in_slice;
+    } while (done < in_row);
+    wait_for_products<1>();
+    if (row > 0) release(spent);
+    spent = ring.emptied();
+    ring.advance();
+  } while (++row < work.streaming.window_rows);
+  wait_for_products<0>();
+  pin(sums);
+  release(spent);
+}
+
 template <int rows, int columns>
 __device__ void compute_tiles(Ring<rows, columns> ring, const Convolution& work,
                               const Operands& operands, int first_row) {
@@ -234,7 +308,11 @@ __device__ void compute_tiles(Ring<rows, columns> ring, const Convolution& work,
     tile += static_cast<int>(gridDim.x);
     place = locate(min(tile, work.tiles - 1), work, operands);
     if (!work.streaming.keeps_weights) starts.load_for(place.rest * columns, work, operands);
-    multiply(sums.values, ring, work, first_row);
+    if (work.streaming.overhang > 0) {
+      multiply_window_rows(sums.values, ring, work, first_row);
+    } else {
+      multiply_steps(sums.values, ring, work, first_row);
+    }
     if (work.adds) ring.wait_until_filled();
     const std::int8_t* const others = shared_memory() + ring.left_offset() +
                                       (first_row_of_thread() * columns) + TileSums::column_of(0, 0);

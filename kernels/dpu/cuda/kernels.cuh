@@ -21,7 +21,8 @@ static Kernel<Depthwise> kernel_for(const Depthwise& work) {
 
 static Kernel<Window> kernel_for(const Window& work) {
   if (work.kind == Window::Kind::largest) return max_pool;
-  return work.kind == Window::Kind::weighted ? sum_window<true> : sum_window<false>;
+  if (work.kind == Window::Kind::average) return sum_window<false>;
+  return work.taps == 1 ? sum_window<true, 1> : sum_window<true>;
 }
 
 static Kernel<Move> kernel_for(const Move& work) {

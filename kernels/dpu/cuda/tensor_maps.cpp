@@ -57,10 +57,10 @@ TensorMaps tensor_maps(const Launch& launch, const Operands& operands) {
   const auto& work = std::get<Convolution>(launch.work);
   const Tile& tile = tiles.at(launch.tile);
   const int box = work.streaming.box_pieces;
-  TensorMaps maps{work.streaming.is_flat
-                      ? map_of_rows(operands.input, launch.input, work.rows, tile.rows, box * piece,
-                                    swizzle_for(box))
-                      : map_of_windows(operands.input, launch.input, work, tile.rows)};
+  TensorMaps maps{work.streaming.is_flat ? map_of_rows(operands.input, launch.input, work.rows,
+                                                       tile.rows, box * piece, swizzle_for(box))
+                                         : map_of_windows(operands.input, launch.input, work,
+                                                          tile.rows + work.streaming.overhang)};
   if (launch.other)
     maps.other = map_of_rows(operands.other, *launch.other, work.rows, tile.rows, tile.columns,
                              CU_TENSOR_MAP_SWIZZLE_NONE);

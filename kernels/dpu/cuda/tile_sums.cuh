@@ -70,6 +70,8 @@ class Sums {
     // These come last, since any load would have to queue behind them.
     if (work_.spreads) {
       write<true>(rows);
+    } else if (work_.streaming.overhang > 0) {
+      write_without_overhang(rows);
     } else {
       write<false>(rows);
     }
@@ -116,16 +118,18 @@ class Sums {
 #pragma unroll
     for (int i = 0; i < 2 * groups; ++i) {
       const int down = i / groups * 8, further = i % groups * 4 * run;
-      if (row_ + down >= work_.rows || column_ + further >= work_.columns) continue;
+      const Bytes<run>& bytes = rows[i % groups].each[i / groups];
+      const bool is_there = row_ + down < work_.rows && column_ + further < work_.columns;
       if constexpr (spreads) {
-        spread(rows[i % groups].each[i / groups], row_ + down, column_ + further);
-      } else {
-        store(rows[i % groups].each[i / groups], output + further, times(down, work_.output.pitch));
+        spread(bytes, row_ + down, column_ + further, is_there);
+      } else if (is_there) {
+        store(bytes, output + further, times(down, work_.output.pitch));
       }
     }
   }
 
-  __device__ __forceinline__ void spread(const Bytes<run>& bytes, int row, int column) const {
+  __device__ __forceinline__ void spread(const Bytes<run>& bytes, int row, int column,
+                                         bool is_there) const {
     const auto [of_batch, grid_x] = split(row, work_.grid_width);
     const auto [frame, grid_y] = split(of_batch, work_.grid_height);
     const auto [phase, channel] = split(column, work_.columns_in_phase);
@@ -133,9 +137,26 @@ class Sums {
     const int y = (grid_y * work_.spread_y.stride) + phase_y - work_.spread_y.pad_before;
     const int x = (grid_x * work_.spread_x.stride) + phase_x - work_.spread_x.pad_before;
     const Extent& map = work_.output;
-    if (is_within(y, map.height) && is_within(x, map.width))
+    if (is_there && is_within(y, map.height) && is_within(x, map.width))
       store(bytes, operands_.output,
             times((((frame * map.height) + y) * map.width) + x, map.pitch) + channel);
+  }
+
+  /// A line of the grid has more pixels than the output's.
+  __device__ __forceinline__ void write_without_overhang(const Rows (&rows)[groups]) const {
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      const int row = row_ + (8 * half);
+      const auto [line, x] = split(row, work_.grid_width);
+      std::int8_t* const output =
+          operands_.output + times((line * work_.output.width) + x, work_.output.pitch) + column_;
+#pragma unroll
+      for (int group = 0; group < groups; ++group) {
+        if (row < work_.rows && x < work_.output.width &&
+            column_ + (group * 4 * run) < work_.columns)
+          store(rows[group].each[half], output, group * 4 * run);
+      }
+    }
   }
 
   const Convolution& work_;

@@ -18,7 +18,7 @@ __device__ inline Piece transposed(const Piece& pixels) {
 
 /// With a channel's neighbouring pixels in one word, a row of the window is one instruction.
 template <int stride, int strip>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(least_block_threads)
     depthwise(const Depthwise work, const Operands operands) {
   constexpr int side = Depthwise::side, channels = Depthwise::channels_in_thread;
   constexpr int across = stride == 1 ? 2 : 1, rows = ((strip - 1) * stride) + side;
@@ -107,15 +107,15 @@ class WindowAt {
 
   [[nodiscard]] __device__ int channel() const { return place_.rest * piece; }
 
-  /// Calls the function with each of some taps, and what it meets.
+  /// Calls the function with each of some taps, and what it meets. All loads of a burst are
+  /// under way before the first is used.
+  template <int burst = 5>
   __device__ void for_taps(int first, int step, unsigned padding, auto visit) const {
     const Extent& from = work_.input;
     const auto [y, x] = split(place_.whole, work_.width);
     const int top = (y * work_.y.stride) - work_.y.pad_before,
               left = (x * work_.x.stride) - work_.x.pad_before;
     const std::int8_t* const input = operands_.input + frame_start(operands_, from) + channel();
-    // All loads of a burst are under way before the first is used.
-    constexpr int burst = 5;
     for (; first < work_.taps; first += burst * step) {
       Piece met[burst];
 #pragma unroll
@@ -146,7 +146,7 @@ class WindowAt {
   Split place_;
 };
 
-static __global__ void __launch_bounds__(block_threads)
+static __global__ void __launch_bounds__(most_block_threads)
     max_pool(const Window work, const Operands operands) {
   take_turn(operands);
   if (thread_in_frame() >= work.items) return;
@@ -167,18 +167,17 @@ static __global__ void __launch_bounds__(block_threads)
   window.write(odd);
 }
 
-template <bool is_weighted>
-__global__ void __launch_bounds__(block_threads)
+template <bool is_weighted, int burst = 5>
+__global__ void __launch_bounds__(most_block_threads)
     sum_window(const Window work, const Operands operands) {
-  const auto [share, in_block] = split(thread_in_block(), work.items_in_block);
-  const int together = static_cast<int>(work.items_in_block.value),
-            shares = static_cast<int>(block_threads) / together;
-  const int item = (static_cast<int>(blockIdx.x) * together) + in_block;
+  const int shares = work.shares, together = static_cast<int>(blockDim.x) >> (__ffs(shares) - 1);
+  const int share = thread_in_block() >> (__ffs(together) - 1);
+  const int item = (static_cast<int>(blockIdx.x) * together) + (thread_in_block() & (together - 1));
   const WindowAt window(work, operands, item);
   int sums[piece]{};
   take_turn(operands);
   if (item < work.items) {
-    window.for_taps(share, shares, 0, [&](int tap, const Piece& met) {
+    window.for_taps<burst>(share, shares, 0, [&](int tap, const Piece& met) {
       if constexpr (is_weighted) {
         const std::size_t position =
             times(tap * static_cast<int>(work.pieces.value), piece) + window.channel();
@@ -191,11 +190,12 @@ __global__ void __launch_bounds__(block_threads)
   if (shares > 1) {
     auto* const parts = reinterpret_cast<int*>(shared_memory()) + threadIdx.x;
 #pragma unroll
-    for (int i = 0; i < piece; ++i) parts[i * block_threads] = sums[i];
+    for (int i = 0; i < piece; ++i) parts[i * least_block_threads] = sums[i];
     __syncthreads();
     for (int other = 1; share == 0 && other < shares; ++other) {
 #pragma unroll
-      for (int i = 0; i < piece; ++i) sums[i] += parts[(i * block_threads) + (other * together)];
+      for (int i = 0; i < piece; ++i)
+        sums[i] += parts[(i * least_block_threads) + (other * together)];
     }
   }
   if (share > 0 || item >= work.items) return;
@@ -207,7 +207,7 @@ __global__ void __launch_bounds__(block_threads)
       narrowed<Narrowing::Kind::exactly>(sums, work.narrowing, operands, window.channel()));
 }
 
-static __global__ void __launch_bounds__(block_threads)
+static __global__ void __launch_bounds__(most_block_threads)
     blend(const Blending work, const Operands operands) {
   take_turn(operands);
   if (thread_in_frame() >= work.items) return;

@@ -41,7 +41,7 @@ class Builder {
 
   void add(Launch launch);
   /// With so many threads for each frame.
-  void add(Launch launch, int threads);
+  void add(Launch launch, int threads, int largest_block = most_block_threads);
 
   const models::Network& network;
   const int batch;
@@ -66,9 +66,9 @@ struct Residual {
 };
 
 /// Whether it is computed as a product of matrices.
-bool is_convolution(const models::Network& network, const models::Layer& layer);
+bool is_convolution(const Builder& builder, const models::Layer& layer);
 /// Whether it is one that starts from a dense input of few channels.
-bool unfolds(const models::Network& network, const models::Layer& layer);
+bool unfolds(const Builder& builder, const models::Layer& layer);
 void add_convolution(Builder& builder, const models::Layer& layer, Place input, const Place& output,
                      const std::optional<Residual>& residual);
 

@@ -8,7 +8,6 @@ namespace kerngauge::dpu::gpu {
 namespace {
 
 using models::Layer;
-using models::Network;
 using models::Op;
 
 Place add_unfolding(Builder& builder, const Layer& layer, const Place& input,
@@ -32,9 +31,9 @@ Place add_unfolding(Builder& builder, const Layer& layer, const Place& input,
 }
 
 /// Whether it is within the limits of the copy engine's windows.
-bool can_stream(const Lowered& axis, int inputs) {
+bool can_stream(const Lowered& axis, int inputs, int overhang = 0) {
   const int lower = -axis.slide.pad_before;
-  const int upper = lower + ((axis.grid - 1) * axis.slide.stride) - (inputs - 1);
+  const int upper = lower + ((axis.grid + overhang - 1) * axis.slide.stride) - (inputs - 1);
   return std::min(lower, upper) >= INT8_MIN && std::max(lower, upper) <= INT8_MAX &&
          axis.slide.stride <= 8 && (axis.taps - 1) * axis.slide.dilation <= UINT8_MAX;
 }
@@ -66,15 +65,16 @@ std::optional<SmallStarts> small_starts(const Finish& finish) {
 
 }  // namespace
 
-bool is_convolution(const Network& network, const Layer& layer) {
-  return models::mixes_channels(layer.op) ||
-         (layer.op == Op::depthwise &&
-          layer.shape.channels > network.input_of(layer).shape.channels);
+bool is_convolution(const Builder& builder, const Layer& layer) {
+  if (layer.op != Op::depthwise) return models::mixes_channels(layer.op);
+  // Hopper's tensor cores are the faster way to a large window, though most of their weights are 0.
+  return layer.shape.channels > builder.network.input_of(layer).shape.channels ||
+         (builder.gpu.way == Way::wgmma && layer.x.stride == 1 && layer.x.kernel > Depthwise::side);
 }
 
-bool unfolds(const Network& network, const Layer& layer) {
-  if (!is_convolution(network, layer) || layer.op == Op::transposed_conv) return false;
-  const Layer& source = network.input_of(layer);
+bool unfolds(const Builder& builder, const Layer& layer) {
+  if (!is_convolution(builder, layer) || layer.op == Op::transposed_conv) return false;
+  const Layer& source = builder.network.input_of(layer);
   return source.op == Op::input && source.shape.channels <= piece / 2 && layer.y.dilation == 1 &&
          layer.x.dilation == 1;
 }
@@ -82,16 +82,22 @@ bool unfolds(const Network& network, const Layer& layer) {
 void add_convolution(Builder& builder, const Layer& layer, Place input, const Place& output,
                      const std::optional<Residual>& residual) {
   // A residual is read for every column, so there must be room in both.
-  const Filters filters(builder.network, layer,
+  const Filters filters(builder, layer,
                         std::min(output.room, residual ? residual->place.room : output.room));
   const Lowered &y = filters.y, &x = filters.x;
-  if (unfolds(builder.network, layer)) input = add_unfolding(builder, layer, input, filters);
+  if (unfolds(builder, layer)) input = add_unfolding(builder, layer, input, filters);
   const Finish finish = plan_sums(builder.network, layer, layer.weights.fix_point);
   const std::optional<SmallStarts> small = small_starts(finish);
+  const int overhang = (x.taps - 1) * x.slide.dilation;
   const Matrices matrices{
-      .rows = builder.batch * y.grid * x.grid,
+      .lines = builder.batch * y.grid,
+      .width = x.grid,
       .columns = filters.columns,
       .taps = y.taps * x.taps,
+      .taps_across = x.taps,
+      .overhang = x.slide.stride == 1 && !residual && can_stream(x, input.shape.width, overhang)
+                      ? overhang
+                      : 0,
       .pieces_in_tap = [&](int columns) { return filters.reach(columns).pieces; },
       .room = input.room / piece,
       .adds = residual.has_value(),
@@ -111,9 +117,9 @@ void add_convolution(Builder& builder, const Layer& layer, Place input, const Pl
                    .taps_across = x.taps,
                    .pieces = tiling.pieces,
                    .steps = tiling.steps,
-                   .grid_width = x.grid,
+                   .grid_width = x.grid + tiling.streaming.overhang,
                    .grid_height = y.grid,
-                   .rows = matrices.rows,
+                   .rows = tiling.rows,
                    .columns = filters.columns,
                    .panels = tiling.panels,
                    .tiles = tiling.count,

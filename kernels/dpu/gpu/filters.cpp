@@ -46,12 +46,12 @@ Lowered in_phases(models::Slide slide, int outputs) {
 
 }  // namespace
 
-Filters::Filters(const models::Network& network, const Layer& layer, int room)
+Filters::Filters(const Builder& builder, const Layer& layer, int room)
     : in_phase(room),
       layer_(layer),
-      inputs_(network.input_of(layer).shape.channels),
+      inputs_(builder.network.input_of(layer).shape.channels),
       groups_(layer.op == Op::depthwise ? inputs_ : layer.groups) {
-  if (unfolds(network, layer)) {
+  if (unfolds(builder, layer)) {
     choose_blocks();
   } else if (layer.op == Op::transposed_conv) {
     y = in_phases(layer.y, layer.shape.height);
@@ -64,8 +64,9 @@ Filters::Filters(const models::Network& network, const Layer& layer, int room)
 }
 
 void Filters::choose_blocks() {
-  // A tap costs about what 96 more bytes in it would, and writing a byte what reading five does.
-  constexpr int bytes_for_a_tap = 96, reads_for_a_write = 5;
+  // In bytes multiplied: loading a row of the window, writing a byte, and gathering a row of a
+  // block.
+  constexpr int for_a_load = 160, for_a_write = 7, for_a_gather = 60;
   const auto can_tile = [](const models::Slide& slide, int block) {
     return block == slide.kernel || block % slide.stride == 0;
   };
@@ -75,7 +76,8 @@ void Filters::choose_blocks() {
       const int taps = steps_in(layer_.y.kernel, down) * steps_in(layer_.x.kernel, across);
       const int run = across * inputs_,
                 pitch = taps > 1 ? pitch_for_taps(down * run) : padded(down * run);
-      const int cost = (taps * (pitch + bytes_for_a_tap)) + (reads_for_a_write * pitch);
+      const int cost = (steps_in(layer_.y.kernel, down) * (pitch + for_a_load)) +
+                       ((taps + for_a_write) * pitch) + (down * for_a_gather);
       if (!can_tile(layer_.y, down) || !can_tile(layer_.x, across) || cost >= least) continue;
       least = cost;
       y = in_blocks(layer_.y, layer_.shape.height, down);

@@ -21,7 +21,7 @@ struct Lowered {
 class Filters {
  public:
   /// Each phase gets so many columns.
-  Filters(const models::Network& network, const models::Layer& layer, int room);
+  Filters(const Builder& builder, const models::Layer& layer, int room);
 
   /// -1 for a column that only fills a piece or a panel.
   [[nodiscard]] int channel_of(int column) const;

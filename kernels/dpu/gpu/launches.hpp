@@ -14,7 +14,7 @@ namespace kerngauge::dpu::gpu {
 
 inline constexpr int piece = 16;
 /// The threads in a block of every kernel but the convolution's.
-inline constexpr unsigned block_threads = 128;
+inline constexpr int least_block_threads = 128, most_block_threads = 512;
 
 /// Divides numbers below 2^31 by a multiplication.
 struct Divisor {
@@ -89,6 +89,10 @@ struct Convolution {
   /// which is some pieces of one tap of each row.
   struct Streaming {
     int box_pieces = 0, stages = 0;
+    int left_bytes = 0;  ///< Of the rows in a stage.
+    /// If this is not 0, a stage has a whole row of the window, whose taps share one box with so
+    /// many more rows. Each line of the grid then has as many more pixels, which are not stored.
+    int overhang = 0, window_rows = 0;
     int slices[pieces_in_step / pieces_in_slice]{};  ///< The piece of a stage at which each starts.
     /// Whether the rows are the input's pixels.
     bool is_flat = false;
@@ -156,8 +160,8 @@ struct Window {
   Slide y, x;
   Divisor taps_across, pieces, width;
   int taps = 0, items = 0;
-  Divisor items_in_block;   ///< If that is less than a block, its threads share out the taps.
-  int factor = 1;           ///< Of the sum.
+  int shares = 1;  ///< The threads that share out the taps of an item. It is a power of two.
+  int factor = 1;  ///< Of the sum.
   std::size_t weights = 0;  ///< By tap and channel.
   Narrowing narrowing;
 };

@@ -46,7 +46,7 @@ class Planner {
   void look_ahead(std::size_t index) {
     const Layer& layer = layers_[index];
     builder_.layer_name = layer.name;
-    if (builder_.gpu.way == Way::wgmma && is_convolution(network_, layer) &&
+    if (builder_.gpu.way == Way::wgmma && is_convolution(builder_, layer) &&
         layer.y.kernel * layer.x.kernel > 1)
       is_tapped_[layer.inputs[0]] = true;
     if (layer.op == Op::concat && layer.axis == 2) place_parts(index);
@@ -125,7 +125,7 @@ class Planner {
                    const std::optional<Residual>& residual = {}) {
     builder_.layer_name = layer.name;
     const std::size_t input = layer.inputs[0];
-    add_convolution(builder_, layer, unfolds(network_, layer) ? *places_[input] : in_pieces(input),
+    add_convolution(builder_, layer, unfolds(builder_, layer) ? *places_[input] : in_pieces(input),
                     output, residual);
   }
 
@@ -165,7 +165,7 @@ class Planner {
 
   void compute(const Layer& layer, const Place& output) {
     const std::size_t first = layer.inputs[0];
-    if (is_convolution(network_, layer)) {
+    if (is_convolution(builder_, layer)) {
       add_product(layer, output);
     } else if (models::has_window(layer.op)) {
       add_window(builder_, layer, in_pieces(first), output);

@@ -22,20 +22,27 @@ int box_for(int pieces, const Matrices& matrices) {
 
 /// Shares out the shared memory. Even a lone block leaves half, for the next kernel's early start.
 void plan_streaming(Tiling& tiling, const Gpu& gpu) {
-  constexpr int most_stages = 8, fewest_stages = 3, barrier_bytes = 256;
+  constexpr int swizzled_bytes = 1024;
+  constexpr int most_stages = 12, fewest_stages = 3, barrier_bytes = 256;
   const Tile& tile = tiles.at(tiling.tile);
   const int together = std::clamp(steps_in(tiling.count, gpu.multiprocessors),
                                   std::min(2, tile.resident), tile.resident);
   const int room = (gpu.shared_bytes / together) - shared_for_the_driver - barrier_bytes;
-  const int left = tile.rows * Convolution::step_bytes,
-            right = tile.columns * Convolution::step_bytes;
+  Convolution::Streaming& streaming = tiling.streaming;
+  const int left = streaming.left_bytes =
+      streaming.overhang > 0
+          ? steps_in((tile.rows + streaming.overhang) * streaming.box_pieces * piece,
+                     swizzled_bytes) *
+                swizzled_bytes
+          : tile.rows * Convolution::step_bytes;
+  const int right = tile.columns * Convolution::step_bytes;
   tiling.blocks = std::min(tiling.count, together * gpu.multiprocessors);
   // A block stays with one panel only if the blocks are a multiple of the panels.
   const int in_whole_rows = tiling.blocks / tiling.panels * tiling.panels;
-  Convolution::Streaming& streaming = tiling.streaming;
   streaming.keeps_weights =
       room - (tiling.steps * right) >= fewest_stages * left && in_whole_rows > 0 &&
-      steps_in(tiling.count, in_whole_rows) <= 1.05 * steps_in(tiling.count, tiling.blocks);
+      steps_in(tiling.count, in_whole_rows) <=
+          (streaming.overhang > 0 ? 2 : 1.05) * steps_in(tiling.count, tiling.blocks);
   if (streaming.keeps_weights) tiling.blocks = in_whole_rows;
   const int kept = streaming.keeps_weights ? tiling.steps * right : 0;
   const int in_stage = streaming.keeps_weights ? left : left + right;
@@ -48,7 +55,7 @@ void plan_streaming(Tiling& tiling, const Gpu& gpu) {
   }
 }
 
-Tiling tiling_with(std::size_t index, const Matrices& matrices, const Gpu& gpu) {
+Tiling tiling_with(std::size_t index, int overhang, const Matrices& matrices, const Gpu& gpu) {
   const Tile& tile = tiles.at(index);
   Tiling tiling{.tile = index,
                 .pieces_in_tap = matrices.pieces_in_tap(tile.columns),
@@ -60,7 +67,10 @@ Tiling tiling_with(std::size_t index, const Matrices& matrices, const Gpu& gpu) 
   constexpr int slice = Convolution::pieces_in_slice;
   tiling.pieces = steps_in(matrices.taps * tiling.pieces_in_tap, slice) * slice;
   tiling.steps = steps_in(tiling.pieces, Convolution::pieces_in_step);
-  tiling.count = steps_in(matrices.rows, tile.rows) * tiling.panels;
+  tiling.streaming.overhang = overhang;
+  tiling.streaming.window_rows = matrices.taps / matrices.taps_across;
+  tiling.rows = matrices.lines * (matrices.width + overhang);
+  tiling.count = steps_in(tiling.rows, tile.rows) * tiling.panels;
   if (tile.streams()) {
     plan_streaming(tiling, gpu);
   } else {
@@ -75,8 +85,10 @@ Tiling tiling_with(std::size_t index, const Matrices& matrices, const Gpu& gpu) 
 double clocks_of(const Tiling& tiling, const Matrices& matrices, const Gpu& gpu) {
   const Tile& tile = tiles.at(tiling.tile);
   const double each = steps_in(tiling.count, gpu.multiprocessors);
-  const double work = ((tile.rows + tile.columns) * tiling.pieces * piece / 50.0) +
-                      (tile.rows * tile.columns / (matrices.adds ? 8.0 : 12.0)) + tile.rows;
+  const double work =
+      (((tiling.streaming.overhang > 0 ? tile.rows / 2 : tile.rows) + tile.columns) *
+       tiling.pieces * piece / 50.0) +
+      (tile.rows * tile.columns / (matrices.adds ? 8.0 : 12.0)) + tile.rows;
   return (each * work) + (steps_in(tiling.count, tiling.blocks) * ((tiling.steps * 150) + 500));
 }
 
@@ -90,7 +102,12 @@ Tiling choose_tiling(const Matrices& matrices, const Gpu& gpu) {
   for (std::size_t index = 0; index < tiles.size(); ++index) {
     const Tile& tile = tiles.at(index);
     if (tile.way != way || (matrices.rounds_exactly && !tile.rounds_exactly())) continue;
-    candidates.push_back(tiling_with(index, matrices, gpu));
+    candidates.push_back(tiling_with(index, 0, matrices, gpu));
+    if (tile.streams() && matrices.overhang > 0 && !getenv("NO_SLIDE")) {
+      const Tiling sharing = tiling_with(index, matrices.overhang, matrices, gpu);
+      if (sharing.streaming.keeps_weights && sharing.pieces_in_tap == sharing.streaming.box_pieces)
+        candidates.push_back(sharing);
+    }
     if (gpu.forced_tile == index) return candidates.back();
   }
   return std::ranges::min(candidates, {},

@@ -53,7 +53,9 @@ struct Gpu {
 };
 
 struct Matrices {
-  int rows = 1, columns = 1, taps = 1;
+  int lines = 1, width = 1;  ///< Of the grid, whose pixels are the rows.
+  int columns = 1, taps = 1, taps_across = 1;
+  int overhang = 0;  ///< As in `Streaming`, if the window allows one.
   /// For panels of so many columns. Only groups make it depend on that.
   std::function<int(int)> pieces_in_tap;
   int room = 1;  ///< The pieces of an input pixel that may be read.
@@ -64,7 +66,7 @@ struct Matrices {
 struct Tiling {
   std::size_t tile = 0;
   int pieces_in_tap = 0, pieces = 0, steps = 0;
-  int panels = 0, count = 0, blocks = 0, shared_bytes = 0;
+  int rows = 0, panels = 0, count = 0, blocks = 0, shared_bytes = 0;
   Convolution::Streaming streaming;
 };
 

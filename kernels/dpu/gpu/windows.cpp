@@ -23,11 +23,11 @@ bool is_three_by_three(const Layer& layer) {
     return slide.kernel == Depthwise::side && slide.stride == layer.y.stride &&
            (slide.stride == 1 || (slide.stride == 2 && slide.dilation == 1));
   };
-  return layer.op == Op::depthwise && suits(layer.y) && suits(layer.x);
+  return suits(layer.y) && suits(layer.x);
 }
 
-void add_depthwise(Builder& builder, const Layer& layer, const Finish& finish, const Place& input,
-                   const Place& output) {
+void add_depthwise(Builder& builder, const Layer& layer, const models::Values& by_tap,
+                   const Finish& finish, const Place& input, const Place& output) {
   constexpr std::size_t side = Depthwise::side, word = 4;
   const std::size_t channels = size_of(layer.shape.channels);
   const int words = steps_in(layer.shape.channels, Depthwise::channels_in_thread);
@@ -35,8 +35,7 @@ void add_depthwise(Builder& builder, const Layer& layer, const Finish& finish, c
   models::Values weights(side * in_row * word);
   for (std::size_t tap = 0; tap < side * side; ++tap) {
     for (std::size_t c = 0; c < channels; ++c)
-      weights[(((tap / side * in_row) + c) * word) + (tap % side)] =
-          layer.weights.values[(tap * channels) + c];
+      weights[(((tap / side * in_row) + c) * word) + (tap % side)] = by_tap[(tap * channels) + c];
   }
   const auto groups_along = [](const models::Slide& slide, int outputs, int in_group) {
     return slide.dilation * steps_in(outputs, in_group * slide.dilation);
@@ -66,7 +65,7 @@ void add_depthwise(Builder& builder, const Layer& layer, const Finish& finish, c
                        .items = items_with(strip),
                        .weights = builder.add_constants(weights),
                        .narrowing = builder.narrowing(layer, finish)};
-  builder.add({work, input, output}, work.items);
+  builder.add({work, input, output}, work.items, least_block_threads);
 }
 
 std::size_t add_weights_by_tap(Builder& builder, const Layer& layer, int taps) {
@@ -110,33 +109,33 @@ void add_window(Builder& builder, const Layer& layer, const Place& input, const 
       add_copy(builder, output, output, function);
     return;
   }
-  if (layer.op == Op::depthwise) {
-    const Finish finish = plan_sums(builder.network, layer, layer.weights.fix_point);
-    if (is_three_by_three(layer) && finish.rounding.kind != Rounding::Kind::exactly) {
-      add_depthwise(builder, layer, finish, input, output);
-      return;
-    }
-    work.kind = Window::Kind::weighted;
-    work.weights = add_weights_by_tap(builder, layer, work.taps);
-    work.narrowing = builder.narrowing(layer, finish);
-  } else {
-    const models::Reciprocal factor = models::average_factor(layer);
-    work.kind = Window::Kind::average;
-    work.factor = factor.numerator;
-    work.narrowing = builder.narrowing(layer, plan_sums(builder.network, layer, factor.shift));
+  const bool is_weighted = layer.op == Op::depthwise;
+  const models::Reciprocal factor =
+      is_weighted ? models::Reciprocal{1, layer.weights.fix_point} : models::average_factor(layer);
+  const Finish finish = plan_sums(builder.network, layer, factor.shift);
+  if (is_three_by_three(layer) && finish.rounding.kind != Rounding::Kind::exactly) {
+    const models::Values alike(size_of(work.taps * layer.shape.channels),
+                               static_cast<std::int8_t>(factor.numerator));
+    add_depthwise(builder, layer, is_weighted ? layer.weights.values : alike, finish, input,
+                  output);
+    return;
   }
+  work.kind = is_weighted ? Window::Kind::weighted : Window::Kind::average;
+  work.factor = factor.numerator;
+  work.narrowing = builder.narrowing(layer, finish);
+  if (is_weighted) work.weights = add_weights_by_tap(builder, layer, work.taps);
   constexpr int most_shares = 32, fewest_taps = 4;
   int shares = 1;
   while (shares < most_shares && work.taps >= 2 * shares * fewest_taps &&
          !fills_the_gpu(builder, work.items * shares))
     shares *= 2;
-  work.items_in_block = static_cast<int>(block_threads) / shares;
-  builder.add(
-      {.work = work,
-       .input = input,
-       .output = output,
-       .shared_bytes = shares > 1 ? static_cast<int>(block_threads * piece * sizeof(int)) : 0},
-      work.items * shares);
+  work.shares = shares;
+  constexpr int shared_bytes = least_block_threads * piece * static_cast<int>(sizeof(int));
+  builder.add({.work = work,
+               .input = input,
+               .output = output,
+               .shared_bytes = shares > 1 ? shared_bytes : 0},
+              work.items * shares, shares > 1 ? least_block_threads : most_block_threads);
 }
 
 void add_blending(Builder& builder, const Layer& layer, const Place& input, const Place& output) {
