@@ -26,7 +26,7 @@ struct uint4 {
 };
 struct {
   unsigned x, y;
-} threadIdx, blockIdx, blockDim, gridDim;
+} threadIdx, blockIdx, gridDim;
 
 /// A thread of a block, which runs until its next barrier.
 struct Fibre {
@@ -188,7 +188,6 @@ void run_launch(Launch launch, const Operands& operands) {
         return [&, chosen] { chosen(work, operands); };
       },
       launch.work);
-  blockDim = {launch.threads, 1};
   gridDim = {launch.blocks, launch.frames};
   for (blockIdx.y = 0; blockIdx.y < gridDim.y; ++blockIdx.y) {
     for (blockIdx.x = 0; blockIdx.x < gridDim.x; ++blockIdx.x) {

@@ -6,7 +6,6 @@
 #include "devices/module.hpp"
 #include "kernels/dpu/runner_attributes.hpp"
 #include "models/reference.hpp"
-#include "models/zoo/zoo.hpp"
 #include "tests/dpu/emulated_gpu.hpp"
 #include "tests/dpu/random_networks.hpp"
 #include "tests/dpu/support.hpp"
@@ -47,7 +46,7 @@ void expect_emulation_to_match(const models::Network& network, int batch, const 
 }
 
 TEST(EmulatedGpu, RandomNetworksEqualTheReference) {
-  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+  for (std::uint64_t seed = 0; seed < 3 * gpu::tiles.size(); ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
     const models::Network network = seed % 2 == 0 ? random_network(dice) : random_chain(dice);
@@ -57,6 +56,138 @@ TEST(EmulatedGpu, RandomNetworksEqualTheReference) {
                               {.way = gpu::tiles.at(tile).way,
                                .multiprocessors = dice.one_of({1, 2, 100}),
                                .forced_tile = tile});
+  }
+}
+
+template <class Work>
+std::vector<Work> all_of_kind(const gpu::Program& program) {
+  std::vector<Work> works;
+  for (const gpu::Launch& launch : program.launches) {
+    if (const Work* const work = std::get_if<Work>(&launch.work)) works.push_back(*work);
+  }
+  return works;
+}
+
+constexpr gpu::Gpu hopper{.way = gpu::Way::wgmma, .multiprocessors = 132};
+
+models::Network seeded(const std::vector<models::Map>& outputs) {
+  models::Network network = finish(outputs);
+  models::seed_weights(network);
+  return network;
+}
+
+TEST(EmulatedGpu, OddLayersEqualTheReference) {
+  for (const gpu::Way way : {gpu::Way::dp4a, gpu::Way::wgmma})
+    expect_emulation_to_match(odd_layers(), 3, {.way = way, .multiprocessors = 2});
+}
+
+TEST(GpuPlan, AResidualBlockIsOneKernelForEachConvolution) {
+  const models::Map input = models::Map::image(14, 14, models::Activation::relu, 64);
+  const models::Map sum =
+      input.conv(16).conv(64, 3, models::linear).add(input, models::Activation::relu);
+  const gpu::Program program = gpu::plan_program(seeded({sum}), 8, hopper);
+  const auto convolutions = all_of_kind<gpu::Convolution>(program);
+  ASSERT_EQ(program.launches.size(), 2);
+  ASSERT_EQ(convolutions.size(), 2);
+  EXPECT_FALSE(convolutions[0].adds);
+  EXPECT_TRUE(convolutions[1].adds);
+}
+
+TEST(GpuPlan, AnImageIsUnfoldedAlsoInACompiledGraph) {
+  const auto graph = compiled(seeded({models::Map::image(32, 32).conv(64, {7, 2})}));
+  const gpu::Program program =
+      gpu::plan_program(models::read_subgraph(dpu_part(*graph)), 1, hopper);
+  ASSERT_EQ(program.launches.size(), 2);
+  EXPECT_EQ(all_of_kind<gpu::Unfolding>(program).size(), 1);
+  EXPECT_LE(all_of_kind<gpu::Convolution>(program).at(0).pieces,
+            16);  // And not one for each of 49 taps.
+}
+
+TEST(GpuPlan, AConcatenationCopiesOnlyThePartsWithoutWholePieces) {
+  const auto moves_for = [](int channels) {
+    const models::Map input = models::Map::image(9, 9, models::Activation::relu, 32);
+    const models::Map joined = concat({input.conv(32), input.conv(channels), input.conv(16)});
+    return all_of_kind<gpu::Move>(gpu::plan_program(seeded({joined.conv(16)}), 1, hopper)).size();
+  };
+  EXPECT_EQ(moves_for(48), 0);
+  EXPECT_EQ(moves_for(40), 2);
+}
+
+TEST(GpuPlan, GroupedAndTransposedLayersMultiplyNoMoreThanTheirOwnTaps) {
+  const auto input = [] { return models::Map::image(20, 20, models::Activation::relu, 1024); };
+  models::Network network = seeded({input().conv(1024, 3)});
+  network.layers[1].groups = 8;
+  network.layers[1].weights.values.resize(network.weight_count(network.layers[1]));
+  const auto pieces_of = [](const models::Network& one) {
+    return all_of_kind<gpu::Convolution>(gpu::plan_program(one, 4, hopper)).at(0).pieces;
+  };
+  EXPECT_EQ(pieces_of(network), 9 * 1024 / 8 / gpu::piece);
+  EXPECT_EQ(pieces_of(seeded({input().transposed_conv(32, 4, 2)})), 2 * 2 * 1024 / gpu::piece);
+}
+
+TEST(GpuPlan, MapsUseTheSameMemoryAgainButNeverAnInputs) {
+  models::Map map = models::Map::image(16, 16, models::Activation::relu, 64);
+  for (int i = 0; i < 12; ++i) map = map.conv(64);
+  const gpu::Program program = gpu::plan_program(seeded({map}), 2, hopper);
+  EXPECT_EQ(program.places.bytes, 3 * 2 * 16 * 16 * 64);
+  for (const gpu::Launch& launch : program.launches)
+    EXPECT_NE(program.offset_of(launch.output), program.offset_of(program.inputs[0]));
+}
+
+TEST(GpuPlan, RefusesABatchThatTheKernelsCannotCount) {
+  const models::Network network = seeded({models::Map::image(1024, 1024).conv(64)});
+  EXPECT_THAT([&] { gpu::plan_program(network, 1000, hopper); },
+              testing::ThrowsMessage<UsageError>(
+                  HasSubstr("can have 511 frames in a batch on a GPU, not 1000")));
+}
+
+gpu::Matrices matrices(int rows, int columns, int channels, int side = 1) {
+  return {.lines = rows / 16,
+          .width = 16,
+          .columns = columns,
+          .taps = side * side,
+          .taps_across = side,
+          .overhang = side - 1,
+          .pieces_in_tap = [=](int) { return gpu::pieces_in(channels); },
+          .room = gpu::pieces_in(channels)};
+}
+
+TEST(GpuTiles, LittleWorkIsCutSmallAndMuchWorkLarge) {
+  const auto area = [](const gpu::Matrices& work) {
+    const gpu::Tile& tile = gpu::tiles.at(gpu::choose_tiling(work, hopper).tile);
+    return tile.rows * tile.columns;
+  };
+  EXPECT_LE(area(matrices(64, 512, 512, 3)), 64 * 64);
+  EXPECT_GE(area(matrices(50000, 512, 512, 3)), 128 * 128);
+  EXPECT_EQ(gpu::tiles.at(gpu::choose_tiling(matrices(1000000, 16, 64), hopper).tile).columns, 32);
+}
+
+TEST(GpuTiles, WhatTheCopyEngineCannotDoGoesToMma) {
+  gpu::Matrices work = matrices(4096, 64, 64, 3);
+  work.can_stream = false;
+  EXPECT_EQ(gpu::tiles.at(gpu::choose_tiling(work, hopper).tile).way, gpu::Way::mma);
+  work.rounds_exactly = true;
+  EXPECT_TRUE(gpu::tiles.at(gpu::choose_tiling(work, hopper).tile).rounds_exactly());
+}
+
+TEST(GpuTiles, EveryTilingFitsItsGpu) {
+  // The most shared memory of a block on the smallest GPU of each way.
+  constexpr std::array most_shared{48 * 1024, 99 * 1024, 227 * 1024};
+  Dice dice(1);
+  for (std::size_t trial = 0; trial < 3000; ++trial) {
+    const std::size_t index = trial % gpu::tiles.size();
+    const gpu::Tile& tile = gpu::tiles.at(index);
+    const gpu::Matrices work =
+        matrices(16 << dice.between(0, 16), 16 * dice.between(1, 300),
+                 dice.between(1, 1 << dice.between(4, 11)), dice.between(1, 7));
+    const gpu::Tiling tiling = gpu::choose_tiling(
+        work,
+        {.way = tile.way, .multiprocessors = dice.one_of({16, 114, 132}), .forced_tile = index});
+    ASSERT_LE(tiling.shared_bytes, most_shared.at(static_cast<std::size_t>(tile.way))) << trial;
+    ASSERT_THAT(tiling.blocks, testing::AllOf(testing::Ge(1), testing::Le(tiling.count))) << trial;
+    // With fewer stages, or a block that changes its kept panel, a kernel would hang or be wrong.
+    ASSERT_GE(tile.streams() ? tiling.streaming.stages : tile.stages, 2) << trial;
+    ASSERT_TRUE(!tiling.streaming.keeps_weights || tiling.blocks % tiling.panels == 0) << trial;
   }
 }
 
@@ -119,6 +250,14 @@ TEST_F(CudaRunner, RandomNetworksEqualTheReferenceInEveryWay) {
     });
     unsetenv(without);
   }
+}
+
+TEST_F(CudaRunner, OddLayersEqualTheReference) {
+  const models::Network network = odd_layers();
+  const auto graph = models::write_graph(network);
+  expect_the_reference(network, 3, [&](const std::vector<Values>& inputs) {
+    return run_with_own_buffers(*open(*graph, 3), inputs);
+  });
 }
 
 TEST_F(CudaRunner, TakesACallersOwnBuffersWithMoreFramesThanABatch) {

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <utility>
 
+#include "models/arithmetic.hpp"
 #include "models/builder.hpp"
 #include "models/reference.hpp"
 
@@ -92,6 +93,36 @@ Network random_chain(Dice& dice) {
         std::gcd(8, std::gcd(layer.shape.channels, network.input_of(layer).shape.channels));
     layer.weights.values.resize(network.weight_count(layer));
   }
+  return network;
+}
+
+Network odd_layers() {
+  const Map image = Map::image(5, 6, Activation::none, 20);
+  Network network = finish({image.conv(20, {3, 1, Padding::same, 200})});
+  models::seed_weights(network);
+  const models::Shape shape = network.layers[1].shape;
+  const auto append = [&](Op op, std::vector<std::size_t> inputs, models::Shape own,
+                          int fix_point = 4) {
+    network.layers.push_back({.name = "odd" + std::to_string(10 + network.layers.size()),
+                              .op = op,
+                              .inputs = std::move(inputs),
+                              .shape = own,
+                              .fix_point = fix_point});
+    return network.layers.size() - 1;
+  };
+  const std::size_t constant = append(Op::constant, {}, {5, 1, 1});
+  network.layers.back().weights = {{3, -7, 50, -128, 127}, 4};
+  const std::size_t gate = append(Op::hard_sigmoid, {1}, shape);
+  models::set_hard_sigmoid(network.layers.back(), 4);
+  const std::size_t swish = append(Op::multiply, {1, gate}, shape);
+  const std::size_t sum = append(Op::add, {swish, constant, gate}, shape, 3);
+  const std::size_t rows = append(Op::concat, {sum, 0}, {10, 6, 20}, 3);
+  network.layers.back().axis = 0;
+  const std::size_t columns = append(Op::concat, {rows, rows}, {10, 12, 20}, 3);
+  network.layers.back().axis = 1;
+  const std::size_t reshaped = append(Op::reshape, {columns}, {10, 5, 48}, 3);
+  network.outputs = {append(Op::add, {reshaped, reshaped}, {10, 5, 48}, 2),
+                     append(Op::reshape, {swish}, {1, 1, 600})};
   return network;
 }
 

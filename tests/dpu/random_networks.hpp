@@ -25,5 +25,7 @@ class Dice {
 models::Network random_network(Dice& dice);
 /// Layers that feed each other, so that maps are fused, joined in place and used again.
 models::Network random_chain(Dice& dice);
+/// What the zoo lacks: constants, reshapes, hard swishes, joins of rows, and far dilations.
+models::Network odd_layers();
 
 }  // namespace kerngauge::test

@@ -77,7 +77,7 @@ class Loader {
     }
 #pragma unroll
     for (int line = 0; line < columns; line += lines_at_once) {
-      if (lines_at_once <= columns || own_line() < columns)
+      if (columns % lines_at_once == 0 || line + own_line() < columns)
         start_copy(to + ((rows + line) * line_bytes),
                    weights_ + (line * Convolution::pieces_in_step));
     }

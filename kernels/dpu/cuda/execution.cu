@@ -16,7 +16,7 @@ int built_for() {
 }
 
 /// Graphs keep the overlap of kernels from CUDA 12.3 on.
-bool can_overlap() { return CUDART_VERSION >= 12030 && built_for() >= 90 && !getenv("NO_PDL"); }
+bool can_overlap() { return CUDART_VERSION >= 12030 && built_for() >= 90; }
 
 void enqueue_work(cuda::Queue& queue, const cudaLaunchConfig_t& shape, const Launch& /*launch*/,
                   const auto& work, const Operands& operands) {
@@ -90,8 +90,8 @@ Execution::Graph Execution::capture(bool stamps_the_end) const {
   check(cudaStreamBeginCapture(queue_.stream(), cudaStreamCaptureModeThreadLocal),
         "capturing a graph");
   for (std::size_t i = 0; i < launches.size(); ++i) {
-    Operands operands = program().operands(i, maps_.get(), loaded_->constants.get(), stamps_.get());
-    if (getenv("NO_BACK")) operands.backwards = false;
+    const Operands operands =
+        program().operands(i, maps_.get(), loaded_->constants.get(), stamps_.get());
     enqueue_kernel(queue_, launches[i], operands, overlaps && i > 0);
   }
   if (stamps_the_end)

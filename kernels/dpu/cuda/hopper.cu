@@ -199,25 +199,44 @@ __device__ inline void release(Barrier emptied) {
   if (threadIdx.x % warp_threads == 0) emptied.arrive();
 }
 
+constexpr int in_slice = Convolution::pieces_in_slice, in_step = Convolution::pieces_in_step;
+
+/// Starts the products of so many pieces. The function gives the rows from a piece on.
+template <int pieces, int count>
+__device__ void start_products(int (&sums)[count], auto left_from, unsigned right) {
+  begin_products();
+#pragma unroll
+  for (int index = 0; index < pieces; index += in_slice)
+    start_multiply_add<count>(sums, left_from(index), Descriptor(in_step).at(right, index));
+  end_group_of_products();
+}
+
+/// The same for up to a step, and it waits for them. A branch among the instructions of one group
+/// would make each wait for the one before, so each count has code of its own.
+template <int most, int count>
+__device__ void multiply_add(int (&sums)[count], auto left_from, unsigned right, int pieces) {
+  if constexpr (most > in_slice) {
+    if (pieces < most) {
+      multiply_add<most - in_slice>(sums, left_from, right, pieces);
+      return;
+    }
+  }
+  start_products<most>(sums, left_from, right);
+  wait_for_products<0>();
+  pin(sums);
+}
+
 /// Goes through all steps of a tile.
 template <int rows, int columns>
 __device__ void multiply_steps(int (&sums)[columns / 2], Ring<rows, columns>& ring,
                                const Convolution& work, int first_row) {
-  constexpr int in_slice = Convolution::pieces_in_slice, in_step = Convolution::pieces_in_step;
   const int box = work.streaming.box_pieces;
-  const Descriptor left(box), right(in_step);
-  const auto start_step = [&](int step, auto pieces) {
-    begin_products();
-#pragma unroll
-    for (int index = 0; index < pieces; index += in_slice) {
-      start_multiply_add<columns / 2>(
-          sums,
-          left.at(ring.left() + (first_row * box * piece), work.streaming.slices[index / in_slice]),
-          right.at(ring.right(step), index));
-    }
-    end_group_of_products();
+  const auto left_from = [&, left = Descriptor(box)](int index) {
+    return left.at(ring.left() + (first_row * box * piece),
+                   work.streaming.slices[index / in_slice]);
   };
-  const int whole_steps = work.pieces >> 3U, rest = work.pieces & (in_step - 1);
+  const int rest = work.pieces & (in_step - 1),
+            whole_steps = rest == 0 ? work.steps : work.steps - 1;
   pin(sums);
   if (whole_steps > 0) {
     // A step's stage is released once the next step is under way.
@@ -226,7 +245,7 @@ __device__ void multiply_steps(int (&sums)[columns / 2], Ring<rows, columns>& ri
 #pragma unroll 1
     do {
       ring.wait_until_filled();
-      start_step(step, std::integral_constant<int, in_step>{});
+      start_products<in_step>(sums, left_from, ring.right(step));
       wait_for_products<1>();
       if (step > 0) release(spent);
       spent = ring.emptied();
@@ -238,59 +257,32 @@ __device__ void multiply_steps(int (&sums)[columns / 2], Ring<rows, columns>& ri
   }
   if (rest == 0) return;
   ring.wait_until_filled();
-  // A branch among the instructions of one group would make each wait for the one before.
-  const auto last_step = [&](auto pieces) {
-    start_step(whole_steps, pieces);
-    wait_for_products<0>();
-    pin(sums);
-  };
-  if (rest == in_slice) {
-    last_step(std::integral_constant<int, in_slice>{});
-  } else if (rest == 2 * in_slice) {
-    last_step(std::integral_constant<int, 2 * in_slice>{});
-  } else {
-    last_step(std::integral_constant<int, 3 * in_slice>{});
-  }
+  multiply_add<in_step - in_slice>(sums, left_from, ring.right(whole_steps), rest);
   release(ring.emptied());
   ring.advance();
 }
 
-/// The same where a stage has a row of the window. A tap is the same lines, from further down: the
-/// swizzle goes by the address, so a matrix may start at any line.
+/// The same where a stage has a row of the window. The next tap is the same lines from one further
+/// down: the swizzle goes by the address, so a matrix may start at any line.
 template <int rows, int columns>
 __device__ void multiply_window_rows(int (&sums)[columns / 2], Ring<rows, columns>& ring,
                                      const Convolution& work, int first_row) {
-  constexpr int in_slice = Convolution::pieces_in_slice, in_step = Convolution::pieces_in_step;
-  const int box = work.streaming.box_pieces,
-            in_row = static_cast<int>(work.taps_across.value) * box;
-  const Descriptor left(box), right(in_step);
-  Barrier spent{};
-  int row = 0, index = 0;
+  const int box = work.streaming.box_pieces, in_row = (work.streaming.overhang + 1) * box;
+  const Descriptor left(box);
+  unsigned right = ring.kept_right();
   pin(sums);
 #pragma unroll 1
-  do {
+  for (int row = 0; row < work.streaming.window_rows; ++row) {
     ring.wait_until_filled();
-    int done = 0;
 #pragma unroll 1
-    do {
-      begin_products();
-      start_multiply_add<columns / 2>(
-          sums,
-          left.at(ring.left() + (first_row * box * piece),
-                  done + ((done & -box) * (work.x.dilation - 1))),
-          right.at(ring.kept_right(), ((index & -in_step) * columns) + (index & (in_step - 1))));
-      end_group_of_products();
-      index += in_slice;
-      done += in_slice;
-    } while (done < in_row);
-    wait_for_products<1>();
-    if (row > 0) release(spent);
-    spent = ring.emptied();
+    for (int done = 0; done < in_row; done += in_step, right += ring.right_bytes) {
+      const unsigned start = ring.left() + (((first_row * box) + done) * piece);
+      multiply_add<in_step>(
+          sums, [&](int index) { return left.at(start, index); }, right, in_row - done);
+    }
+    release(ring.emptied());
     ring.advance();
-  } while (++row < work.streaming.window_rows);
-  wait_for_products<0>();
-  pin(sums);
-  release(spent);
+  }
 }
 
 template <int rows, int columns>

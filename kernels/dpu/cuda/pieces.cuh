@@ -47,7 +47,7 @@ __device__ inline int thread_in_block() {
   return static_cast<int>(threadIdx.x);
 }
 __device__ inline int thread_in_frame() {
-  return static_cast<int>((blockIdx.x * blockDim.x) + threadIdx.x);
+  return static_cast<int>((blockIdx.x * block_threads) + threadIdx.x);
 }
 __device__ inline int frame_of_block(const Operands& operands) {
   return static_cast<int>(operands.backwards ? gridDim.y - 1 - blockIdx.y : blockIdx.y);

@@ -8,11 +8,9 @@
 namespace kerngauge::dpu::gpu {
 
 template <int unit>
-__global__ void __launch_bounds__(most_block_threads)
-    move(const Move work, const Operands operands) {
+__global__ void __launch_bounds__(block_threads) move(const Move work, const Operands operands) {
   using Unit = std::conditional_t<unit == 1, std::uint8_t, Bytes<unit == 1 ? 4 : unit>>;
-  constexpr int count = Move::units_in_thread;
-  const auto apart = static_cast<int>(blockDim.x);
+  constexpr int count = Move::units_in_thread, apart = block_threads;
   const int first = (static_cast<int>(blockIdx.x) * count * apart) + thread_in_block();
   const auto frame = static_cast<std::size_t>(frame_of_block(operands));
   unsigned from[count]{}, to[count]{};
@@ -70,7 +68,7 @@ __device__ inline unsigned bytes_before(int count) {
   return __funnelshift_lc(~0U, 0, max(8 * count, 0));
 }
 
-static __global__ void __launch_bounds__(most_block_threads)
+static __global__ void __launch_bounds__(block_threads)
     unfold(const Unfolding work, const Operands operands) {
   take_turn(operands);
   if (thread_in_frame() >= work.items) return;
@@ -98,7 +96,7 @@ static __global__ void __launch_bounds__(most_block_threads)
         (times(frame_of_block(operands), work.items) + thread_in_frame()) * piece);
 }
 
-static __global__ void __launch_bounds__(most_block_threads)
+static __global__ void __launch_bounds__(block_threads)
     combine_pair(const Pair work, const Operands operands) {
   take_turn(operands);
   if (thread_in_frame() >= work.items) return;
@@ -122,7 +120,7 @@ static __global__ void __launch_bounds__(most_block_threads)
   store(bytes, operands.output, position(work.output));
 }
 
-static __global__ void __launch_bounds__(most_block_threads)
+static __global__ void __launch_bounds__(block_threads)
     combine(const Combination work, const Operands operands) {
   take_turn(operands);
   if (thread_in_frame() >= work.items) return;

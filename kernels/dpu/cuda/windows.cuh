@@ -18,7 +18,7 @@ __device__ inline Piece transposed(const Piece& pixels) {
 
 /// With a channel's neighbouring pixels in one word, a row of the window is one instruction.
 template <int stride, int strip>
-__global__ void __launch_bounds__(least_block_threads)
+__global__ void __launch_bounds__(block_threads)
     depthwise(const Depthwise work, const Operands operands) {
   constexpr int side = Depthwise::side, channels = Depthwise::channels_in_thread;
   constexpr int across = stride == 1 ? 2 : 1, rows = ((strip - 1) * stride) + side;
@@ -146,7 +146,7 @@ class WindowAt {
   Split place_;
 };
 
-static __global__ void __launch_bounds__(most_block_threads)
+static __global__ void __launch_bounds__(block_threads)
     max_pool(const Window work, const Operands operands) {
   take_turn(operands);
   if (thread_in_frame() >= work.items) return;
@@ -168,9 +168,9 @@ static __global__ void __launch_bounds__(most_block_threads)
 }
 
 template <bool is_weighted, int burst = 5>
-__global__ void __launch_bounds__(most_block_threads)
+__global__ void __launch_bounds__(block_threads)
     sum_window(const Window work, const Operands operands) {
-  const int shares = work.shares, together = static_cast<int>(blockDim.x) >> (__ffs(shares) - 1);
+  const int shares = work.shares, together = block_threads >> (__ffs(shares) - 1);
   const int share = thread_in_block() >> (__ffs(together) - 1);
   const int item = (static_cast<int>(blockIdx.x) * together) + (thread_in_block() & (together - 1));
   const WindowAt window(work, operands, item);
@@ -190,24 +190,28 @@ __global__ void __launch_bounds__(most_block_threads)
   if (shares > 1) {
     auto* const parts = reinterpret_cast<int*>(shared_memory()) + threadIdx.x;
 #pragma unroll
-    for (int i = 0; i < piece; ++i) parts[i * least_block_threads] = sums[i];
+    for (int i = 0; i < piece; ++i) parts[i * block_threads] = sums[i];
     __syncthreads();
     for (int other = 1; share == 0 && other < shares; ++other) {
 #pragma unroll
-      for (int i = 0; i < piece; ++i)
-        sums[i] += parts[(i * least_block_threads) + (other * together)];
+      for (int i = 0; i < piece; ++i) sums[i] += parts[(i * block_threads) + (other * together)];
     }
   }
   if (share > 0 || item >= work.items) return;
-  int starts[piece];
-  load_starts(starts, work.narrowing, operands, window.channel());
 #pragma unroll
-  for (int i = 0; i < piece; ++i) sums[i] = (sums[i] * work.factor) + starts[i];
+  for (int i = 0; i < piece; i += 4) {
+    const auto four =
+        load<Piece>(operands.constants + work.starts,
+                    times(i / 4 * static_cast<int>(work.pieces.value), piece) + window.channel());
+#pragma unroll
+    for (int j = 0; j < 4; ++j)
+      sums[i + j] = (sums[i + j] * work.factor) + static_cast<int>(four.words[j]);
+  }
   window.write(
       narrowed<Narrowing::Kind::exactly>(sums, work.narrowing, operands, window.channel()));
 }
 
-static __global__ void __launch_bounds__(most_block_threads)
+static __global__ void __launch_bounds__(block_threads)
     blend(const Blending work, const Operands operands) {
   take_turn(operands);
   if (thread_in_frame() >= work.items) return;

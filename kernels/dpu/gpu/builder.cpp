@@ -85,16 +85,8 @@ void Builder::add(Launch launch) {
   program.launches.push_back(std::move(launch));
 }
 
-void Builder::add(Launch launch, int threads, int largest_block) {
-  // A GPU starts only about one block in a nanosecond, which would limit a light kernel.
-  constexpr int blocks_for_a_frame = 4, blocks_for_a_multiprocessor = 8;
-  int block = least_block_threads;
-  while (block < largest_block && threads >= 2 * block * blocks_for_a_frame &&
-         std::int64_t{threads} * batch >=
-             std::int64_t{2} * block * blocks_for_a_multiprocessor * gpu.multiprocessors)
-    block *= 2;
-  launch.threads = static_cast<unsigned>(block);
-  launch.blocks = static_cast<unsigned>(steps_in(threads, block));
+void Builder::add(Launch launch, int threads) {
+  launch.blocks = static_cast<unsigned>(steps_in(threads, block_threads));
   launch.frames = static_cast<unsigned>(batch);
   add(std::move(launch));
 }

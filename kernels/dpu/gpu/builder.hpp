@@ -41,7 +41,7 @@ class Builder {
 
   void add(Launch launch);
   /// With so many threads for each frame.
-  void add(Launch launch, int threads, int largest_block = most_block_threads);
+  void add(Launch launch, int threads);
 
   const models::Network& network;
   const int batch;

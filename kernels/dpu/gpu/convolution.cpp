@@ -75,8 +75,9 @@ bool is_convolution(const Builder& builder, const Layer& layer) {
 bool unfolds(const Builder& builder, const Layer& layer) {
   if (!is_convolution(builder, layer) || layer.op == Op::transposed_conv) return false;
   const Layer& source = builder.network.input_of(layer);
-  return source.op == Op::input && source.shape.channels <= piece / 2 && layer.y.dilation == 1 &&
-         layer.x.dilation == 1;
+  // A compiled graph uploads its input, which is read as a reshape.
+  return (source.op == Op::input || source.op == Op::reshape) &&
+         source.shape.channels <= piece / 2 && layer.y.dilation == 1 && layer.x.dilation == 1;
 }
 
 void add_convolution(Builder& builder, const Layer& layer, Place input, const Place& output,
@@ -88,16 +89,14 @@ void add_convolution(Builder& builder, const Layer& layer, Place input, const Pl
   if (unfolds(builder, layer)) input = add_unfolding(builder, layer, input, filters);
   const Finish finish = plan_sums(builder.network, layer, layer.weights.fix_point);
   const std::optional<SmallStarts> small = small_starts(finish);
-  const int overhang = (x.taps - 1) * x.slide.dilation;
+  const int overhang = x.slide.stride == 1 && x.slide.dilation == 1 && !residual ? x.taps - 1 : 0;
   const Matrices matrices{
       .lines = builder.batch * y.grid,
       .width = x.grid,
       .columns = filters.columns,
       .taps = y.taps * x.taps,
       .taps_across = x.taps,
-      .overhang = x.slide.stride == 1 && !residual && can_stream(x, input.shape.width, overhang)
-                      ? overhang
-                      : 0,
+      .overhang = can_stream(x, input.shape.width, overhang) ? overhang : 0,
       .pieces_in_tap = [&](int columns) { return filters.reach(columns).pieces; },
       .room = input.room / piece,
       .adds = residual.has_value(),
@@ -105,8 +104,8 @@ void add_convolution(Builder& builder, const Layer& layer, Place input, const Pl
       .can_stream = small && can_stream(y, input.shape.height) && can_stream(x, input.shape.width)};
   const Tiling tiling = choose_tiling(matrices, builder.gpu);
   const Tile& tile = tiles.at(tiling.tile);
-  const Filters::Reach reach{filters.reach(tile.columns).firsts, tiling.pieces_in_tap};
-  std::vector<int> channels(reach.firsts.size() * size_of(tile.columns));
+  const std::vector<int> firsts = filters.reach(tile.columns).firsts;
+  std::vector<int> channels(firsts.size() * size_of(tile.columns));
   for (int column = 0; int& channel : channels) channel = filters.channel_of(column++);
 
   Convolution work{.input = input.extent(),
@@ -114,7 +113,7 @@ void add_convolution(Builder& builder, const Layer& layer, Place input, const Pl
                    .y = y.slide,
                    .x = x.slide,
                    .pieces_in_tap = tiling.pieces_in_tap,
-                   .taps_across = x.taps,
+                   .taps_across = tiling.taps_across,
                    .pieces = tiling.pieces,
                    .steps = tiling.steps,
                    .grid_width = x.grid + tiling.streaming.overhang,
@@ -123,9 +122,9 @@ void add_convolution(Builder& builder, const Layer& layer, Place input, const Pl
                    .columns = filters.columns,
                    .panels = tiling.panels,
                    .tiles = tiling.count,
-                   .weights = filters.pack(builder, reach, tile.columns, tiling.steps),
-                   .is_grouped = std::ranges::max(reach.firsts) > 0,
-                   .first_pieces = builder.add_constants(reach.firsts),
+                   .weights = filters.pack(builder, tiling),
+                   .is_grouped = std::ranges::max(firsts) > 0,
+                   .first_pieces = builder.add_constants(firsts),
                    .spreads = filters.columns > filters.in_phase,
                    .columns_in_phase = filters.in_phase,
                    .phases_across = x.spread.stride,

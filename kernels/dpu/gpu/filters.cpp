@@ -76,8 +76,10 @@ void Filters::choose_blocks() {
       const int taps = steps_in(layer_.y.kernel, down) * steps_in(layer_.x.kernel, across);
       const int run = across * inputs_,
                 pitch = taps > 1 ? pitch_for_taps(down * run) : padded(down * run);
-      const int cost = (steps_in(layer_.y.kernel, down) * (pitch + for_a_load)) +
-                       ((taps + for_a_write) * pitch) + (down * for_a_gather);
+      // The taps of a row share a load only if they are neighbours.
+      const int loads = across == layer_.x.stride ? steps_in(layer_.y.kernel, down) : taps;
+      const int cost =
+          (loads * (pitch + for_a_load)) + ((taps + for_a_write) * pitch) + (down * for_a_gather);
       if (!can_tile(layer_.y, down) || !can_tile(layer_.x, across) || cost >= least) continue;
       least = cost;
       y = in_blocks(layer_.y, layer_.shape.height, down);
@@ -117,7 +119,7 @@ Filters::Reach Filters::reach(int panel_columns) const {
   return reach;
 }
 
-void Filters::write(int column, int first, int pieces, std::int8_t* line) const {
+void Filters::write(int column, int first, const Tiling& tiling, std::int8_t* line) const {
   const int channel = channel_of(column), phase = column / in_phase;
   const std::size_t run = size_of(inputs_ / groups_);
   const std::size_t taps = y.places.size() * x.places.size();
@@ -129,7 +131,8 @@ void Filters::write(int column, int first, int pieces, std::int8_t* line) const 
                  : size_of(channel) * taps * run;
   for (const Lowered::Tap& down : y.places) {
     for (const Lowered::Tap& across : x.places) {
-      const int start = ((((down.tap * x.taps) + across.tap) * pieces) - first) * piece;
+      const int start =
+          ((((down.tap * tiling.taps_across) + across.tap) * tiling.pieces_in_tap) - first) * piece;
       const int within =
           (down.within * block_row_pitch) + (across.within * inputs_) + first_input(channel);
       if ((down.phase * x.spread.stride) + across.phase == phase)
@@ -139,13 +142,14 @@ void Filters::write(int column, int first, int pieces, std::int8_t* line) const 
   }
 }
 
-std::size_t Filters::pack(Builder& builder, const Reach& reach, int panel_columns,
-                          int steps) const {
+std::size_t Filters::pack(Builder& builder, const Tiling& tiling) const {
+  const int panel_columns = tiles.at(tiling.tile).columns;
+  const std::vector<int> firsts = reach(panel_columns).firsts;
   constexpr std::size_t step_bytes = Convolution::step_bytes;
   const std::size_t lines = size_of(panel_columns);
-  models::Values line(size_of(steps) * step_bytes);
-  const std::size_t position = builder.add_room(reach.firsts.size() * lines * line.size());
-  for (std::size_t panel = 0; panel < reach.firsts.size(); ++panel) {
+  models::Values line(size_of(tiling.steps) * step_bytes);
+  const std::size_t position = builder.add_room(firsts.size() * lines * line.size());
+  for (std::size_t panel = 0; panel < firsts.size(); ++panel) {
     std::int8_t* const packed =
         &builder.program.constants[position + (panel * lines * line.size())];
     for (int index = 0; index < panel_columns; ++index) {
@@ -153,7 +157,7 @@ std::size_t Filters::pack(Builder& builder, const Reach& reach, int panel_column
           static_cast<int>(panel * lines) + Convolution::column_in_line(index, panel_columns);
       if (channel_of(column) < 0) continue;
       std::ranges::fill(line, 0);
-      write(column, reach.firsts[panel], reach.pieces, line.data());
+      write(column, firsts[panel], tiling, line.data());
       for (std::size_t at = 0; at < line.size(); at += piece) {
         const std::size_t swizzled = (at % step_bytes) ^ (size_of(index) % 8 * piece);
         std::memcpy(

@@ -34,7 +34,7 @@ class Filters {
   [[nodiscard]] Reach reach(int panel_columns) const;
 
   /// Adds the weights to the constants, and gives their position.
-  std::size_t pack(Builder& builder, const Reach& reach, int panel_columns, int steps) const;
+  std::size_t pack(Builder& builder, const Tiling& tiling) const;
 
   Lowered y, x;
   int in_phase, columns = 0;
@@ -44,8 +44,8 @@ class Filters {
  private:
   void choose_blocks();
   [[nodiscard]] int first_input(int channel) const;
-  /// Writes a column's weights among zeros, for taps of so many pieces from the first.
-  void write(int column, int first, int pieces, std::int8_t* line) const;
+  /// Writes a column's weights among zeros, for taps that start at that piece.
+  void write(int column, int first, const Tiling& tiling, std::int8_t* line) const;
 
   const models::Layer& layer_;
   int inputs_, groups_;

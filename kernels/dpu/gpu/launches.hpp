@@ -14,7 +14,7 @@ namespace kerngauge::dpu::gpu {
 
 inline constexpr int piece = 16;
 /// The threads in a block of every kernel but the convolution's.
-inline constexpr int least_block_threads = 128, most_block_threads = 512;
+inline constexpr int block_threads = 128;
 
 /// Divides numbers below 2^31 by a multiplication.
 struct Divisor {
@@ -92,6 +92,7 @@ struct Convolution {
     int left_bytes = 0;  ///< Of the rows in a stage.
     /// If this is not 0, a stage has a whole row of the window, whose taps share one box with so
     /// many more rows. Each line of the grid then has as many more pixels, which are not stored.
+    /// Taps of zeros make each row's weights whole steps.
     int overhang = 0, window_rows = 0;
     int slices[pieces_in_step / pieces_in_slice]{};  ///< The piece of a stage at which each starts.
     /// Whether the rows are the input's pixels.
@@ -164,6 +165,7 @@ struct Window {
   int factor = 1;  ///< Of the sum.
   std::size_t weights = 0;  ///< By tap and channel.
   Narrowing narrowing;
+  std::size_t starts = 0;  ///< The first four of each piece, then the next four, and so on.
 };
 
 /// A copy with any strides, in units of 1, 4 or 16 bytes. It may look up each byte.

@@ -30,7 +30,7 @@ struct Launch {
   std::variant<Convolution, Unfolding, Depthwise, Window, Move, Pair, Combination, Blending> work;
   Place input, output;
   std::optional<Place> other;
-  unsigned blocks = 1, frames = 1, threads = 1;
+  unsigned blocks = 1, frames = 1, threads = block_threads;
   int shared_bytes = 0;
   std::size_t tile = 0;  ///< Of a convolution.
   std::string layer;     ///< The one that its time counts for.

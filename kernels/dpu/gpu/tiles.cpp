@@ -65,10 +65,13 @@ Tiling tiling_with(std::size_t index, int overhang, const Matrices& matrices, co
     if (matrices.taps > 1) tiling.pieces_in_tap = steps_in(tiling.pieces_in_tap, box) * box;
   }
   constexpr int slice = Convolution::pieces_in_slice;
-  tiling.pieces = steps_in(matrices.taps * tiling.pieces_in_tap, slice) * slice;
+  const int window_rows = matrices.taps / matrices.taps_across;
+  const int in_step = overhang > 0 ? Convolution::pieces_in_step / tiling.streaming.box_pieces : 1;
+  tiling.taps_across = steps_in(matrices.taps_across, in_step) * in_step;
+  tiling.pieces = steps_in(window_rows * tiling.taps_across * tiling.pieces_in_tap, slice) * slice;
   tiling.steps = steps_in(tiling.pieces, Convolution::pieces_in_step);
   tiling.streaming.overhang = overhang;
-  tiling.streaming.window_rows = matrices.taps / matrices.taps_across;
+  tiling.streaming.window_rows = window_rows;
   tiling.rows = matrices.lines * (matrices.width + overhang);
   tiling.count = steps_in(tiling.rows, tile.rows) * tiling.panels;
   if (tile.streams()) {
@@ -82,14 +85,33 @@ Tiling tiling_with(std::size_t index, int overhang, const Matrices& matrices, co
   return tiling;
 }
 
+/// The numbers were fitted to every tile's time on the layers of 15 networks, on an H200.
 double clocks_of(const Tiling& tiling, const Matrices& matrices, const Gpu& gpu) {
   const Tile& tile = tiles.at(tiling.tile);
-  const double each = steps_in(tiling.count, gpu.multiprocessors);
-  const double work =
-      (((tiling.streaming.overhang > 0 ? tile.rows / 2 : tile.rows) + tile.columns) *
-       tiling.pieces * piece / 50.0) +
-      (tile.rows * tile.columns / (matrices.adds ? 8.0 : 12.0)) + tile.rows;
-  return (each * work) + (steps_in(tiling.count, tiling.blocks) * ((tiling.steps * 150) + 500));
+  const Convolution::Streaming& streaming = tiling.streaming;
+  const double rows = tile.rows, columns = tile.columns;
+  const int box = tile.streams() ? streaming.box_pieces : Convolution::pieces_in_step;
+  const bool shares = streaming.overhang > 0;
+  const double boxes = shares ? streaming.window_rows : steps_in(tiling.pieces, box);
+  const double stages = shares ? streaming.window_rows : tiling.steps;
+  const double pieces = shares ? matrices.taps * box : tiling.pieces;
+  const double turns = steps_in(tiling.count, tiling.blocks);
+  const double weights =
+      tiling.steps * columns * Convolution::step_bytes / (streaming.keeps_weights ? turns : 1);
+
+  // The blocks of a multiprocessor share its units, which overlap in part.
+  const double loading = (1.2 * boxes * rows) + (((boxes * rows * box * piece) + weights) / 220);
+  const double multiplying = pieces * rows * (columns + 39) / 320;
+  const double finishing =
+      rows * ((columns * (matrices.adds ? 0.063 : 0.032)) + 2.8 + (1.3 * stages));
+  const double busy =
+      steps_in(tiling.count, gpu.multiprocessors) *
+      std::cbrt(std::pow(loading, 3) + std::pow(multiplying, 3) + std::pow(finishing, 3));
+  // A block does one thing after the other, and waits longer with few stages.
+  const double depth = tile.streams() ? streaming.stages : tile.stages;
+  const double waiting =
+      turns * ((160 * stages * (1 + (6 / depth))) + (9.4 * pieces) + (5.4 * columns) + 280);
+  return std::hypot(busy, waiting);
 }
 
 }  // namespace
@@ -103,7 +125,7 @@ Tiling choose_tiling(const Matrices& matrices, const Gpu& gpu) {
     const Tile& tile = tiles.at(index);
     if (tile.way != way || (matrices.rounds_exactly && !tile.rounds_exactly())) continue;
     candidates.push_back(tiling_with(index, 0, matrices, gpu));
-    if (tile.streams() && matrices.overhang > 0 && !getenv("NO_SLIDE")) {
+    if (tile.streams() && matrices.overhang > 0) {
       const Tiling sharing = tiling_with(index, matrices.overhang, matrices, gpu);
       if (sharing.streaming.keeps_weights && sharing.pieces_in_tap == sharing.streaming.box_pieces)
         candidates.push_back(sharing);

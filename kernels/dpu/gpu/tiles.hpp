@@ -38,10 +38,9 @@ struct Tile {
 /// Each has a kernel. Those of a way fit the shared memory of any GPU that has it.
 inline constexpr std::array tiles{
     Tile{Way::dp4a, 64, 32, 4, 2}, Tile{Way::dp4a, 128, 64, 2, 2}, Tile{Way::mma, 64, 32, 4, 4},
-    Tile{Way::mma, 128, 64, 3, 3}, Tile{Way::mma, 128, 128, 2, 3}, Tile{Way::wgmma, 64, 32, 4},
-    Tile{Way::wgmma, 64, 64, 4},   Tile{Way::wgmma, 64, 128, 3},   Tile{Way::wgmma, 128, 32, 3},
-    Tile{Way::wgmma, 128, 64, 2},  Tile{Way::wgmma, 128, 128, 2},  Tile{Way::wgmma, 192, 128, 1},
-    Tile{Way::wgmma, 256, 128, 1}};
+    Tile{Way::mma, 128, 64, 3, 3}, Tile{Way::wgmma, 64, 32, 4},    Tile{Way::wgmma, 64, 64, 4},
+    Tile{Way::wgmma, 64, 128, 3},  Tile{Way::wgmma, 128, 32, 3},   Tile{Way::wgmma, 128, 64, 2},
+    Tile{Way::wgmma, 128, 128, 2}, Tile{Way::wgmma, 192, 128, 1},  Tile{Way::wgmma, 256, 128, 1}};
 
 /// What planning knows of a device.
 struct Gpu {
@@ -65,7 +64,7 @@ struct Matrices {
 /// A product cut into tiles of one shape.
 struct Tiling {
   std::size_t tile = 0;
-  int pieces_in_tap = 0, pieces = 0, steps = 0;
+  int taps_across = 0, pieces_in_tap = 0, pieces = 0, steps = 0;
   int rows = 0, panels = 0, count = 0, blocks = 0, shared_bytes = 0;
   Convolution::Streaming streaming;
 };

@@ -65,7 +65,7 @@ void add_depthwise(Builder& builder, const Layer& layer, const models::Values& b
                        .items = items_with(strip),
                        .weights = builder.add_constants(weights),
                        .narrowing = builder.narrowing(layer, finish)};
-  builder.add({work, input, output}, work.items, least_block_threads);
+  builder.add({work, input, output}, work.items);
 }
 
 std::size_t add_weights_by_tap(Builder& builder, const Layer& layer, int taps) {
@@ -75,6 +75,16 @@ std::size_t add_weights_by_tap(Builder& builder, const Layer& layer, int taps) {
   for (std::size_t tap = 0; tap < size_of(taps); ++tap)
     std::copy_n(&layer.weights.values[tap * channels], channels, &weights[tap * in_tap]);
   return builder.add_constants(weights);
+}
+
+/// In this order, the loads of neighbouring threads are neighbours.
+std::size_t add_starts_by_fours(Builder& builder, const Finish& finish, int pieces) {
+  std::vector<int> channels;
+  for (int i = 0; i < pieces * piece; ++i) {
+    const int channel = (i / 4 % pieces * piece) + (i / 4 / pieces * 4) + (i % 4);
+    channels.push_back(size_of(channel) < finish.starts.size() ? channel : -1);
+  }
+  return builder.add_by_column(finish.starts, channels);
 }
 
 std::size_t add_neighbours(Builder& builder, const Layer& layer, int inputs, int outputs) {
@@ -123,6 +133,7 @@ void add_window(Builder& builder, const Layer& layer, const Place& input, const 
   work.kind = is_weighted ? Window::Kind::weighted : Window::Kind::average;
   work.factor = factor.numerator;
   work.narrowing = builder.narrowing(layer, finish);
+  work.starts = add_starts_by_fours(builder, finish, pieces);
   if (is_weighted) work.weights = add_weights_by_tap(builder, layer, work.taps);
   constexpr int most_shares = 32, fewest_taps = 4;
   int shares = 1;
@@ -130,12 +141,12 @@ void add_window(Builder& builder, const Layer& layer, const Place& input, const 
          !fills_the_gpu(builder, work.items * shares))
     shares *= 2;
   work.shares = shares;
-  constexpr int shared_bytes = least_block_threads * piece * static_cast<int>(sizeof(int));
+  constexpr int shared_bytes = block_threads * piece * static_cast<int>(sizeof(int));
   builder.add({.work = work,
                .input = input,
                .output = output,
                .shared_bytes = shares > 1 ? shared_bytes : 0},
-              work.items * shares, shares > 1 ? least_block_threads : most_block_threads);
+              work.items * shares);
 }
 
 void add_blending(Builder& builder, const Layer& layer, const Place& input, const Place& output) {
