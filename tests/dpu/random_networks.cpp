@@ -115,7 +115,8 @@ Network odd_layers() {
   const std::size_t gate = append(Op::hard_sigmoid, {1}, shape);
   models::set_hard_sigmoid(network.layers.back(), 4);
   const std::size_t swish = append(Op::multiply, {1, gate}, shape);
-  const std::size_t sum = append(Op::add, {swish, constant, gate}, shape, 3);
+  const std::size_t scaled = append(Op::multiply, {1, constant}, shape, 2);
+  const std::size_t sum = append(Op::add, {swish, scaled, gate}, shape, 3);
   const std::size_t rows = append(Op::concat, {sum, 0}, {10, 6, 20}, 3);
   network.layers.back().axis = 0;
   const std::size_t columns = append(Op::concat, {rows, rows}, {10, 12, 20}, 3);

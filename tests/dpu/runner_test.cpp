@@ -116,6 +116,14 @@ TEST(HostRunner, TunedEqualsTheReferenceOnRandomLayersAndEverySimdTarget) {
   }
 }
 
+TEST(HostRunner, OddLayersEqualTheReference) {
+  const Network network = odd_layers();
+  const std::vector<Values> inputs{random_values(network.layers[0].shape.size(), 1)};
+  const std::vector<Values> expected = models::run_reference(network, inputs);
+  EXPECT_THAT(run_through_vart(network, inputs),
+              testing::ElementsAre(expected[network.outputs[0]], expected[network.outputs[1]]));
+}
+
 TEST(HostRunner, MapsLargeEnoughForThreadsAndChunksEqualTheReference) {
   const Map first = Map::image(101, 90).conv(40, 3);
   const Map second = first.depthwise(3).conv(40).add(first).max_pool({3, 2});
