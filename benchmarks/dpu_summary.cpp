@@ -157,7 +157,7 @@ class DeviceTable {
 
  private:
   static std::string rate_cell(double rate) {
-    return fmt::format("{:.{}f}", rate, rate < 10 ? 2 : (rate < 1000 ? 1 : 0));
+    return fmt::format("{:.{}f}", rate, rate < 1000 ? 1 : 0);
   }
 
   Table table_{{{"model"},

@@ -20,6 +20,7 @@ class BatchLoop {
           [&](std::uint8_t pixel) { return preprocess(pixel, model_.from_onnx); });
     }
     std::vector<FrameValues> places;
+    places.reserve(batch_);
     for (std::size_t frame = 0; frame < batch_; ++frame)
       places.push_back(
           {inputs_.at(picture_in(frame)).data(), &output[frame * problem.frame_outputs()]});

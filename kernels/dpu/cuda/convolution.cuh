@@ -22,7 +22,7 @@ class Loader {
     if (tile_ < work_.tiles) {
       const int index = (step_ * Convolution::pieces_in_step) + own_piece();
       if (index < work_.pieces) load_piece(index, stage + place_in_stage(own_line(), own_piece()));
-      weights_ += columns * Convolution::pieces_in_step;
+      weights_ += times(columns, Convolution::pieces_in_step);
       if (++step_ == work_.steps) {
         step_ = 0;
         tile_ += static_cast<int>(gridDim.x);
@@ -71,15 +71,15 @@ class Loader {
       const bool is_there = is_within(top_[i] + down, work_.input.height) &&
                             is_within(left_[i] + across, work_.input.width);
       start_copy(
-          to + (i * lines_at_once * line_bytes),
+          to + times(i * lines_at_once, line_bytes),
           reinterpret_cast<const uint4*>(operands_.input) + (is_there ? corner_[i] + further : 0),
           is_there);
     }
 #pragma unroll
     for (int line = 0; line < columns; line += lines_at_once) {
       if (columns % lines_at_once == 0 || line + own_line() < columns)
-        start_copy(to + ((rows + line) * line_bytes),
-                   weights_ + (line * Convolution::pieces_in_step));
+        start_copy(to + times(rows + line, line_bytes),
+                   weights_ + times(line, Convolution::pieces_in_step));
     }
   }
 
@@ -121,7 +121,7 @@ __global__ void __launch_bounds__(2 * rows, resident)
   take_turn(operands);
 #pragma unroll 1
   for (int stage = 0; stage < stages - 1; ++stage)
-    loader.load(shared_memory() + (stage * stage_bytes));
+    loader.load(shared_memory() + times(stage, stage_bytes));
   int current = 0, spent = (stages - 1) * stage_bytes;
   for (auto tile = static_cast<int>(blockIdx.x); tile < work.tiles;
        tile += static_cast<int>(gridDim.x)) {

@@ -4,6 +4,7 @@
 #include "kernels/dpu/cuda/hopper_intrinsics.cuh"
 
 namespace kerngauge::dpu::gpu {
+namespace {
 
 /// Shared memory has the rows of each stage, then the weights, and then the barriers. The loader
 /// and each warp go round the stages with a ring of their own.
@@ -195,7 +196,7 @@ class Starts {
   Bytes<TileSums::run> bytes_[TileSums::groups];
 };
 
-__device__ inline void release(Barrier emptied) {
+__device__ void release(Barrier emptied) {
   if (threadIdx.x % warp_threads == 0) emptied.arrive();
 }
 
@@ -325,7 +326,7 @@ template <int rows, int columns, int resident>
 __global__ void __launch_bounds__((2 * rows) + warp_threads, resident)
     stream_convolution(const __grid_constant__ TensorMaps maps, const Convolution work,
                        const Operands operands) {
-  Ring<rows, columns> ring(work);
+  const Ring<rows, columns> ring(work);
   if (threadIdx.x == 0) Ring<rows, columns>(work).set_up();
   __syncthreads();
   let_the_next_kernel_start();
@@ -336,6 +337,8 @@ __global__ void __launch_bounds__((2 * rows) + warp_threads, resident)
     load_tiles(ring, work, operands, maps);
   }
 }
+
+}  // namespace
 
 StreamingKernel streaming_kernel(std::size_t wanted) {
   return for_tile<StreamingKernel, Way::wgmma>(wanted, [](auto index) -> StreamingKernel {

@@ -8,7 +8,7 @@ namespace kerngauge::dpu::gpu {
 
 /// True in one thread of the warp. The compiler then knows that its values are the warp's.
 __device__ inline bool is_elected() {
-  unsigned elected = 0;
+  unsigned elected = 0;  // NOLINT(misc-const-correctness)
   asm volatile("{ .reg .pred one; elect.sync _|one, 0xffffffff; selp.u32 %0, 1, 0, one; }"
                : "=r"(elected));
   return elected != 0;
@@ -25,7 +25,7 @@ __device__ inline bool is_elected() {
 
 /// A thread has a sum for every second column.
 template <int count>
-__device__ void start_multiply_add(int* sums, std::uint64_t left, std::uint64_t right) {
+__device__ void start_multiply_add(int (&sums)[count], std::uint64_t left, std::uint64_t right) {
   if constexpr (count == 16) {
     asm volatile(KERNGAUGE_WGMMA(32) KERNGAUGE_TO_16 "}, %16, %17, 1;"
                  : KERNGAUGE_SIXTEEN(0)

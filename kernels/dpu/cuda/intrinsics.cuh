@@ -70,8 +70,8 @@ __device__ inline int dot_halves(unsigned halves, unsigned bytes, bool takes_upp
 }
 
 __device__ inline std::int8_t* shared_memory() {
-  extern __shared__ __align__(1024) std::int8_t bytes[];
-  return bytes;
+  extern __shared__ __align__(1024) std::int8_t dynamic_shared[];
+  return dynamic_shared;
 }
 
 __device__ inline unsigned shared_address(const void* place) {

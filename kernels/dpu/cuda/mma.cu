@@ -2,6 +2,7 @@
 #include "kernels/dpu/cuda/tensor_cores.cuh"
 
 namespace kerngauge::dpu::gpu {
+namespace {
 
 struct ByMma {
   /// Four blocks of eight lines by a piece. Each thread names one of those 32 lines.
@@ -40,13 +41,15 @@ struct ByMma {
       const std::int8_t* const lines = stage + place_in_stage(line, index + (lane / 8 % 2));
 #pragma unroll
       for (int i = 0; i < count; i += 8) {
-        const Piece right = load_blocks(lines + (2 * i * line_bytes));
+        const Piece right = load_blocks(lines + times(2 * i, line_bytes));
         multiply_add(&sums[i], left, &right.words[0]);
         multiply_add(&sums[i + 4], left, &right.words[2]);
       }
     }
   }
 };
+
+}  // namespace
 
 Kernel<Convolution> mma_kernel(std::size_t wanted) {
   return convolution_kernel<Way::mma, ByMma>(wanted);

@@ -2,13 +2,15 @@
 // declared first.
 #pragma once
 
+#include <numeric>
+
 #include "kernels/dpu/gpu/launches.hpp"
 
 namespace kerngauge::dpu::gpu {
 
 /// So many channels of a pixel, as one access to memory.
 template <int count>
-struct alignas(count % piece == 0 ? piece : (count % 8 == 0 ? 8 : 4)) Bytes {
+struct alignas(std::gcd(count, piece)) Bytes {
   static constexpr int size = count / 4;
   unsigned words[size];
 };
@@ -43,8 +45,9 @@ __device__ inline std::size_t times(int count, int bytes) {
 }
 
 __device__ inline int thread_in_block() {
-  __builtin_assume(threadIdx.x < 1024);
-  return static_cast<int>(threadIdx.x);
+  const unsigned index = threadIdx.x;
+  __builtin_assume(index < 1024);
+  return static_cast<int>(index);
 }
 __device__ inline int thread_in_frame() {
   return static_cast<int>((blockIdx.x * block_threads) + threadIdx.x);

@@ -190,7 +190,7 @@ __global__ void __launch_bounds__(block_threads)
   if (shares > 1) {
     auto* const parts = reinterpret_cast<int*>(shared_memory()) + threadIdx.x;
 #pragma unroll
-    for (int i = 0; i < piece; ++i) parts[i * block_threads] = sums[i];
+    for (int i = 0; i < piece; ++i) parts[times(i, block_threads)] = sums[i];
     __syncthreads();
     for (int other = 1; share == 0 && other < shares; ++other) {
 #pragma unroll

@@ -19,10 +19,8 @@ constexpr std::size_t alignment = 128;
 
 Place Builder::new_map(const models::Shape& shape, int pitch) {
   Place place{.shape = shape, .pitch = pitch, .room = pitch};
-  // Kernels count a frame's bytes, and a batch's pixels and pieces, in 31 bits. A grid has a row of
-  // blocks for each frame.
-  constexpr std::size_t most = (std::size_t{1} << 31U) - (std::size_t{1} << 20U),
-                        most_frames = 65535;
+  constexpr std::size_t most = most_counted,
+                        most_frames = 65535;  // A grid has a row for each frame.
   const std::size_t in_frame = std::max(shape.pixels(), place.frame_bytes() / piece);
   const std::size_t frames =
       place.frame_bytes() > most ? 0 : std::min(most / in_frame, most_frames);

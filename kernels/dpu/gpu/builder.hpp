@@ -6,6 +6,10 @@
 
 namespace kerngauge::dpu::gpu {
 
+/// Kernels count a frame's bytes, and a batch's pixels and pieces, in 31 bits. A tile may pass the
+/// end.
+inline constexpr std::int64_t most_counted = (std::int64_t{1} << 31U) - (std::int64_t{1} << 20U);
+
 inline Slide slide_of(const models::Slide& slide) {
   return {slide.stride, slide.dilation, slide.pad_before};
 }

@@ -38,6 +38,16 @@ bool can_stream(const Lowered& axis, int inputs, int overhang = 0) {
          axis.slide.stride <= 8 && (axis.taps - 1) * axis.slide.dilation <= UINT8_MAX;
 }
 
+/// 0 unless the taps of a row are neighbours, and a grid that is so much wider is within the
+/// limits.
+int overhang_for(const Lowered& x, int inputs, int lines) {
+  const int overhang = x.taps - 1;
+  const bool suits = x.slide.stride == 1 && x.slide.dilation == 1 &&
+                     can_stream(x, inputs, overhang) &&
+                     std::int64_t{lines} * (x.grid + overhang) <= most_counted;
+  return suits ? overhang : 0;
+}
+
 bool is_flat(const Lowered& axis, int inputs) {
   return axis.taps == 1 && axis.grid == inputs && axis.slide.stride == 1 &&
          axis.slide.pad_before == 0;
@@ -89,14 +99,13 @@ void add_convolution(Builder& builder, const Layer& layer, Place input, const Pl
   if (unfolds(builder, layer)) input = add_unfolding(builder, layer, input, filters);
   const Finish finish = plan_sums(builder.network, layer, layer.weights.fix_point);
   const std::optional<SmallStarts> small = small_starts(finish);
-  const int overhang = x.slide.stride == 1 && x.slide.dilation == 1 && !residual ? x.taps - 1 : 0;
   const Matrices matrices{
       .lines = builder.batch * y.grid,
       .width = x.grid,
       .columns = filters.columns,
       .taps = y.taps * x.taps,
       .taps_across = x.taps,
-      .overhang = can_stream(x, input.shape.width, overhang) ? overhang : 0,
+      .overhang = residual ? 0 : overhang_for(x, input.shape.width, builder.batch * y.grid),
       .pieces_in_tap = [&](int columns) { return filters.reach(columns).pieces; },
       .room = input.room / piece,
       .adds = residual.has_value(),

@@ -20,7 +20,6 @@ class Planner {
         network_(network),
         layers_(network.layers),
         uses_(count_uses(network)),
-        places_(layers_.size()),
         is_tapped_(layers_.size()) {}
 
   Program plan() && {
@@ -36,7 +35,7 @@ class Planner {
     for (const std::size_t output : network_.outputs) {
       builder_.layer_name = layers_[output].name;
       builder_.placer.keep_to_end(
-          builder_.program.outputs.emplace_back(dense(*places_[output])).map);
+          builder_.program.outputs.emplace_back(dense(places_.at(output))).map);
     }
     builder_.program.places = builder_.placer.place();
     return std::move(builder_.program);
@@ -55,10 +54,10 @@ class Planner {
     const std::size_t later = layer.inputs[0] > layer.inputs[1] ? 0 : 1;
     for (const std::size_t which : {later, 1 - later}) {
       const Layer& source = network_.input_of(layer, which);
-      if (source.op == Op::conv && uses_[layer.inputs[which]] == 1 &&
-          source.shape == network_.input_of(layer, 1 - which).shape &&
-          addition_of(network_, layer, which)) {
-        fused_input_[index] = which;
+      const std::optional<Addition> addition = addition_of(network_, layer, which);
+      if (addition && source.op == Op::conv && uses_[layer.inputs[which]] == 1 &&
+          source.shape == network_.input_of(layer, 1 - which).shape) {
+        fused_adds_[index] = {which, *addition};
         fused_.push_back(layer.inputs[which]);
         return;
       }
@@ -77,7 +76,7 @@ class Planner {
     for (const std::size_t input : layer.inputs) {
       const Layer& part = layers_[input];
       const int end = start + part.shape.channels;
-      if (!places_[input] && !part.inputs.empty() && part.op != Op::reshape &&
+      if (!places_.contains(input) && !part.inputs.empty() && part.op != Op::reshape &&
           part.fix_point == layer.fix_point && start % piece == 0 &&
           (end % piece == 0 || end == layer.shape.channels))
         places_[input] = {whole.map, whole.offset + size_of(start), part.shape, whole.pitch,
@@ -88,10 +87,10 @@ class Planner {
 
   Place place_of(std::size_t index) {
     const models::Shape& shape = layers_[index].shape;
-    if (!places_[index])
+    if (!places_.contains(index))
       places_[index] = builder_.new_map(
           shape, is_tapped_[index] ? pitch_for_taps(shape.channels) : padded(shape.channels));
-    return *places_[index];
+    return places_.at(index);
   }
 
   /// For what is written before the launches, and which they must leave as it is.
@@ -114,7 +113,7 @@ class Planner {
 
   /// A layer's values in whole pieces, which may take a copy the first time.
   Place in_pieces(std::size_t index) {
-    const Place place = *places_[index];
+    const Place place = places_.at(index);
     if (place.has_whole_pieces()) return place;
     if (!copies_.contains(index))
       add_copy(builder_, place, copies_[index] = builder_.new_map(place.shape));
@@ -125,14 +124,15 @@ class Planner {
                    const std::optional<Residual>& residual = {}) {
     builder_.layer_name = layer.name;
     const std::size_t input = layer.inputs[0];
-    add_convolution(builder_, layer, unfolds(builder_, layer) ? *places_[input] : in_pieces(input),
-                    output, residual);
+    add_convolution(builder_, layer,
+                    unfolds(builder_, layer) ? places_.at(input) : in_pieces(input), output,
+                    residual);
   }
 
   void add_concatenation(const Layer& layer, const Place& output) {
     int start = 0;
     for (const std::size_t input : layer.inputs) {
-      const Place part = *places_[input];
+      const Place part = places_.at(input);
       if (layer.axis != 2 || part.map != output.map ||
           part.offset != output.offset + size_of(start))
         add_copy(builder_, part, output, rescaling(layers_[input].fix_point, layer.fix_point),
@@ -150,14 +150,13 @@ class Planner {
       for (int frame = 0; frame < builder_.batch; ++frame)
         frames.insert(frames.end(), layer.weights.values.begin(), layer.weights.values.end());
     } else if (layer.op == Op::reshape) {
-      const Place source = dense(*places_[layer.inputs[0]]);
+      const Place source = dense(places_.at(layer.inputs[0]));
       places_[index] = {source.map, source.offset, layer.shape, layer.shape.channels,
                         layer.shape.channels};
-    } else if (const auto fused = fused_input_.find(index); fused != fused_input_.end()) {
-      const std::size_t which = fused->second;
-      add_product(
-          network_.input_of(layer, which), place_of(index),
-          Residual{in_pieces(layer.inputs[1 - which]), *addition_of(network_, layer, which)});
+    } else if (const auto fused = fused_adds_.find(index); fused != fused_adds_.end()) {
+      const auto& [which, addition] = fused->second;
+      add_product(network_.input_of(layer, which), place_of(index),
+                  Residual{in_pieces(layer.inputs[1 - which]), addition});
     } else {
       compute(layer, place_of(index));
     }
@@ -170,7 +169,7 @@ class Planner {
     } else if (models::has_window(layer.op)) {
       add_window(builder_, layer, in_pieces(first), output);
     } else if (layer.op == Op::hard_sigmoid || is_hard_swish(network_, layer)) {
-      add_copy(builder_, *places_[first], output, value_function(network_, layer));
+      add_copy(builder_, places_.at(first), output, value_function(network_, layer));
     } else if (layer.op == Op::add || layer.op == Op::multiply) {
       std::vector<Place> inputs;
       inputs.reserve(layer.inputs.size());
@@ -179,9 +178,9 @@ class Planner {
     } else if (layer.op == Op::concat) {
       add_concatenation(layer, output);
     } else if (layer.op != Op::upsample) {
-      add_fold(builder_, *places_[first], output);
+      add_fold(builder_, places_.at(first), output);
     } else if (layer.interpolation == models::Interpolation::nearest) {
-      add_repetition(builder_, *places_[first], output, layer.shape,
+      add_repetition(builder_, places_.at(first), output, layer.shape,
                      rescaling(layers_[first].fix_point, layer.fix_point));
     } else {
       add_blending(builder_, layer, in_pieces(first), output);
@@ -192,12 +191,12 @@ class Planner {
   const Network& network_;
   const std::vector<Layer>& layers_;
   std::vector<std::size_t> uses_;
-  std::vector<std::optional<Place>> places_;
   std::vector<bool> is_tapped_;  // Whether a convolution of several taps streams from it.
-  std::map<std::size_t, Place> copies_;
-  /// For each add that a convolution does, which of its inputs that is; and those convolutions.
-  std::map<std::size_t, std::size_t> fused_input_;
-  std::vector<std::size_t> fused_;
+  /// Of each layer, and of a copy in whole pieces where it needs one.
+  std::map<std::size_t, Place> places_, copies_;
+  /// For each add that a convolution does, which of its inputs that is, and how it adds.
+  std::map<std::size_t, std::pair<std::size_t, Addition>> fused_adds_;
+  std::vector<std::size_t> fused_;  ///< Those convolutions.
 };
 
 }  // namespace

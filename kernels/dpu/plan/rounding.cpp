@@ -42,8 +42,8 @@ Finish plan_rounding(const models::Layer& layer, int shift, const std::vector<do
     // Such an activation only clamps, which may as well follow the rounding. Beside a whole sum,
     // the fraction of a bias cannot change the floor.
     rounding.kind = Rounding::Kind::shift;
-    rounding.low = models::activate(rule, -128);
-    rounding.high = models::activate(rule, 127);
+    rounding.low = int{models::activate(rule, -128)};
+    rounding.high = int{models::activate(rule, 127)};
     std::ranges::transform(biases, finish.starts.begin(), [&](double bias) {
       return static_cast<std::int32_t>(std::floor(bias + std::ldexp(0.5, shift)));
     });
