@@ -97,12 +97,7 @@ const ExtraModule gpu_module{.backend = "cuda", .variant = "vart", .module = "gp
 Workload<OnGpu> gpu_workload() {
   Workload<OnGpu> gpu = workload<OnGpu>(from_zoo, axis_values_of(models::zoo()));
   gpu.axes.push_back({.name = "batch", .quick = {1, 64}});
-  gpu.sample = [](const OnGpu& problem) {
-    constexpr std::size_t most_compared = std::size_t{1} << 25U;
-    return problem.batch > 1 && problem.outputs() > most_compared
-               ? sampled_runs(problem.outputs(), 1e6)
-               : std::vector<std::size_t>{};
-  };
+  gpu.repeats = repeated_frames;
   gpu.ceiling = [](const OnGpu& /*problem*/, const Device& device) {
     return peak::obstacle({peak::What::tensor_i8}, device).empty() ? "tensor_i8" : "i8";
   };

@@ -1,7 +1,8 @@
-// What a reference says about one output.
+// What a reference says about outputs.
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 
 namespace kerngauge {
 
@@ -12,6 +13,11 @@ struct Expected {
   double value;
   /// What a relative error is relative to. For a sum that may cancel, the sum of its terms' sizes.
   double scale;
+};
+
+/// Outputs that have the same reference as earlier ones, as where a batch holds an input again.
+struct Repeat {
+  std::size_t first, original, count;
 };
 
 }  // namespace kerngauge

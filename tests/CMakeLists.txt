@@ -31,7 +31,7 @@ kerngauge_add_plugin(example_plugin ../examples/own-workload/workload.cpp
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/tests/(dpu|fuzz|onnx|page|plugins)/[^/]*$")
-add_executable(kerngauge_tests ${test_sources} ../benchmarks/softmax_summary.cpp)
+add_executable(kerngauge_tests ${test_sources} ../benchmarks/dpu_summary.cpp ../benchmarks/softmax_summary.cpp)
 target_link_libraries(kerngauge_tests PRIVATE kerngauge_kernels PNG::PNG TIFF::TIFF GTest::gmock GTest::gtest_main)
 target_compile_options(kerngauge_tests PRIVATE -O0)
 target_compile_definitions(kerngauge_tests PRIVATE KERNGAUGE_CMAKE="${CMAKE_COMMAND}"

@@ -60,6 +60,14 @@ std::size_t Inference::frame_outputs() const {
   return output_offset(*model, 0, model->stages.front().network.outputs.size());
 }
 
+std::vector<Repeat> repeated_frames(const Inference& problem) {
+  const std::size_t in_frame = problem.frame_outputs();
+  std::vector<Repeat> repeats;
+  for (std::size_t frame = 2; frame < problem.batch; ++frame)
+    repeats.push_back({frame * in_frame, picture_in(frame) * in_frame, in_frame});
+  return repeats;
+}
+
 std::size_t output_offset(const Model& model, std::size_t stage, std::size_t output) {
   std::size_t offset = 0;
   for (std::size_t later = stage; later < model.stages.size(); ++later) {

@@ -33,6 +33,9 @@ constexpr std::size_t picture_in(std::size_t frame) {
   return std::popcount(frame) % 2 == 0 ? 0 : 1;
 }
 
+/// Every frame but the first two, which have the two pictures.
+std::vector<Repeat> repeated_frames(const Inference& problem);
+
 /// Where an output of a stage starts among the problem's outputs.
 std::size_t output_offset(const models::Model& model, std::size_t stage, std::size_t output);
 const models::Layer& first_output(const models::Model& model);

@@ -1,9 +1,11 @@
 // The GPU's plan and kernels: emulated everywhere, and through the CUDA runner where there is a
 // GPU.
+#include <numeric>
 #include <vart/experimental/runner_helper.hpp>
 #include <xir/attrs/attrs.hpp>
 
 #include "devices/module.hpp"
+#include "kernels/dpu/inference.hpp"
 #include "kernels/dpu/runner_attributes.hpp"
 #include "models/reference.hpp"
 #include "tests/dpu/emulated_gpu.hpp"
@@ -189,6 +191,26 @@ TEST(GpuTiles, EveryTilingFitsItsGpu) {
     ASSERT_GE(tile.streams() ? tiling.streaming.stages : tile.stages, 2) << trial;
     ASSERT_TRUE(!tiling.streaming.keeps_weights || tiling.blocks % tiling.panels == 0) << trial;
   }
+}
+
+TEST(GpuBatch, ARepeatedFrameHasTheReferenceOfItsOriginal) {
+  const dpu::Inference problem{
+      std::make_shared<models::Model>(models::Model{
+          .stages = {{.network = finish({models::Map::image(5, 5).conv(8)}), .feeds = {{}}}}}),
+      7};
+  std::vector<std::size_t> indices(problem.outputs());
+  std::iota(indices.begin(), indices.end(), 0);
+  Values values;
+  for (const Expected& expected :
+       dpu::reference(problem, dpu::seeded_frames(problem.model, problem.batch), indices))
+    values.push_back(static_cast<std::int8_t>(expected.value));
+  const auto frame_at = [&](std::size_t first) {
+    return Values(&values[first], &values[first] + problem.frame_outputs());
+  };
+  EXPECT_NE(frame_at(0), frame_at(problem.frame_outputs()));
+  const std::vector<Repeat> repeats = dpu::repeated_frames(problem);
+  ASSERT_EQ(repeats.size(), 5);
+  for (const Repeat& repeat : repeats) EXPECT_EQ(frame_at(repeat.first), frame_at(repeat.original));
 }
 
 class CudaRunner : public testing::Test {
