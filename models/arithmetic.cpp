@@ -9,7 +9,8 @@ namespace kerngauge::models {
 std::int8_t dpu_round(double value) {
   const double clamped = std::clamp(value, -128.0, 127.0);
   const double below = std::floor(clamped);
-  return static_cast<std::int8_t>(clamped - below < 0.5 ? below : below + 1);
+  return static_cast<std::int8_t>(static_cast<int>(below) +
+                                  static_cast<int>(clamped - below >= 0.5));
 }
 
 std::int8_t activate(const Layer& layer, double value) {
@@ -71,7 +72,7 @@ double scaled_bias(const Layer& layer, int input_fix_point, std::size_t channel)
                     input_fix_point + layer.weights.fix_point - layer.bias.fix_point);
 }
 
-std::int32_t dot_product(std::span<const std::int8_t> one, const std::int8_t* other) {
+std::int32_t dot_product(const WideValues& one, const std::int8_t* other) {
   std::int32_t sum = 0;
   for (std::size_t i = 0; i < one.size(); ++i) sum += one[i] * other[i];
   return sum;

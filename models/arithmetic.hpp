@@ -37,6 +37,8 @@ Reciprocal average_factor(const Layer& layer);
 /// A bias in the units of the layer's products. It may keep a fraction.
 double scaled_bias(const Layer& layer, int input_fix_point, std::size_t channel);
 
-std::int32_t dot_product(std::span<const std::int8_t> one, const std::int8_t* other);
+/// Bytes in 16 bits each, which compilers multiply twice as fast.
+using WideValues = std::vector<std::int16_t>;
+std::int32_t dot_product(const WideValues& one, const std::int8_t* other);
 
 }  // namespace kerngauge::models

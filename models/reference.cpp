@@ -51,8 +51,8 @@ class Pixel {
 
  private:
   /// Some channels of the window: rows, columns, channels.
-  [[nodiscard]] Values window(int first_channel, int channels, std::int8_t padding) const {
-    Values values(Shape{layer_.y.kernel, layer_.x.kernel, channels}.size(), padding);
+  [[nodiscard]] WideValues window(int first_channel, int channels, std::int16_t padding) const {
+    WideValues values(Shape{layer_.y.kernel, layer_.x.kernel, channels}.size(), padding);
     auto next = values.begin();
     for (int row = 0; row < layer_.y.kernel; ++row) {
       for (int column = 0; column < layer_.x.kernel; ++column, next += channels) {
@@ -74,7 +74,7 @@ class Pixel {
     const int channels = input_.shape.channels / layer_.groups;
     std::size_t filter = 0;
     for (int group = 0; group < layer_.groups; ++group) {
-      const Values values = window(group * channels, channels, 0);
+      const WideValues values = window(group * channels, channels, 0);
       for (int i = 0; i < layer_.shape.channels / layer_.groups; ++i, ++filter) {
         const std::int8_t* const weights = &layer_.weights.values[filter * values.size()];
         out[filter] = finish_sum(dot_product(values, weights), filter);
@@ -83,14 +83,15 @@ class Pixel {
   }
 
   void filter_each_channel(std::int8_t* out) const {
-    const Values values = window(0, input_.shape.channels, layer_.op == Op::max_pool ? -128 : 0);
+    const WideValues values =
+        window(0, input_.shape.channels, layer_.op == Op::max_pool ? -128 : 0);
     const auto channels = static_cast<std::size_t>(input_.shape.channels);
     const std::size_t multiplier = static_cast<std::size_t>(layer_.shape.channels) / channels;
     const Reciprocal factor = layer_.op == Op::average_pool ? average_factor(layer_) : Reciprocal{};
     for (std::size_t c = 0; c < channels * multiplier; ++c) {
       const std::size_t filter = (c % multiplier) * values.size();
       double sum = 0;
-      std::int8_t largest = -128;
+      std::int16_t largest = -128;
       for (std::size_t i = c / multiplier; i < values.size(); i += channels) {
         sum += values[i] * (layer_.op == Op::depthwise ? layer_.weights.values[filter + i] : 1);
         largest = std::max(largest, values[i]);
@@ -98,7 +99,7 @@ class Pixel {
       if (layer_.op == Op::depthwise) {
         out[c] = finish_sum(sum, c);
       } else if (layer_.op == Op::max_pool) {
-        out[c] = rescale(largest, input_.fix_point, layer_.fix_point);
+        out[c] = rescale(static_cast<std::int8_t>(largest), input_.fix_point, layer_.fix_point);
       } else {
         const int shift = layer_.fix_point - input_.fix_point - factor.shift;
         out[c] = dpu_round(std::ldexp(sum * factor.numerator, shift));

@@ -132,6 +132,7 @@ class Seeder {
     std::vector<double> sums;
     for (std::size_t pixel = 0; pixel < ring_; ++pixel) {
       const Values values = window(layer, pixel, Shape{layer.y.kernel, layer.x.kernel}.size());
+      const WideValues wide(values.begin(), values.end());
       for (std::size_t c = 0; c < channels; ++c) {
         double sum = 0;
         if (layer.op == Op::depthwise) {
@@ -140,7 +141,7 @@ class Seeder {
             sum += values[i] * layer.weights.values[((c % multiplier) * values.size()) + i];
           }
         } else {
-          sum = dot_product(values, &layer.weights.values[c * values.size()]);
+          sum = dot_product(wide, &layer.weights.values[c * values.size()]);
         }
         sums.push_back(edges * sum);
       }
