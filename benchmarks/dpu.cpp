@@ -97,6 +97,7 @@ const ExtraModule gpu_module{.backend = "cuda", .variant = "vart", .module = "gp
 Workload<OnGpu> gpu_workload() {
   Workload<OnGpu> gpu = workload<OnGpu>(from_zoo, axis_values_of(models::zoo()));
   gpu.axes.push_back({.name = "batch", .quick = {1, 64}});
+  gpu.cost = cost_on_gpu;
   gpu.repeats = repeated_frames;
   gpu.ceiling = [](const OnGpu& /*problem*/, const Device& device) {
     return peak::obstacle({peak::What::tensor_i8}, device).empty() ? "tensor_i8" : "i8";

@@ -65,8 +65,9 @@ void examine_program(Findings& findings, const Facts& build) {
   for (const auto& [variable, effect] :
        {std::pair("CUDA_LAUNCH_BLOCKING", "makes every CUDA launch wait"),
         std::pair("KERNGAUGE_GPU_MEBIBYTES", "may make mean3d run in slabs"),
+        std::pair("KERNGAUGE_NO_MMA", "keeps networks off the tensor cores"),
         std::pair("KERNGAUGE_NO_NVRTC", "makes mean3d slow on CUDA"),
-        std::pair("KERNGAUGE_NO_WGMMA", "lowers Hopper's tensor ceilings"),
+        std::pair("KERNGAUGE_NO_WGMMA", "slows Hopper's tensor ceilings and networks"),
         std::pair("KERNGAUGE_SIMD", "holds the processor to one instruction set"),
         std::pair("KERNGAUGE_TELEMETRY", "may hide throttling")}) {
     const char* const value = std::getenv(variable);

@@ -24,6 +24,9 @@ struct Cost {
   /// Working memory beside input and output. `Workload::scratch` adds a variant's own.
   double scratch_bytes = 0;
   double largest_buffer = 0;
+  /// If `upload` or `download` moves only part of the input or the output, because `launch` moves
+  /// the rest. With 0, that phase is left out.
+  std::optional<double> uploaded_bytes, downloaded_bytes;
 };
 
 /// The input and the output outlive the steps, and are in host memory.

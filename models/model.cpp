@@ -112,7 +112,15 @@ std::string HostSubgraph::names() const {
   return text;
 }
 
-std::string Model::host_nodes_text() const {
+bool Model::feeds_another(std::size_t stage) const {
+  const auto is_from_it = [&](const std::optional<Feed>& feed) {
+    return feed && feed->stage == stage;
+  };
+  return std::ranges::any_of(
+      stages, [&](const Stage& later) { return std::ranges::any_of(later.feeds, is_from_it); });
+}
+
+std::string Model::host_nodes_text(bool with_postprocessing) const {
   constexpr std::size_t most_named = 3;
   std::map<std::string, std::vector<std::string>> by_op;
   for (const Stage& stage : stages) {
@@ -125,7 +133,7 @@ std::string Model::host_nodes_text() const {
     parts.push_back(fmt::format("{} {}", op, fmt::join(std::span(names).first(named), ", ")));
     if (names.size() > named) parts.back() += fmt::format(" and {} more", names.size() - named);
   }
-  if (!softmax_node.empty())
+  if (with_postprocessing && !softmax_node.empty())
     parts.push_back("Softmax '" + softmax_node + "' (counted as postprocessing)");
   return fmt::format("{}", fmt::join(parts, "; "));
 }

@@ -74,8 +74,10 @@ struct Model {
   std::vector<Result> results;  ///< An ONNX file's outputs, in its order.
 
   [[nodiscard]] double operations() const;
+  /// Whether a later stage reads an output of this one.
+  [[nodiscard]] bool feeds_another(std::size_t stage) const;
   /// Which nodes the host runs, with the first few names. Empty if there are none.
-  [[nodiscard]] std::string host_nodes_text() const;
+  [[nodiscard]] std::string host_nodes_text(bool with_postprocessing = true) const;
 };
 
 /// The real values of a model's inputs, by name, each in its layer's order.

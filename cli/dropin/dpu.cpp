@@ -24,9 +24,10 @@ namespace kerngauge::cli {
 namespace {
 
 Device named_device(const std::string& name) {
-  const std::string backend = backend_of(name);
+  const std::string backend = name == "gpu" ? "cuda" : backend_of(name);
   if (backend != "cpu" && backend != "dpu" && backend != "cuda") {
-    throw UsageError(fmt::format("--device is cpu, dpu, dpu:N, cuda or cuda:N, not '{}'", name));
+    throw UsageError(
+        fmt::format("--device is cpu, dpu, dpu:N, gpu, cuda or cuda:N, not '{}'", name));
   }
   for (const Device& device : load_backend(backend).devices()) {
     if (selects({.devices = {name}}, device)) return device;

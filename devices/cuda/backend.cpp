@@ -49,11 +49,12 @@ std::string origin_of_code(const cudaDeviceProp& device) {
   return "compiled from PTX";
 }
 
-/// The variables that change what calls and libraries cost.
+/// The variables that change what calls, libraries and kernels cost.
 std::string settings() {
   std::string text;
   for (const char* name : {"CUDA_DEVICE_MAX_CONNECTIONS", "CUDA_FORCE_PTX_JIT",
-                           "CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_LOADING", "NVIDIA_TF32_OVERRIDE"}) {
+                           "CUDA_LAUNCH_BLOCKING", "CUDA_MODULE_LOADING", "KERNGAUGE_NO_MMA",
+                           "KERNGAUGE_NO_NVRTC", "KERNGAUGE_NO_WGMMA", "NVIDIA_TF32_OVERRIDE"}) {
     if (const char* const value = std::getenv(name))
       text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "devices/device.hpp"
 #include "models/arithmetic.hpp"
 #include "models/reference.hpp"
 #include "support/text.hpp"
@@ -52,6 +53,27 @@ Values reference_outputs(const Inference& problem, const Model& model, const Pic
       out = std::ranges::copy(values, out).out;
   }
   return outputs;
+}
+
+/// The most bytes that a frame's maps take at once, with their channels in the GPU's pieces of 16.
+double live_map_bytes(const Network& network) {
+  const std::size_t count = network.layers.size();
+  std::vector<std::size_t> last_use(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    last_use[i] = i;
+    for (const std::size_t input : network.layers[i].inputs) last_use[input] = i;
+  }
+  for (const std::size_t output : network.outputs) last_use[output] = count - 1;
+  std::vector<std::size_t> live(count);
+  std::size_t most = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const models::Shape& shape = network.layers[i].shape;
+    const std::size_t bytes =
+        shape.pixels() * round_up(static_cast<std::size_t>(shape.channels), 16);
+    for (std::size_t step = i; step <= last_use[i]; ++step) live[step] += bytes;
+    most = std::max(most, live[i]);
+  }
+  return static_cast<double>(most);
 }
 
 }  // namespace
@@ -103,6 +125,33 @@ Cost cost(const Inference& problem) {
           .ceiling = "i8",
           .input_bytes = pictures,
           .scratch_bytes = frames * maps_at_once * maps};
+}
+
+Cost cost_on_gpu(const Inference& problem) {
+  constexpr double with_gaps_and_copies = 2;
+  const Model& model = *problem.model;
+  const auto frames = static_cast<double>(problem.batch);
+  double scratch = 0;
+  std::size_t uploaded = 0, downloaded = 0;
+  for (std::size_t index = 0; index < model.stages.size(); ++index) {
+    const Stage& stage = model.stages[index];
+    if (stage.host) continue;
+    const Network& network = stage.network;
+    scratch += with_gaps_and_copies * frames * live_map_bytes(network);
+    for (const Layer& layer : network.layers)
+      scratch += static_cast<double>(network.weight_count(layer));
+    for (std::size_t i = 0; i < network.inputs.size(); ++i) {
+      if (!stage.feeds[i]) uploaded += network.layers[network.inputs[i]].shape.size();
+    }
+    if (model.feeds_another(index)) continue;
+    for (const std::size_t output : network.outputs)
+      downloaded += network.layers[output].shape.size();
+  }
+  Cost whole = cost(problem);
+  whole.scratch_bytes = scratch;
+  whole.uploaded_bytes = frames * static_cast<double>(uploaded);
+  whole.downloaded_bytes = frames * static_cast<double>(downloaded);
+  return whole;
 }
 
 std::vector<Expected> reference(const Inference& problem, const Inference::Input& input,

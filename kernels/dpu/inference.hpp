@@ -41,6 +41,8 @@ std::size_t output_offset(const models::Model& model, std::size_t stage, std::si
 const models::Layer& first_output(const models::Model& model);
 
 Cost cost(const Inference& problem);
+/// With the memory that the GPU's runner takes, and the transfers that are not part of a launch.
+Cost cost_on_gpu(const Inference& problem);
 
 /// Throws Unavailable if the host cannot compute the model.
 std::vector<Expected> reference(const Inference& problem, const Inference::Input& input,

@@ -10,10 +10,7 @@ class BatchLoop {
  public:
   BatchLoop(const Inference& problem, Inference::Input frames, std::span<std::int8_t> output,
             const Placement& placement)
-      : frames_(std::move(frames)),
-        model_(*frames_->model),
-        batch_(problem.batch),
-        feeds_another_(model_.stages.size()) {
+      : frames_(std::move(frames)), model_(*frames_->model), batch_(problem.batch) {
     for (const Picture& picture : frames_->pictures) {
       std::ranges::transform(
           picture, inputs_.emplace_back(picture.size()).begin(),
@@ -27,9 +24,7 @@ class BatchLoop {
     for (const models::Stage& stage : model_.stages) {
       stages_.push_back(open_stage(stage, placement));
       connect_stage(*stages_.back(), model_, stages_.size() - 1, places);
-      for (const std::optional<models::Feed>& feed : stage.feeds) {
-        if (feed) feeds_another_[feed->stage] = true;
-      }
+      feeds_another_.push_back(model_.feeds_another(stages_.size() - 1));
     }
   }
 
@@ -84,7 +79,7 @@ Steps batch_steps(const Inference& problem, const Inference::Input& frames,
               .download = [loop] { loop->download(); },
               .notes = {{"postprocessing", "left out"}},
               .time_layers = [loop] { return loop->time_layers(); }};
-  if (const std::string nodes = frames->model->host_nodes_text(); !nodes.empty())
+  if (const std::string nodes = frames->model->host_nodes_text(false); !nodes.empty())
     steps.notes["host_nodes"] = nodes;
   return steps;
 }

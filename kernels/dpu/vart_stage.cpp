@@ -140,10 +140,12 @@ class DpuStage final : public StageRunner {
       return;
     }
     for (const Layer& layer : network_.layers) {
-      if (layer.inputs.empty() || layer.op == models::Op::reshape) continue;
       // A graph that we wrote keeps a layer's own name for the output that it may be.
       const auto found =
           clock.layers.find(clock.layers.contains(layer.name) ? layer.name : layer.name + "_op");
+      // These take time only where a GPU copies them into another layout.
+      if ((layer.inputs.empty() || layer.op == models::Op::reshape) && found == clock.layers.end())
+        continue;
       const auto [own_seconds, effort] =
           found == clock.layers.end() ? LayerClock::Reading{} : found->second;
       layers.push_back(

@@ -8,6 +8,7 @@
 #include "kernels/dpu/inference.hpp"
 #include "kernels/dpu/runner_attributes.hpp"
 #include "models/reference.hpp"
+#include "models/zoo/zoo.hpp"
 #include "tests/dpu/emulated_gpu.hpp"
 #include "tests/dpu/random_networks.hpp"
 #include "tests/dpu/support.hpp"
@@ -213,6 +214,42 @@ TEST(GpuBatch, ARepeatedFrameHasTheReferenceOfItsOriginal) {
   for (const Repeat& repeat : repeats) EXPECT_EQ(frame_at(repeat.first), frame_at(repeat.original));
 }
 
+TEST(GpuBatch, TheMemoryThatACaseAsksForCoversItsPlanWithLittleToSpare) {
+  for (const models::ZooEntry& entry : models::zoo()) {
+    const auto model = std::make_shared<models::Model>(models::zoo_model(entry.name));
+    const dpu::Inference problem{model, 64};
+    const Cost cost = dpu::cost_on_gpu(problem);
+    const double asked =
+        cost.input_bytes + cost.scratch_bytes + static_cast<double>(problem.outputs());
+    double planned = 0;
+    for (models::Stage& stage : model->stages) {
+      models::seed_weights(stage.network);
+      const gpu::Program program = gpu::plan_program(stage.network, 64, hopper);
+      planned += static_cast<double>(program.map_bytes() + program.constants.size());
+    }
+    EXPECT_THAT(asked / planned, testing::AllOf(testing::Ge(1), testing::Le(3.2))) << entry.name;
+  }
+}
+
+TEST(GpuBatch, TransfersAroundHostNodesBelongToTheLaunch) {
+  const models::Network network = finish({models::Map::image(4, 4).conv(3)});
+  const auto transfers = [&](const std::vector<bool>& on_host) {
+    const auto model = std::make_shared<models::Model>();
+    for (const bool is_on_host : on_host) {
+      models::Stage stage{.network = network, .feeds = {{}}};
+      if (!model->stages.empty()) stage.feeds[0] = models::Feed{model->stages.size() - 1, 0, 0};
+      if (is_on_host) stage.host.emplace();
+      model->stages.push_back(stage);
+    }
+    const Cost cost = dpu::cost_on_gpu({model, 10});
+    return std::pair(cost.uploaded_bytes, cost.downloaded_bytes);
+  };
+  EXPECT_THAT(transfers({false}), testing::Pair(480, 480));
+  EXPECT_THAT(transfers({false, true, false}), testing::Pair(480, 480));
+  EXPECT_THAT(transfers({false, true}), testing::Pair(480, 0));
+  EXPECT_THAT(transfers({true, false}), testing::Pair(0, 480));
+}
+
 class CudaRunner : public testing::Test {
  protected:
   void SetUp() override {
@@ -220,9 +257,11 @@ class CudaRunner : public testing::Test {
       GTEST_SKIP() << "there is no cuda device";
   }
 
-  [[nodiscard]] std::unique_ptr<vart::RunnerExt> open(xir::Graph& graph, int batch) const {
+  [[nodiscard]] std::unique_ptr<vart::RunnerExt> open(xir::Graph& graph, int batch,
+                                                      const std::string& mode = "run") const {
     const auto attributes =
         attributes_of({{"lib", std::map<std::string, std::string>{{"DPU", library_}}},
+                       {"mode", mode},
                        {dpu::batch_attribute, static_cast<std::size_t>(batch)}});
     return vart::RunnerExt::create_runner(&dpu_part(graph), attributes.get());
   }
@@ -280,6 +319,11 @@ TEST_F(CudaRunner, OddLayersEqualTheReference) {
   expect_the_reference(network, 3, [&](const std::vector<Values>& inputs) {
     return run_with_own_buffers(*open(*graph, 3), inputs);
   });
+}
+
+TEST_F(CudaRunner, DoesNotPassForTheReference) {
+  const auto graph = models::write_graph(small_classifier());
+  EXPECT_THROW((void)open(*graph, 1, "ref"), std::invalid_argument);
 }
 
 TEST_F(CudaRunner, TakesACallersOwnBuffersWithMoreFramesThanABatch) {

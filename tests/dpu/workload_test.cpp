@@ -57,6 +57,12 @@ TEST_F(Dpu, EveryPhaseThatItHasRunsWithAVerbAndWithout) {
               HasSubstr("not the speed of any DPU"));
 }
 
+TEST_F(Dpu, ABatchIsRefusedOnTheHostWithAHint) {
+  const Outcome outcome = kerngauge("list ^dpu --device cpu --set batch=3");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("'batch'; dpu has it only on other devices"));
+}
+
 TEST_F(Dpu, SubgraphsFeedEachOtherThroughConversions) {
   const Outcome outcome = kerngauge(fmt::format("verify ^dpu --threads 1 --input {} --dump {}",
                                                 save("two.xmodel", *two_subgraphs()), path("out")));

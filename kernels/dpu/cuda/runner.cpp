@@ -144,6 +144,8 @@ extern "C" {
     return attributes == nullptr ? usual
                                  : kerngauge::models::attribute_or<T>(*attributes, name, usual);
   };
+  if (given("mode", std::string()) == "ref")
+    throw kerngauge::UsageError("only the host's runner has the mode 'ref'");
   const std::size_t batch = given(dpu::batch_attribute, std::size_t{1});
   if (batch == 0 || batch > INT32_MAX)
     throw kerngauge::UsageError("a batch cannot have " + std::to_string(batch) + " frames");
