@@ -23,9 +23,9 @@ class Dpu : public WithModels {
 };
 
 TEST_F(Dpu, ARunReportsFramesLatencyAndItsPartsAndSaysThatItIsTheHost) {
-  const Outcome outcome =
-      kerngauge("run ^dpu --set model=mobilenet_v1_0_25_128_tf --threads 3 --rounds 2 --out " +
-                path("r.json"));
+  const Outcome outcome = kerngauge(
+      "run ^dpu --device cpu --set model=mobilenet_v1_0_25_128_tf --threads 3 --rounds 2 --out " +
+      path("r.json"));
   EXPECT_EQ(outcome.status, 0) << outcome;
   EXPECT_THAT(outcome.out,
               AllOf(HasSubstr("not the speed of any DPU"), HasSubstr("cpu (host)"),

@@ -39,7 +39,7 @@ TEST(Zoo, OperationsMatchThePublishedTable) {
 }
 
 TEST(Zoo, ThePublishedPresetListsEveryNetwork) {
-  const Words names = kerngauge("list ^dpu --preset published --threads 1").lines();
+  const Words names = kerngauge("list ^dpu --device cpu --preset published --threads 1").lines();
   ASSERT_EQ(names.size(), models::zoo().size());
   EXPECT_THAT(names, testing::Contains("dpu/vart/cpu/model:yolov3_bdd/threads:1/steady"));
 }

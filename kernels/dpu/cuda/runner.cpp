@@ -140,7 +140,7 @@ extern "C" {
                                                                       xir::Attrs* attributes) {
   namespace dpu = kerngauge::dpu;
   using kerngauge::cuda::Queue;
-  const auto given = [&]<class T>(const char* name, T usual) {
+  const auto given = [&]<class T>(const char* name, const T& usual) {
     return attributes == nullptr ? usual
                                  : kerngauge::models::attribute_or<T>(*attributes, name, usual);
   };
