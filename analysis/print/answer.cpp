@@ -15,12 +15,17 @@ double rate_of(const CaseResult& result) {
   return (result.work.items > 0 ? result.work.items : result.work.bytes) / result.centre();
 }
 
+/// Frames differ in size, and a transfer has no items.
+double size_of_work(const Work& work) {
+  if (work.unit == "frames") return work.operations;
+  return work.items > 0 ? work.items : work.bytes;
+}
+
 /// The fastest case of the largest problem, of those that have a ceiling if any has.
 const CaseResult& best_of(const std::vector<const CaseResult*>& results) {
   const auto rank = [](const CaseResult* each) {
-    // A network's only item is its frame.
-    const double size = each->work.items == 1 ? each->work.operations : each->work.items;
-    return std::tuple(each->id.phase == Phase::steady, each->ceiling_rate > 0, size);
+    return std::tuple(each->id.phase == Phase::steady, each->ceiling_rate > 0,
+                      size_of_work(each->work));
   };
   const CaseId& largest = (*std::ranges::max_element(results, {}, rank))->id;
   return **std::ranges::max_element(results, {}, [&](const CaseResult* each) {

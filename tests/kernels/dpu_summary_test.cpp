@@ -1,7 +1,7 @@
-// The table that sets a network's devices beside each other, on made-up results.
+// How a run sums up a network's devices and batches, on made-up results.
 #include <gmock/gmock.h>
 
-#include "analysis/results/result.hpp"
+#include "analysis/print/summary.hpp"
 
 namespace kerngauge::test {
 namespace {
@@ -40,6 +40,19 @@ TEST(DeviceTable, LabelsEachFigureAndCountsABatchsFrames) {
                      ContainsRegex("net +ZCU102 +published +1 +1 +80.0 +12.5 ms +-\n"),
                      ContainsRegex("net +ZCU102 +published +1 +several +170.5 +- +-\n"),
                      testing::Not(ContainsRegex(" 1500 "))));
+}
+
+TEST(NetworkAnswer, IsOfTheLargestBatch) {
+  for (const Phase phase : {Phase::steady, Phase::upload}) {
+    std::vector<CaseResult> results;
+    for (const int batch : {1, 64, 3}) {
+      CaseResult& result = results.emplace_back(frames_on("cuda:0", batch, 1, 0.001, phase));
+      result.id.axes.emplace_back("batch", std::to_string(batch));
+      result.work = phase == Phase::upload ? Work{.bytes = 1e5 * batch}
+                                           : Work{1.0 * batch, "frames", 1e9 * batch};
+    }
+    EXPECT_THAT(answer_text(results, false), testing::HasSubstr("model net, batch 64"));
+  }
 }
 
 TEST(DeviceTable, NeedsAGpuCaseWithATime) {
