@@ -313,7 +313,7 @@ class Parser {
         app_, "dpu", run_dpu, "The flags and lines of Vitis AI's test_performance programs",
         "dpu resnet50.xmodel images.list -t 8 -s 60");
     add_path(command, "MODEL", options.model,
-             "An .xmodel, an installed model, or off a board an .onnx or one of the zoo", "")
+             "An .xmodel, an installed model, or except on a board an .onnx or one of the zoo", "")
         ->required();
     add_path(command, "IMAGE_LIST", options.list, "An image's path on each line")->required();
     command
