@@ -1,4 +1,6 @@
 // Allocating, and copies, each with the wait for it.
+#include <algorithm>
+
 #include "kernels/runtime/opencl_calls.hpp"
 
 namespace kerngauge::runtime {
@@ -58,10 +60,11 @@ class Copy {
       : queue_(plain_queue(queue)),
         buffer_(queue.allocate<std::byte>(bytes)),
         owner_(is_pinned ? queue.allocate_pinned(bytes)
-                         : std::make_shared<std::byte[]>(bytes, std::byte{poison})),
+                         : std::shared_ptr<void>(std::make_unique<std::byte[]>(bytes))),
         host_(static_cast<std::byte*>(owner_.get()), bytes),
         is_upload_(is_upload) {
     queue.finish();
+    std::ranges::fill(host_, std::byte{poison});
     if (is_upload) fill_with_pattern(host_);
     if (!is_upload) store_pattern(queue_, buffer_, bytes);
   }

@@ -46,7 +46,7 @@ FrameBuffer::FrameBuffer(const xir::Tensor* tensor, std::shared_ptr<void> memory
       frame_size_(count_of(*tensor) / frames_) {}
 
 FrameBuffer::FrameBuffer(const xir::Tensor* tensor)
-    : FrameBuffer(tensor, std::make_shared<std::int8_t[]>(count_of(*tensor)), 1) {}
+    : FrameBuffer(tensor, std::make_unique<std::int8_t[]>(count_of(*tensor)), 1) {}
 
 void FrameBuffer::copy_from_host(std::size_t frame, const void* from, std::size_t size,
                                  std::size_t offset) {
