@@ -32,6 +32,9 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wconversion;-Wpedantic>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${nvcc_warnings}>")
 
+# Valgrind before 3.20, which counts instructions, cannot read Clang's DWARF 5.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fdebug-default-version=4>")
+
 if(KERNGAUGE_SANITIZERS)
   add_compile_options(-fsanitize=${KERNGAUGE_SANITIZERS} -fno-sanitize-recover=all -g1 -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${KERNGAUGE_SANITIZERS})
