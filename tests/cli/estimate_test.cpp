@@ -188,7 +188,9 @@ TEST_F(EstimateInFolder, APublishedFigureIsCalledSo) {
 }
 
 TEST_F(EstimateInFolder, ARowWithoutAGraphSaysWhereItsFileIs) {
-  for (const char* command : {"estimate pmg_pt", "list ^dpu --set model=pmg_pt"}) {
+  std::vector<std::string> commands{"estimate pmg_pt"};
+  if (has_module("vart")) commands.emplace_back("list ^dpu --set model=pmg_pt");
+  for (const std::string& command : commands) {
     const Outcome outcome = kerngauge(command);
     EXPECT_THAT(outcome.out + outcome.err,
                 AllOf(HasSubstr("no graph"), HasSubstr("filename=pmg_pt-zcu102")));
