@@ -142,8 +142,8 @@ class RunningInX {
     const Sum first = *in_y >> shift, last = in_y[row.place_of(row.width - 1)] >> shift;
     const auto missing =
         static_cast<Sum>(row.reach + row.radius + 1) - static_cast<Sum>(row.margin * phases<T>);
-    before_ =
-        hn::SumOfLanes(tag, sums) +
+    prefix_sums(sums, before_);  // On AVX-512, SumOfLanes adds as signed, and may not wrap.
+    before_ +=
         hn::Set(tag, bias + (missing * first) + (static_cast<Sum>(row.radius - row.reach) * last));
   }
 
