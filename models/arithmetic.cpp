@@ -9,6 +9,7 @@ namespace kerngauge::models {
 std::int8_t dpu_round(double value) {
   const double clamped = std::clamp(value, -128.0, 127.0);
   const double below = std::floor(clamped);
+  // With no branch, since the fraction cannot be predicted.
   return static_cast<std::int8_t>(static_cast<int>(below) +
                                   static_cast<int>(clamped - below >= 0.5));
 }

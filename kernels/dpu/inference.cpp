@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "devices/device.hpp"
+#include "kernels/dpu/gpu/tiles.hpp"
 #include "models/arithmetic.hpp"
 #include "models/reference.hpp"
 #include "support/text.hpp"
@@ -55,7 +55,7 @@ Values reference_outputs(const Inference& problem, const Model& model, const Pic
   return outputs;
 }
 
-/// The most bytes that a frame's maps take at once, with their channels in the GPU's pieces of 16.
+/// The most bytes that a frame's maps take at once, with their channels padded as on a GPU.
 double live_map_bytes(const Network& network) {
   const std::size_t count = network.layers.size();
   std::vector<std::size_t> last_use(count);
@@ -68,8 +68,7 @@ double live_map_bytes(const Network& network) {
   std::size_t most = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const models::Shape& shape = network.layers[i].shape;
-    const std::size_t bytes =
-        shape.pixels() * round_up(static_cast<std::size_t>(shape.channels), 16);
+    const std::size_t bytes = shape.pixels() * gpu::size_of(gpu::padded(shape.channels));
     for (std::size_t step = i; step <= last_use[i]; ++step) live[step] += bytes;
     most = std::max(most, live[i]);
   }
