@@ -77,12 +77,18 @@ Workload<P> compiling(const char* what) {
   return made;
 }
 
+/// With NVIDIA's driver, some cases leave every later graph of their process a fifth slower.
+Workload<CudaRuntime> graphs() {
+  Workload<CudaRuntime> made = workload<CudaRuntime>({"graph_build", "graph_launch"});
+  made.layout.starts_afresh = true;
+  return made;
+}
+
 bool add_runtime() {
   const std::vector<AxisValue> allocated{16 * mebibyte},
       copied{4 * kibibyte, 256 * kibibyte, 16 * mebibyte};
   return add_workload(
-      "runtime", workload({"enqueue", "chain", "event", "stream_wait"}),
-      workload<CudaRuntime>({"graph_build", "graph_launch"}),
+      "runtime", workload({"enqueue", "chain", "event", "stream_wait"}), graphs(),
       workload({"allocate", "allocate_pinned"}, allocated),
       workload<CudaRuntime>({"allocate_pooled", "register"}, allocated),
       workload<CudaRuntime>(

@@ -3,7 +3,7 @@ find_package(OpenCL QUIET)
 include(GoogleTest)
 
 # Broken variants and pretend devices, which the tests give to the program with --plugin.
-foreach(name broken_variants extra_work masks obvious_code pretend_device)
+foreach(name broken_variants extra_work lonely masks obvious_code pretend_device)
   add_library(${name} MODULE plugins/${name}.cpp)
   target_link_libraries(${name} PRIVATE kerngauge_cpu)
   target_compile_options(${name} PRIVATE -O0)
@@ -40,8 +40,8 @@ file(GLOB_RECURSE analysis_tests CONFIGURE_DEPENDS analysis/*.cpp support/*.cpp)
 kerngauge_compile_together(kerngauge_tests ${analysis_tests})
 set(test_programs kerngauge_tests)
 add_dependencies(kerngauge_tests
-  kerngauge broken_variants extra_work masks obvious_code pretend_device pretend_nvml scripted_program counted_program
-  example_suite example_repository example_plugin)
+  kerngauge broken_variants extra_work lonely masks obvious_code pretend_device pretend_nvml scripted_program
+  counted_program example_suite example_repository example_plugin)
 
 if(TARGET kerngauge_opencl)
   add_library(pretend_opencl SHARED plugins/pretend_opencl.cpp)
