@@ -114,10 +114,12 @@ class Seeder {
 
   [[nodiscard]] Values window(const Layer& layer, std::size_t pixel, std::size_t taps) const {
     const std::size_t channels = channels_of(network_.input_of(layer));
+    // The first group stands for all.
+    const std::size_t in_group = channels / static_cast<std::size_t>(layer.groups);
     Values values;
     for (std::size_t tap = 0; tap < taps; ++tap) {
       const auto from =
-          std::span(samples_[layer.inputs[0]]).subspan((pixel + tap) % ring_ * channels, channels);
+          std::span(samples_[layer.inputs[0]]).subspan((pixel + tap) % ring_ * channels, in_group);
       values.insert(values.end(), from.begin(), from.end());
     }
     return values;

@@ -10,6 +10,8 @@ namespace kerngauge::dpu {
 inline constexpr const char *batch_attribute = "__batch__", *device_attribute = "__device_id__";
 /// A `Queue*` that it enqueues on, in place of a stream of its own on that device.
 inline constexpr const char* queue_attribute = "kerngauge_queue";
+/// A `std::optional<std::size_t>` that becomes `Gpu::forced_tile`.
+inline constexpr const char* tile_attribute = "kerngauge_tile";
 
 /// A runner finds a pointer to one among its attributes. AMD's takes no notice of it.
 struct LayerClock {

@@ -1,46 +1,14 @@
-// The GPU's plan and kernels: emulated everywhere, and through the CUDA runner where there is a
-// GPU.
+// The GPU's plan, and its kernels in emulation.
 #include <numeric>
-#include <vart/experimental/runner_helper.hpp>
-#include <xir/attrs/attrs.hpp>
 
-#include "devices/module.hpp"
 #include "kernels/dpu/inference.hpp"
-#include "kernels/dpu/runner_attributes.hpp"
 #include "models/reference.hpp"
 #include "models/zoo/zoo.hpp"
 #include "tests/dpu/emulated_gpu.hpp"
-#include "tests/dpu/random_networks.hpp"
-#include "tests/dpu/support.hpp"
+#include "tests/dpu/gpu_support.hpp"
 
 namespace kerngauge::test {
 namespace {
-
-namespace gpu = dpu::gpu;
-
-/// Each frame differs. The function gives the outputs of all frames from the inputs of all.
-void expect_the_reference(
-    const models::Network& network, int batch,
-    const std::function<std::vector<Values>(const std::vector<Values>&)>& run) {
-  ASSERT_EQ(models::why_not_runnable(network), "");
-  std::vector<Values> inputs(network.inputs.size()), expected(network.outputs.size());
-  std::uint64_t seed = 0;
-  for (int frame = 0; frame < batch; ++frame) {
-    std::vector<Values> own;
-    for (const std::size_t input : network.inputs) {
-      Values& all = inputs[own.size()];
-      std::ranges::copy(own.emplace_back(random_values(network.layers[input].shape.size(), ++seed)),
-                        std::back_inserter(all));
-    }
-    const std::vector<Values> layers = models::run_reference(network, own);
-    for (std::size_t i = 0; i < expected.size(); ++i)
-      std::ranges::copy(layers[network.outputs[i]], std::back_inserter(expected[i]));
-  }
-  const std::vector<Values> outputs = run(inputs);
-  ASSERT_EQ(outputs.size(), expected.size());
-  for (std::size_t i = 0; i < outputs.size(); ++i)
-    EXPECT_TRUE(outputs[i] == expected[i]) << network.layers[network.outputs[i]].name;
-}
 
 void expect_emulation_to_match(const models::Network& network, int batch, const gpu::Gpu& device) {
   expect_the_reference(network, batch, [&](const std::vector<Values>& inputs) {
@@ -48,13 +16,13 @@ void expect_emulation_to_match(const models::Network& network, int batch, const 
   });
 }
 
-TEST(EmulatedGpu, RandomNetworksEqualTheReference) {
+TEST(EmulatedGpu, EveryTileEqualsTheReference) {
   for (std::uint64_t seed = 0; seed < 3 * gpu::tiles.size(); ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
-    const models::Network network = seed % 2 == 0 ? random_network(dice) : random_chain(dice);
+    const std::size_t tile = seed / 3;
+    const models::Network network = network_for(tile, dice);
     // With few multiprocessors, a block has several tiles.
-    const std::size_t tile = seed % gpu::tiles.size();
     expect_emulation_to_match(network, dice.between(1, 3),
                               {.way = gpu::tiles.at(tile).way,
                                .multiprocessors = dice.one_of({1, 2, 100}),
@@ -102,7 +70,7 @@ TEST(GpuPlan, AnImageIsUnfoldedAlsoInACompiledGraph) {
       gpu::plan_program(models::read_subgraph(dpu_part(*graph)), 1, hopper);
   ASSERT_EQ(program.launches.size(), 2);
   EXPECT_EQ(all_of_kind<gpu::Unfolding>(program).size(), 1);
-  EXPECT_LE(all_of_kind<gpu::Convolution>(program).at(0).pieces,
+  EXPECT_LE(all_of_kind<gpu::Convolution>(program).at(0).sections[0].pieces,
             16);  // And not one for each of 49 taps.
 }
 
@@ -116,16 +84,48 @@ TEST(GpuPlan, AConcatenationCopiesOnlyThePartsWithoutWholePieces) {
   EXPECT_EQ(moves_for(40), 2);
 }
 
-TEST(GpuPlan, GroupedAndTransposedLayersMultiplyNoMoreThanTheirOwnTaps) {
-  const auto input = [] { return models::Map::image(20, 20, models::Activation::relu, 1024); };
-  models::Network network = seeded({input().conv(1024, 3)});
-  network.layers[1].groups = 8;
-  network.layers[1].weights.values.resize(network.weight_count(network.layers[1]));
-  const auto pieces_of = [](const models::Network& one) {
-    return all_of_kind<gpu::Convolution>(gpu::plan_program(one, 4, hopper)).at(0).pieces;
+models::Map map_of(int channels) {
+  return models::Map::image(56, 56, models::Activation::relu, channels);
+}
+
+/// Of a network's only layer, for a batch that fills a Hopper.
+gpu::Launch launch_of(const models::Map& output, int groups = 1) {
+  models::Network network = finish({output});
+  network.layers[1].groups = groups;
+  models::seed_weights(network);
+  return gpu::plan_program(network, 64, hopper).launches.at(0);
+}
+
+TEST(GpuPlan, GroupedDilatedAndTransposedLayersGetTheirOwnKernels) {
+  const auto form_of = [](const gpu::Launch& launch) { return gpu::tiles.at(launch.tile).form; };
+  EXPECT_EQ(form_of(launch_of(map_of(128).conv(128, 3))), gpu::Form::plain);
+  EXPECT_EQ(form_of(launch_of(map_of(128).conv(128, 3), 32)), gpu::Form::grouped);
+  EXPECT_EQ(form_of(launch_of(map_of(32).conv(32, {3, 1, models::Padding::same, 2}))),
+            gpu::Form::dilated);
+  EXPECT_EQ(form_of(launch_of(map_of(32).transposed_conv(32, 2, 2))), gpu::Form::transposed);
+}
+
+TEST(GpuPlan, WideGroupsAndThePhasesOfAStrideMultiplyNoMoreThanTheirOwnTaps) {
+  const auto taps_of = [](const gpu::Launch& launch, int channels) {
+    std::vector<int> taps;
+    for (const auto& section : std::get<gpu::Convolution>(launch.work).sections) {
+      if (section.blocks > 0) taps.push_back(section.pieces / gpu::pieces_in(channels));
+    }
+    return taps;
   };
-  EXPECT_EQ(pieces_of(network), 9 * 1024 / 8 / gpu::piece);
-  EXPECT_EQ(pieces_of(seeded({input().transposed_conv(32, 4, 2)})), 2 * 2 * 1024 / gpu::piece);
+  using testing::ElementsAre;
+  EXPECT_THAT(taps_of(launch_of(map_of(1024).conv(1024, 3), 8), 1024 / 8), ElementsAre(9));
+  EXPECT_THAT(taps_of(launch_of(map_of(256).transposed_conv(256, 4, 2)), 256), ElementsAre(4));
+  EXPECT_THAT(taps_of(launch_of(map_of(256).transposed_conv(256, 3, 2)), 256),
+              ElementsAre(4, 2, 2, 1));
+}
+
+TEST(GpuPlan, APhaseWithMoreTapsGetsMoreBlocks) {
+  const gpu::Launch launch = launch_of(map_of(256).transposed_conv(256, 3, 2));
+  const auto& sections = std::get<gpu::Convolution>(launch.work).sections;
+  EXPECT_GT(sections[0].blocks, 3 * sections[1].blocks / 2);
+  EXPECT_GT(sections[2].blocks, 3 * sections[3].blocks / 2);
+  EXPECT_EQ(sections[3].first_block + sections[3].blocks, launch.blocks);
 }
 
 TEST(GpuPlan, MapsUseTheSameMemoryAgainButNeverAnInputs) {
@@ -151,7 +151,7 @@ gpu::Matrices matrices(int rows, int columns, int channels, int side = 1) {
           .taps = side * side,
           .taps_across = side,
           .overhang = side - 1,
-          .pieces_in_tap = [=](int) { return gpu::pieces_in(channels); },
+          .pieces_in_tap = [=](const gpu::Tile&) { return gpu::pieces_in(channels); },
           .room = gpu::pieces_in(channels)};
 }
 
@@ -177,20 +177,33 @@ TEST(GpuTiles, EveryTilingFitsItsGpu) {
   // The most shared memory of a block on the smallest GPU of each way.
   constexpr std::array most_shared{48 * 1024, 99 * 1024, 227 * 1024};
   Dice dice(1);
-  for (std::size_t trial = 0; trial < 3000; ++trial) {
+  for (std::size_t trial = 0; trial < 6000; ++trial) {
     const std::size_t index = trial % gpu::tiles.size();
     const gpu::Tile& tile = gpu::tiles.at(index);
-    const gpu::Matrices work =
-        matrices(16 << dice.between(0, 16), 16 * dice.between(1, 300),
-                 dice.between(1, 1 << dice.between(4, 11)), dice.between(1, 7));
+    gpu::Matrices work = matrices(16 << dice.between(0, 16), 16 * dice.between(1, 300),
+                                  dice.between(1, 1 << dice.between(4, 11)), dice.between(1, 7));
+    work.form = tile.form;
+    if (tile.form == gpu::Form::grouped)
+      work.pieces_in_tap = [](const gpu::Tile& own) { return own.columns / gpu::piece; };
+    if (tile.form == gpu::Form::dilated) work.overhang *= work.dilation = dice.between(2, 40);
+    work.skipped = [&](int first, int /*count*/) {
+      const int phase = work.taps > 1 ? 4 * first / work.columns : 0;
+      return gpu::Skipped{phase / 2, phase % 2};
+    };
     const gpu::Tiling tiling = gpu::choose_tiling(
         work,
         {.way = tile.way, .multiprocessors = dice.one_of({16, 114, 132}), .forced_tile = index});
+    const gpu::Tile& taken = gpu::tiles.at(tiling.tile);
     ASSERT_LE(tiling.shared_bytes, most_shared.at(static_cast<std::size_t>(tile.way))) << trial;
     ASSERT_THAT(tiling.blocks, testing::AllOf(testing::Ge(1), testing::Le(tiling.count))) << trial;
     // With fewer stages, or a block that changes its kept panel, a kernel would hang or be wrong.
-    ASSERT_GE(tile.streams() ? tiling.streaming.stages : tile.stages, 2) << trial;
-    ASSERT_TRUE(!tiling.streaming.keeps_weights || tiling.blocks % tiling.panels == 0) << trial;
+    ASSERT_GE(taken.streams() ? tiling.streaming.stages : taken.stages, 2) << trial;
+    for (const gpu::Convolution::Section& section : tiling.sections) {
+      ASSERT_THAT(section.blocks, testing::AllOf(testing::Ge(1), testing::Le(section.tiles)));
+      ASSERT_TRUE(!tiling.streaming.keeps_weights ||
+                  section.blocks % static_cast<int>(section.panels.value) == 0)
+          << trial;
+    }
   }
 }
 
@@ -248,97 +261,6 @@ TEST(GpuBatch, TransfersAroundHostNodesBelongToTheLaunch) {
   EXPECT_THAT(transfers({false, true, false}), testing::Pair(480, 480));
   EXPECT_THAT(transfers({false, true}), testing::Pair(480, 0));
   EXPECT_THAT(transfers({true, false}), testing::Pair(0, 480));
-}
-
-class CudaRunner : public testing::Test {
- protected:
-  void SetUp() override {
-    if (!fs::exists("/dev/nvidiactl") || !fs::exists(library_))
-      GTEST_SKIP() << "there is no cuda device";
-  }
-
-  [[nodiscard]] std::unique_ptr<vart::RunnerExt> open(xir::Graph& graph, int batch,
-                                                      const std::string& mode = "run") const {
-    const auto attributes =
-        attributes_of({{"lib", std::map<std::string, std::string>{{"DPU", library_}}},
-                       {"mode", mode},
-                       {dpu::batch_attribute, static_cast<std::size_t>(batch)}});
-    return vart::RunnerExt::create_runner(&dpu_part(graph), attributes.get());
-  }
-
-  static std::vector<Values> run_with_own_buffers(vart::RunnerExt& runner,
-                                                  const std::vector<Values>& inputs) {
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      vart::TensorBuffer& buffer = *runner.get_inputs().at(i);
-      std::ranges::copy(inputs[i], start_of(buffer));
-      buffer.sync_for_write(0, inputs[i].size());
-    }
-    EXPECT_EQ(
-        runner.wait(
-            static_cast<int>(runner.execute_async(runner.get_inputs(), runner.get_outputs()).first),
-            -1),
-        0);
-    std::vector<Values> outputs;
-    for (vart::TensorBuffer* buffer : runner.get_outputs()) {
-      const auto size = static_cast<std::size_t>(buffer->get_tensor()->get_element_num());
-      buffer->sync_for_read(0, size);
-      outputs.emplace_back(start_of(*buffer), start_of(*buffer) + size);
-    }
-    return outputs;
-  }
-
-  static std::int8_t* start_of(vart::TensorBuffer& buffer) {
-    const std::vector<int> origin(buffer.get_tensor()->get_shape().size());
-    return std::bit_cast<std::int8_t*>(buffer.data(origin).first);
-  }
-
- private:
-  std::string library_ = module_folder().parent_path() / "libvart-kerngauge-cuda-runner.so";
-};
-
-TEST_F(CudaRunner, RandomNetworksEqualTheReferenceInEveryWay) {
-  for (std::uint64_t seed = 0; seed < 120; ++seed) {
-    SCOPED_TRACE(seed);
-    const char* const without =
-        std::array{"KERNGAUGE_NO_MMA", "KERNGAUGE_NO_WGMMA", "KERNGAUGE_NOTHING"}.at(seed % 3);
-    setenv(without, "1", 1);
-    Dice dice(seed);
-    const models::Network network = seed % 2 == 0 ? random_network(dice) : random_chain(dice);
-    const int batch = dice.one_of({1, 2, 5});
-    const auto graph = models::write_graph(network);
-    expect_the_reference(network, batch, [&](const std::vector<Values>& inputs) {
-      return run_with_own_buffers(*open(*graph, batch), inputs);
-    });
-    unsetenv(without);
-  }
-}
-
-TEST_F(CudaRunner, OddLayersEqualTheReference) {
-  const models::Network network = odd_layers();
-  const auto graph = models::write_graph(network);
-  expect_the_reference(network, 3, [&](const std::vector<Values>& inputs) {
-    return run_with_own_buffers(*open(*graph, 3), inputs);
-  });
-}
-
-TEST_F(CudaRunner, DoesNotPassForTheReference) {
-  const auto graph = models::write_graph(small_classifier());
-  EXPECT_THROW((void)open(*graph, 1, "ref"), std::invalid_argument);
-}
-
-TEST_F(CudaRunner, TakesACallersOwnBuffersWithMoreFramesThanABatch) {
-  const models::Network network = small_classifier();
-  const auto graph = models::write_graph(network);
-  expect_the_reference(network, 5, [&](std::vector<Values> inputs) {
-    const xir::DataType bytes{xir::DataType::XINT, 8};
-    const auto input = xir::Tensor::create(network.layers[0].name, {5, 12, 16, 3}, bytes);
-    const auto output = xir::Tensor::create(network.layers.back().name, {5, 10}, bytes);
-    std::vector<Values> outputs{Values(50)};
-    vart::CpuFlatTensorBuffer from(inputs[0].data(), input.get()),
-        to(outputs[0].data(), output.get());
-    open(*graph, 2)->execute_async({&from}, {&to});
-    return outputs;
-  });
 }
 
 }  // namespace

@@ -96,6 +96,37 @@ Network random_chain(Dice& dice) {
   return network;
 }
 
+Network random_narrow_layers(Dice& dice) {
+  const int width = dice.one_of({1, 2, 4, 8, 16, 24, 32});
+  const int groups = dice.between(2, 208 / std::max(width, 4));
+  const auto channels = [&] { return dice.one_of({7, 16, 19, 32, 48, 80}); };
+  const auto window = [&] {
+    return models::Window{{dice.between(1, 3), dice.between(1, 5)},
+                          dice.one_of({1, 1, 2, 3}),
+                          Padding::same,
+                          dice.one_of({1, 2, 3, 9})};
+  };
+  const Map image = Map::image(dice.between(1, 21), dice.between(1, 21),
+                               static_cast<Activation>(dice.between(0, 3)), channels());
+  const Map wide = image.conv(width * groups);
+  const int stride = dice.between(1, 3);
+  Network network =
+      finish({wide.conv(width * groups, 3, models::linear).add(wide, Activation::relu),
+              wide.conv(groups * dice.one_of({width, width, 3, 16}), window()),
+              wide.conv(width * groups, {dice.one_of({1, 3, 5}), dice.one_of({1, 1, 2})}),
+              wide.transposed_conv(groups * dice.between(1, 4), 3, 2),
+              image.transposed_conv(dice.one_of({32, 64, 128}), dice.one_of({3, 5}), 2),
+              image.conv(channels(), {3, 1, Padding::same, dice.between(2, 5)}),
+              image.conv(channels(), window()),
+              image.conv(image.shape().channels, {3, 1, Padding::same, 2}).add(image),
+              image.transposed_conv(channels(), stride + dice.between(0, 2), stride)});
+  for (Layer& layer : network.layers) {
+    if (models::mixes_channels(layer.op) && layer.inputs[0] == 1) layer.groups = groups;
+  }
+  models::seed_weights(network);
+  return network;
+}
+
 Network odd_layers() {
   const Map image = Map::image(5, 6, Activation::none, 20);
   Network network = finish({image.conv(20, {3, 1, Padding::same, 200})});

@@ -25,6 +25,8 @@ class Dice {
 models::Network random_network(Dice& dice);
 /// Layers that feed each other, so that maps are fused, joined in place and used again.
 models::Network random_chain(Dice& dice);
+/// Grouped, dilated and transposed layers of few channels, some with a residual.
+models::Network random_narrow_layers(Dice& dice);
 /// What the zoo lacks: constants, reshapes, hard swishes, joins of rows, and far dilations.
 models::Network odd_layers();
 

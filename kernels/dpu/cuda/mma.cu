@@ -31,12 +31,12 @@ struct ByMma {
   }
 
   template <int rows, int count>
-  __device__ static void multiply(int (&sums)[count], const std::int8_t* stage, int slices) {
+  __device__ static void multiply(int (&sums)[count], const std::int8_t* stage, int first,
+                                  int end) {
     const int lane = thread_in_block() % warp_threads;
     const int row = (thread_in_block() / warp_threads * 16) + (lane % 16);
     const int line = rows + (lane / 16 * 8) + (lane % 8);
-    for (int index = 0; index < slices * Convolution::pieces_in_slice;
-         index += Convolution::pieces_in_slice) {
+    for (int index = first; index < end; index += Convolution::pieces_in_slice) {
       const Piece left = load_blocks(stage + place_in_stage(row, index + (lane / 16)));
       const std::int8_t* const lines = stage + place_in_stage(line, index + (lane / 8 % 2));
 #pragma unroll

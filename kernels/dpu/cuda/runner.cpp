@@ -44,23 +44,24 @@ class MirroredBuffer final : public FrameBuffer {
 };
 
 std::shared_ptr<const gpu::Loaded> load(const xir::Subgraph& subgraph, std::size_t batch,
-                                        cuda::Queue& queue) {
+                                        std::optional<std::size_t> tile, cuda::Queue& queue) {
   queue.make_current();
-  return shared_among_runners<gpu::Loaded>(std::tuple(&subgraph, batch, queue.index()), [&] {
+  return shared_among_runners<gpu::Loaded>(std::tuple(&subgraph, batch, tile, queue.index()), [&] {
+    gpu::Gpu device = gpu::describe(queue);
+    device.forced_tile = tile;
     return std::make_shared<gpu::Loaded>(
-        gpu::plan_program(runnable_network(subgraph, "the GPU"), static_cast<int>(batch),
-                          gpu::describe(queue)),
+        gpu::plan_program(runnable_network(subgraph, "the GPU"), static_cast<int>(batch), device),
         queue);
   });
 }
 
 class CudaRunner final : public vart::RunnerExt {
  public:
-  CudaRunner(const xir::Subgraph& subgraph, std::size_t batch, std::shared_ptr<cuda::Queue> queue,
-             LayerClock* clock)
+  CudaRunner(const xir::Subgraph& subgraph, std::size_t batch, std::optional<std::size_t> tile,
+             std::shared_ptr<cuda::Queue> queue, LayerClock* clock)
       : batch_(batch),
         queue_(std::move(queue)),
-        execution_(load(subgraph, batch, *queue_), *queue_),
+        execution_(load(subgraph, batch, tile, *queue_), *queue_),
         inputs_(mirrors(subgraph.get_sorted_input_tensors(), execution_.program().inputs)),
         outputs_(mirrors(subgraph.get_sorted_output_tensors(), execution_.program().outputs)),
         clock_(clock) {}
@@ -152,7 +153,7 @@ extern "C" {
   kerngauge::Queue* const lent =
       given(dpu::queue_attribute, static_cast<kerngauge::Queue*>(nullptr));
   return new dpu::CudaRunner(
-      *subgraph, batch,
+      *subgraph, batch, given(dpu::tile_attribute, std::optional<std::size_t>()),
       lent != nullptr
           ? std::shared_ptr<Queue>(&dynamic_cast<Queue&>(*lent), [](Queue*) {})
           : std::make_shared<Queue>(static_cast<int>(given(dpu::device_attribute, std::size_t{0}))),

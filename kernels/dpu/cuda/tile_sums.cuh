@@ -19,15 +19,53 @@ __device__ inline int first_row_of_thread() {
 }
 __device__ inline int quarter_of_thread() { return thread_in_block() % 4; }
 
-/// Gives the tile's place among the rows, and its panel.
-__device__ inline Split locate(int tile, const Convolution& work, const Operands& operands) {
-  return split(operands.backwards ? work.tiles - 1 - tile : tile, work.panels);
-}
+/// Whether a kernel has the code for a residual. A dilated layer with one takes a plain tile.
+constexpr bool may_add(Form form) { return form == Form::plain || form == Form::grouped; }
 
-__device__ inline const std::int8_t* weights_of(int panel, int columns, const Convolution& work,
-                                                const Operands& operands) {
-  return operands.constants + work.weights + times(panel * work.steps, columns * line_bytes);
-}
+/// The section of a block, and its way through that section's tiles.
+template <Form form>
+class Route {
+ public:
+  __device__ Route(const Convolution& work, const Operands& operands)
+      : section(work.sections[index_in(work)]), operands_(operands) {}
+
+  [[nodiscard]] __device__ int first_tile() const {
+    return static_cast<int>(blockIdx.x) - if_transposed(section.first_block);
+  }
+
+  /// Gives the tile's place among the rows, and its panel.
+  [[nodiscard]] __device__ Split locate(int tile) const {
+    const Split place =
+        split(operands_.backwards ? section.tiles - 1 - tile : tile, section.panels);
+    return {place.whole, place.rest + if_transposed(section.first_panel)};
+  }
+
+  [[nodiscard]] __device__ const std::int8_t* weights_of(int panel, int lines) const {
+    return operands_.constants + section.weights +
+           times((panel - if_transposed(section.first_panel)) * section.steps, lines * line_bytes);
+  }
+
+  [[nodiscard]] __device__ int skipped_rows() const { return if_transposed(section.skipped_rows); }
+  [[nodiscard]] __device__ int skipped_taps() const { return if_transposed(section.skipped_taps); }
+
+  const Convolution::Section& section;
+
+ private:
+  /// Other kernels need not load what is always 0 for them.
+  __device__ static int if_transposed(int number) { return form == Form::transposed ? number : 0; }
+
+  __device__ static int index_in(const Convolution& work) {
+    int index = 0;
+#pragma unroll
+    for (int i = 1; i < Convolution::most_sections; ++i) {
+      const Convolution::Section& later = work.sections[i];
+      if (later.blocks > 0 && static_cast<int>(blockIdx.x) >= later.first_block) index = i;
+    }
+    return if_transposed(index);
+  }
+
+  const Operands& operands_;
+};
 
 __device__ inline int first_piece_of(int panel, const Convolution& work, const Operands& operands) {
   return work.is_grouped
@@ -36,12 +74,12 @@ __device__ inline int first_piece_of(int panel, const Convolution& work, const O
 }
 
 /// A thread's sums, from their biases to their stores.
-template <int columns, Narrowing::Kind last_kind>
+template <Form form, int columns, Narrowing::Kind last_kind>
 class Sums {
  public:
+  static constexpr int lines = lines_of(form, columns);
   /// The neighbouring channels that it has of each group of columns.
-  static constexpr int run = columns < 64 ? columns / 4 : piece, groups = columns / (4 * run);
-  static_assert(groups <= 2);
+  static constexpr int run = lines < 64 ? lines / 4 : piece, groups = columns / (4 * run);
 
   /// From the tile's first row and column.
   __device__ Sums(const Convolution& work, const Operands& operands, int row, int column)
@@ -60,20 +98,21 @@ class Sums {
     for (int i = 0; i < 2 * run; ++i) at(group, i) = starts[i % run];
   }
 
+  /// Those to which that slice of a step adds.
+  __device__ auto& of_slice(int slice) {
+    return reinterpret_cast<int (&)[lines / 2]>(
+        values[times(slice % (columns / lines), lines / 2)]);
+  }
+
   /// The function gives what is to be added, so many rows and columns after the thread's first.
   __device__ __forceinline__ void finish(auto other_at) {
     Rows rows[groups];
-    rows[0] = rounded<0>(other_at);
-    if constexpr (groups > 1) {
-      if (column_ + (4 * run) < work_.columns) rows[1] = rounded<1>(other_at);
-    }
+    round_from<0>(rows, other_at);
     // These come last, since any load would have to queue behind them.
-    if (work_.spreads) {
-      write<true>(rows);
-    } else if (work_.streaming.overhang > 0) {
+    if (form == Form::dilated || (form != Form::transposed && work_.streaming.overhang > 0)) {
       write_without_overhang(rows);
     } else {
-      write<false>(rows);
+      write(rows);
     }
   }
 
@@ -98,21 +137,22 @@ class Sums {
   }
 
   template <int group>
-  __device__ __forceinline__ Rows rounded(auto other_at) {
+  __device__ __forceinline__ void round_from(Rows (&all)[groups], auto other_at) {
     constexpr int further = group * 4 * run;
     int sums[2 * run];
 #pragma unroll
     for (int i = 0; i < 2 * run; ++i) sums[i] = at(group, i);
-    Rows rows{.both =
-                  narrowed<last_kind, run>(sums, work_.narrowing, operands_, column_ + further)};
-    if (work_.adds) {
+    Rows& rows = all[group];
+    rows.both = narrowed<last_kind, run>(sums, work_.narrowing, operands_, column_ + further);
+    if (may_add(form) && work_.adds) {
       const Rows others{.each = {other_at(0, further), other_at(8, further)}};
       rows.both = added(rows.both, others.both, work_.addition);
     }
-    return rows;
+    if constexpr (group + 1 < groups) {
+      if (column_ + further + (4 * run) < work_.columns) round_from<group + 1>(all, other_at);
+    }
   }
 
-  template <bool spreads>
   __device__ __forceinline__ void write(const Rows (&rows)[groups]) const {
     std::int8_t* const output = operands_.output + times(row_, work_.output.pitch) + column_;
 #pragma unroll
@@ -120,7 +160,7 @@ class Sums {
       const int down = i / groups * 8, further = i % groups * 4 * run;
       const Bytes<run>& bytes = rows[i % groups].each[i / groups];
       const bool is_there = row_ + down < work_.rows && column_ + further < work_.columns;
-      if constexpr (spreads) {
+      if constexpr (form == Form::transposed) {
         spread(bytes, row_ + down, column_ + further, is_there);
       } else if (is_there) {
         store(bytes, output + further, times(down, work_.output.pitch));

@@ -38,12 +38,10 @@ bool can_stream(const Lowered& axis, int inputs, int overhang = 0) {
          axis.slide.stride <= 8 && (axis.taps - 1) * axis.slide.dilation <= UINT8_MAX;
 }
 
-/// 0 unless the taps of a row are neighbours, and a grid that is so much wider is within the
-/// limits.
+/// 0 unless the stride is 1, and a grid that is so much wider is within the limits.
 int overhang_for(const Lowered& x, int inputs, int lines) {
-  const int overhang = x.taps - 1;
-  const bool suits = x.slide.stride == 1 && x.slide.dilation == 1 &&
-                     can_stream(x, inputs, overhang) &&
+  const int overhang = (x.taps - 1) * x.slide.dilation;
+  const bool suits = x.slide.stride == 1 && can_stream(x, inputs, overhang) &&
                      std::int64_t{lines} * (x.grid + overhang) <= most_counted;
   return suits ? overhang : 0;
 }
@@ -100,20 +98,23 @@ void add_convolution(Builder& builder, const Layer& layer, Place input, const Pl
   const Finish finish = plan_sums(builder.network, layer, layer.weights.fix_point);
   const std::optional<SmallStarts> small = small_starts(finish);
   const Matrices matrices{
+      .form = filters.form(),
       .lines = builder.batch * y.grid,
       .width = x.grid,
       .columns = filters.columns,
       .taps = y.taps * x.taps,
       .taps_across = x.taps,
       .overhang = residual ? 0 : overhang_for(x, input.shape.width, builder.batch * y.grid),
-      .pieces_in_tap = [&](int columns) { return filters.reach(columns).pieces; },
+      .dilation = x.slide.dilation,
+      .pieces_in_tap = [&](const Tile& tile) { return filters.reach(tile).pieces; },
+      .skipped = [&](int first, int count) { return filters.skipped(first, count); },
       .room = input.room / piece,
       .adds = residual.has_value(),
       .rounds_exactly = finish.rounding.kind == Rounding::Kind::exactly,
       .can_stream = small && can_stream(y, input.shape.height) && can_stream(x, input.shape.width)};
   const Tiling tiling = choose_tiling(matrices, builder.gpu);
   const Tile& tile = tiles.at(tiling.tile);
-  const std::vector<int> firsts = filters.reach(tile.columns).firsts;
+  const std::vector<int> firsts = filters.reach(tile).firsts;
   std::vector<int> channels(firsts.size() * size_of(tile.columns));
   for (int column = 0; int& channel : channels) channel = filters.channel_of(column++);
 
@@ -122,19 +123,12 @@ void add_convolution(Builder& builder, const Layer& layer, Place input, const Pl
                    .y = y.slide,
                    .x = x.slide,
                    .pieces_in_tap = tiling.pieces_in_tap,
-                   .taps_across = tiling.taps_across,
-                   .pieces = tiling.pieces,
-                   .steps = tiling.steps,
                    .grid_width = x.grid + tiling.streaming.overhang,
                    .grid_height = y.grid,
                    .rows = tiling.rows,
                    .columns = filters.columns,
-                   .panels = tiling.panels,
-                   .tiles = tiling.count,
-                   .weights = filters.pack(builder, tiling),
                    .is_grouped = std::ranges::max(firsts) > 0,
                    .first_pieces = builder.add_constants(firsts),
-                   .spreads = filters.columns > filters.in_phase,
                    .columns_in_phase = filters.in_phase,
                    .phases_across = x.spread.stride,
                    .spread_y = y.spread,
@@ -144,6 +138,10 @@ void add_convolution(Builder& builder, const Layer& layer, Place input, const Pl
                    .other_pitch = residual ? residual->place.pitch : 0,
                    .addition = residual ? residual->addition : Addition{},
                    .streaming = tiling.streaming};
+  for (Convolution::Section* packed = work.sections; const auto& section : tiling.sections) {
+    *packed = section;
+    packed++->weights = filters.pack(builder, tiling, section);
+  }
   if (small) {
     work.streaming.is_flat = is_flat(y, input.shape.height) && is_flat(x, input.shape.width);
     work.streaming.start_base = small->base;

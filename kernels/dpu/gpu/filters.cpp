@@ -99,15 +99,35 @@ int Filters::first_input(int channel) const {
   return channel / (layer_.shape.channels / groups_) * (inputs_ / groups_);
 }
 
-Filters::Reach Filters::reach(int panel_columns) const {
+Form Filters::form() const {
+  if (columns > in_phase) return Form::transposed;
+  if (groups_ > 1 && block_pitch == 0 && inputs_ == layer_.shape.channels &&
+      Convolution::slice_bytes % (inputs_ / groups_) == 0)
+    return Form::grouped;
+  return x.slide.dilation > 1 ? Form::dilated : Form::plain;
+}
+
+Skipped Filters::skipped(int first_column, int count) const {
+  Skipped least{y.taps - 1, x.taps - 1};
+  for (const Lowered::Tap& down : y.places) {
+    for (const Lowered::Tap& across : x.places) {
+      const int start = ((down.phase * x.spread.stride) + across.phase) * in_phase;
+      if (start < first_column + count && first_column < start + in_phase)
+        least = {std::min(least.rows, down.tap), std::min(least.taps, across.tap)};
+    }
+  }
+  return least;
+}
+
+Filters::Reach Filters::reach(const Tile& tile) const {
   const int all = pieces_in(block_pitch > 0 ? block_pitch : inputs_);
-  Reach reach{std::vector<int>(size_of(steps_in(columns, panel_columns))), all};
+  Reach reach{std::vector<int>(size_of(steps_in(columns, tile.columns))), all};
   if (groups_ == 1 || block_pitch > 0) return reach;
   reach.pieces = 1;
   int column = 0;
   for (int& first : reach.firsts) {
     int low = inputs_, high = 0;
-    for (const int end = column + panel_columns; column < end; ++column) {
+    for (const int end = column + tile.columns; column < end; ++column) {
       if (channel_of(column) < 0) continue;
       low = std::min(low, first_input(channel_of(column)));
       high = std::max(high, first_input(channel_of(column)) + (inputs_ / groups_));
@@ -115,11 +135,14 @@ Filters::Reach Filters::reach(int panel_columns) const {
     first = low / piece;
     reach.pieces = std::max(reach.pieces, pieces_in(high) - first);
   }
+  // Its slices must stay in step with its columns, even if the last panel then reads past a pixel.
+  if (tile.form == Form::grouped) return {reach.firsts, tile.columns / piece};
   for (int& first : reach.firsts) first = std::min(first, all - reach.pieces);
   return reach;
 }
 
-void Filters::write(int column, int first, const Tiling& tiling, std::int8_t* line) const {
+void Filters::write(int column, int first, int pieces_in_tap, const Convolution::Section& section,
+                    std::int8_t* line) const {
   const int channel = channel_of(column), phase = column / in_phase;
   const std::size_t run = size_of(inputs_ / groups_);
   const std::size_t taps = y.places.size() * x.places.size();
@@ -131,8 +154,10 @@ void Filters::write(int column, int first, const Tiling& tiling, std::int8_t* li
                  : size_of(channel) * taps * run;
   for (const Lowered::Tap& down : y.places) {
     for (const Lowered::Tap& across : x.places) {
-      const int start =
-          ((((down.tap * tiling.taps_across) + across.tap) * tiling.pieces_in_tap) - first) * piece;
+      const int tap =
+          ((down.tap - section.skipped_rows) * static_cast<int>(section.taps_across.value)) +
+          across.tap - section.skipped_taps;
+      const int start = ((tap * pieces_in_tap) - first) * piece;
       const int within =
           (down.within * block_row_pitch) + (across.within * inputs_) + first_input(channel);
       if ((down.phase * x.spread.stride) + across.phase == phase)
@@ -142,22 +167,25 @@ void Filters::write(int column, int first, const Tiling& tiling, std::int8_t* li
   }
 }
 
-std::size_t Filters::pack(Builder& builder, const Tiling& tiling) const {
-  const int panel_columns = tiles.at(tiling.tile).columns;
-  const std::vector<int> firsts = reach(panel_columns).firsts;
+std::size_t Filters::pack(Builder& builder, const Tiling& tiling,
+                          const Convolution::Section& section) const {
+  const Tile& tile = tiles.at(tiling.tile);
+  const std::vector<int> firsts = reach(tile).firsts;
   constexpr std::size_t step_bytes = Convolution::step_bytes;
-  const std::size_t lines = size_of(panel_columns);
-  models::Values line(size_of(tiling.steps) * step_bytes);
-  const std::size_t position = builder.add_room(firsts.size() * lines * line.size());
-  for (std::size_t panel = 0; panel < firsts.size(); ++panel) {
-    std::int8_t* const packed =
-        &builder.program.constants[position + (panel * lines * line.size())];
-    for (int index = 0; index < panel_columns; ++index) {
-      const int column =
-          static_cast<int>(panel * lines) + Convolution::column_in_line(index, panel_columns);
-      if (channel_of(column) < 0) continue;
+  const std::size_t lines = size_of(tile.lines());
+  models::Values line(size_of(section.steps) * step_bytes);
+  const std::size_t position = builder.add_room(section.panels.value * lines * line.size());
+  for (std::size_t own = 0; own < section.panels.value; ++own) {
+    std::int8_t* const packed = &builder.program.constants[position + (own * lines * line.size())];
+    const int panel = section.first_panel + static_cast<int>(own);
+    for (int index = 0; index < tile.lines(); ++index) {
       std::ranges::fill(line, 0);
-      write(column, firsts[panel], tiling, line.data());
+      for (int part = 0; part < tile.columns; part += tile.lines()) {
+        const int column =
+            (panel * tile.columns) + part + Convolution::column_in_line(index, tile.lines());
+        if (channel_of(column) >= 0)
+          write(column, firsts[size_of(panel)], tiling.pieces_in_tap, section, line.data());
+      }
       for (std::size_t at = 0; at < line.size(); at += piece) {
         const std::size_t swizzled = (at % step_bytes) ^ (size_of(index) % 8 * piece);
         std::memcpy(

@@ -31,10 +31,17 @@ class Filters {
     std::vector<int> firsts;
     int pieces = 0;
   };
-  [[nodiscard]] Reach reach(int panel_columns) const;
+  [[nodiscard]] Reach reach(const Tile& tile) const;
 
-  /// Adds the weights to the constants, and gives their position.
-  std::size_t pack(Builder& builder, const Tiling& tiling) const;
+  /// That of the kernels which are made for the layer.
+  [[nodiscard]] Form form() const;
+
+  /// What none of the phases of so many columns meets. They keep at least one tap.
+  [[nodiscard]] Skipped skipped(int first_column, int count) const;
+
+  /// Adds the section's weights to the constants, and gives their position.
+  std::size_t pack(Builder& builder, const Tiling& tiling,
+                   const Convolution::Section& section) const;
 
   Lowered y, x;
   int in_phase, columns = 0;
@@ -45,7 +52,8 @@ class Filters {
   void choose_blocks();
   [[nodiscard]] int first_input(int channel) const;
   /// Writes a column's weights among zeros, for taps that start at that piece.
-  void write(int column, int first, const Tiling& tiling, std::int8_t* line) const;
+  void write(int column, int first, int pieces_in_tap, const Convolution::Section& section,
+             std::int8_t* line) const;
 
   const models::Layer& layer_;
   int inputs_, groups_;

@@ -71,12 +71,21 @@ struct Addition {
   int high = 127;
 };
 
+/// The layers that a convolution's kernel is for.
+enum class Form : std::uint8_t {
+  plain,
+  grouped,    ///< Each slice of a tap meets only the columns of its own channels.
+  dilated,    ///< The taps of a row of the window share one load, though they lie apart.
+  transposed  ///< Each phase of the stride has columns, taps and output pixels of its own.
+};
+
 /// A product of matrices. A row is the window of a pixel of the grid, and a column is a channel.
 /// A tile is some rows by a panel of columns, and is summed in steps.
 struct Convolution {
   static constexpr int pieces_in_step = 8, step_bytes = pieces_in_step * piece;
   /// An instruction takes two pieces of each row at once.
-  static constexpr int pieces_in_slice = 2;
+  static constexpr int pieces_in_slice = 2, slice_bytes = pieces_in_slice * piece;
+  static constexpr int most_sections = 4;
 
   /// Which column is in which line of a panel. Tensor cores give a thread two of each eight lines,
   /// and this order makes all that a thread has of up to 64 lines neighbours in memory.
@@ -84,6 +93,18 @@ struct Convolution {
     const int group = panel_columns < 64 ? panel_columns : 64, within = line % group;
     return line - within + (within % 8 / 2 * (group / 4)) + (within / 8 * 2) + (within % 2);
   }
+
+  /// Panels that meet the same taps, and the blocks that compute them. Only a transposed
+  /// convolution has more than one.
+  struct Section {
+    int first_block = 0, blocks = 0, first_panel = 0, tiles = 0;
+    Divisor panels;
+    int skipped_rows = 0, skipped_taps = 0;  ///< At the top of the window, and at its left.
+    int window_rows = 0, taps_in_row = 0;    ///< Those that are left.
+    Divisor taps_across;                     ///< With any taps of zeros.
+    int pieces = 0, steps = 0;               ///< Of a row, with whole slices.
+    std::size_t weights = 0;                 ///< By panel and step, each as shared memory has it.
+  };
 
   /// How the copy engine of compute capability 9.0 brings the tiles. It loads a box at a time,
   /// which is some pieces of one tap of each row.
@@ -93,7 +114,7 @@ struct Convolution {
     /// If this is not 0, a stage has a whole row of the window, whose taps share one box with so
     /// many more rows. Each line of the grid then has as many more pixels, which are not stored.
     /// Taps of zeros make each row's weights whole steps.
-    int overhang = 0, window_rows = 0;
+    int overhang = 0;
     int slices[pieces_in_step / pieces_in_slice]{};  ///< The piece of a stage at which each starts.
     /// Whether the rows are the input's pixels.
     bool is_flat = false;
@@ -107,19 +128,13 @@ struct Convolution {
 
   Extent input, output;
   Slide y, x;
-  Divisor pieces_in_tap, taps_across;
-  int pieces = 0, steps = 0;  ///< Of a row, with whole slices.
-  Divisor grid_width, grid_height;
+  Divisor pieces_in_tap, grid_width, grid_height;
   int rows = 0, columns = 0;
-  Divisor panels;
-  int tiles = 0;
-  std::size_t weights = 0;  ///< By panel and step, each as shared memory has it.
+  Section sections[most_sections];  ///< Those that are not used have no blocks.
   /// With groups, a panel reads only some channels. An int for each panel gives its first piece.
   bool is_grouped = false;
   std::size_t first_pieces = 0;
-  /// A transposed convolution has columns for each phase of its stride, and each goes to a pixel of
-  /// its own. `pad_before` is what is cut from the output.
-  bool spreads = false;
+  /// Where a transposed convolution's columns go. `pad_before` is what is cut from the output.
   Divisor columns_in_phase, phases_across;
   Slide spread_y, spread_x;
   Narrowing narrowing;
