@@ -55,11 +55,12 @@ class Route {
   __device__ static int if_transposed(int number) { return form == Form::transposed ? number : 0; }
 
   __device__ static int index_in(const Convolution& work) {
+    const auto block = static_cast<int>(blockIdx.x);
     int index = 0;
 #pragma unroll
     for (int i = 1; i < Convolution::most_sections; ++i) {
       const Convolution::Section& later = work.sections[i];
-      if (later.blocks > 0 && static_cast<int>(blockIdx.x) >= later.first_block) index = i;
+      if (later.blocks > 0 && block >= later.first_block) index = i;
     }
     return if_transposed(index);
   }
