@@ -82,7 +82,9 @@ ExitStatus benchmark_program(const BenchmarkOptions& options) {
   selection.filter = value_of(flags, "--benchmark_filter");
   selection.pattern = pattern_of_one_case(selection.filter);
   CaseList listing = list_cases(selection, list_backend);
-  std::erase_if(listing.cases, std::mem_fn(&Case::is_uncached));  // The drivers have started.
+  // There is only this process, and its drivers have started.
+  std::erase_if(listing.cases,
+                [](const Case& each) { return each.is_uncached() || each.starts_afresh; });
   if (options.flags.empty())
     print_note("No verb: running as a Google Benchmark program; see --help\n");
 
