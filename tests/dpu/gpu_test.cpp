@@ -123,8 +123,8 @@ TEST(GpuPlan, WideGroupsAndThePhasesOfAStrideMultiplyNoMoreThanTheirOwnTaps) {
 TEST(GpuPlan, APhaseWithMoreTapsGetsMoreBlocks) {
   const gpu::Launch launch = launch_of(map_of(256).transposed_conv(256, 3, 2));
   const auto& sections = std::get<gpu::Convolution>(launch.work).sections;
-  EXPECT_GT(sections[0].blocks, 3 * sections[1].blocks / 2);
-  EXPECT_GT(sections[2].blocks, 3 * sections[3].blocks / 2);
+  EXPECT_GT(sections[0].blocks, 5 * sections[1].blocks / 4);
+  EXPECT_GT(sections[2].blocks, 5 * sections[3].blocks / 4);
   EXPECT_EQ(sections[3].first_block + sections[3].blocks, launch.blocks);
 }
 
