@@ -27,6 +27,33 @@ float scale_of(const xir::Tensor& tensor) {
   return std::ldexp(1.0F, tensor.get_attr<int>("fix_point"));
 }
 
+void take_frame(vart::TensorBuffer& theirs, std::size_t frame, std::span<std::int8_t> values,
+                const xir::Tensor& own) {
+  if (!is_float(*theirs.get_tensor())) {
+    theirs.copy_to_host(frame, values.data(), values.size(), 0);
+    return;
+  }
+  std::vector<float> floats(values.size());
+  theirs.copy_to_host(frame, floats.data(), floats.size() * sizeof(float), 0);
+  // VART truncates here too.
+  std::ranges::transform(floats, values.begin(), [scale = scale_of(own)](float value) {
+    return static_cast<std::int8_t>(std::fmin(std::fmax(value * scale, -128.0F), 127.0F));
+  });
+}
+
+void give_frame(vart::TensorBuffer& theirs, std::size_t frame, std::span<std::int8_t> values,
+                const xir::Tensor& own) {
+  if (!is_float(*theirs.get_tensor())) {
+    theirs.copy_from_host(frame, values.data(), values.size(), 0);
+    return;
+  }
+  std::vector<float> floats(values.size());
+  std::ranges::transform(values, floats.begin(), [scale = scale_of(own)](std::int8_t value) {
+    return static_cast<float>(value) / scale;
+  });
+  theirs.copy_from_host(frame, floats.data(), floats.size() * sizeof(float), 0);
+}
+
 std::vector<std::unique_ptr<FrameBuffer>> buffers_for(
     const std::vector<const xir::Tensor*>& tensors) {
   std::vector<std::unique_ptr<FrameBuffer>> buffers;
@@ -103,43 +130,21 @@ const FrameBuffer& Tensors::own_for(const xir::Tensor& theirs) const {
   return own;
 }
 
-void Tensors::take(const Buffers& given, std::size_t frame, std::size_t own_frame) const {
+void Tensors::copy_each(const Buffers& given, std::size_t frame, std::size_t own_frame,
+                        Copy& copy) const {
   if (given == pointers_) return;
   for (vart::TensorBuffer* buffer : given) {
     const FrameBuffer& own = own_for(*buffer->get_tensor());
-    if (buffer == &own) continue;
-    const std::span<std::int8_t> values = own.frame(own_frame);
-    if (!is_float(*buffer->get_tensor())) {
-      buffer->copy_to_host(frame, values.data(), values.size(), 0);
-      continue;
-    }
-    std::vector<float> floats(values.size());
-    buffer->copy_to_host(frame, floats.data(), floats.size() * sizeof(float), 0);
-    // VART truncates here too.
-    std::ranges::transform(
-        floats, values.begin(), [scale = scale_of(*own.get_tensor())](float value) {
-          return static_cast<std::int8_t>(std::fmin(std::fmax(value * scale, -128.0F), 127.0F));
-        });
+    if (buffer != &own) copy(*buffer, frame, own.frame(own_frame), *own.get_tensor());
   }
 }
 
+void Tensors::take(const Buffers& given, std::size_t frame, std::size_t own_frame) const {
+  copy_each(given, frame, own_frame, take_frame);
+}
+
 void Tensors::give(const Buffers& given, std::size_t frame, std::size_t own_frame) const {
-  if (given == pointers_) return;
-  for (vart::TensorBuffer* buffer : given) {
-    const FrameBuffer& own = own_for(*buffer->get_tensor());
-    if (buffer == &own) continue;
-    const std::span<std::int8_t> values = own.frame(own_frame);
-    if (!is_float(*buffer->get_tensor())) {
-      buffer->copy_from_host(frame, values.data(), values.size(), 0);
-      continue;
-    }
-    std::vector<float> floats(values.size());
-    std::ranges::transform(values, floats.begin(),
-                           [scale = scale_of(*own.get_tensor())](std::int8_t value) {
-                             return static_cast<float>(value) / scale;
-                           });
-    buffer->copy_from_host(frame, floats.data(), floats.size() * sizeof(float), 0);
-  }
+  copy_each(given, frame, own_frame, give_frame);
 }
 
 }  // namespace kerngauge::dpu

@@ -49,7 +49,11 @@ class Tensors {
   void give(const Buffers& given, std::size_t frame, std::size_t own_frame = 0) const;
 
  private:
+  using Copy = void(vart::TensorBuffer& theirs, std::size_t frame, std::span<std::int8_t> values,
+                    const xir::Tensor& own);
+
   [[nodiscard]] const FrameBuffer& own_for(const xir::Tensor& theirs) const;
+  void copy_each(const Buffers& given, std::size_t frame, std::size_t own_frame, Copy& copy) const;
 
   std::vector<std::unique_ptr<FrameBuffer>> buffers_;
   std::vector<const xir::Tensor*> tensors_;
