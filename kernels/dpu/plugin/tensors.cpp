@@ -130,21 +130,24 @@ const FrameBuffer& Tensors::own_for(const xir::Tensor& theirs) const {
   return own;
 }
 
-void Tensors::copy_each(const Buffers& given, std::size_t frame, std::size_t own_frame,
-                        Copy& copy) const {
-  if (given == pointers_) return;
+std::vector<Tensors::Match> Tensors::matches(const Buffers& given) const {
+  if (given == pointers_) return {};
+  std::vector<Match> found;
   for (vart::TensorBuffer* buffer : given) {
     const FrameBuffer& own = own_for(*buffer->get_tensor());
-    if (buffer != &own) copy(*buffer, frame, own.frame(own_frame), *own.get_tensor());
+    if (buffer != &own) found.push_back({buffer, &own});
   }
+  return found;
 }
 
 void Tensors::take(const Buffers& given, std::size_t frame, std::size_t own_frame) const {
-  copy_each(given, frame, own_frame, take_frame);
+  for (const auto& [theirs, own] : matches(given))
+    take_frame(*theirs, frame, own->frame(own_frame), *own->get_tensor());
 }
 
 void Tensors::give(const Buffers& given, std::size_t frame, std::size_t own_frame) const {
-  copy_each(given, frame, own_frame, give_frame);
+  for (const auto& [theirs, own] : matches(given))
+    give_frame(*theirs, frame, own->frame(own_frame), *own->get_tensor());
 }
 
 }  // namespace kerngauge::dpu

@@ -49,11 +49,14 @@ class Tensors {
   void give(const Buffers& given, std::size_t frame, std::size_t own_frame = 0) const;
 
  private:
-  using Copy = void(vart::TensorBuffer& theirs, std::size_t frame, std::span<std::int8_t> values,
-                    const xir::Tensor& own);
+  struct Match {
+    vart::TensorBuffer* theirs;
+    const FrameBuffer* own;
+  };
 
   [[nodiscard]] const FrameBuffer& own_for(const xir::Tensor& theirs) const;
-  void copy_each(const Buffers& given, std::size_t frame, std::size_t own_frame, Copy& copy) const;
+  /// Those of the caller's buffers that are not the runner's own.
+  [[nodiscard]] std::vector<Match> matches(const Buffers& given) const;
 
   std::vector<std::unique_ptr<FrameBuffer>> buffers_;
   std::vector<const xir::Tensor*> tensors_;
